@@ -1,0 +1,1 @@
+"""Who speaks: each agent joins behaviours to a skill."""

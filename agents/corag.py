@@ -1,0 +1,118 @@
+"""CorAg knows who is present. It takes requests, calls for proposals and counts the vote."""
+
+import asyncio
+import os
+from contextlib import suppress
+
+from agents.attendance import Attendance
+from agents.member import Member
+from agents.tuner import Tuner
+from behaviours.contract_net import ContractNet, Latecomers
+from behaviours.conversation import Conversation
+from behaviours.responder import Service
+from ontology.accounts import CLIENTS, CONTEXTAG, CORAG, Account, Role
+from ontology.acl import Ontology, Performative
+from ontology.content import Problem
+from ontology.errors import NoReply
+from ontology.negotiation import Ballot, Briefing, Call, Explanation
+from ontology.recommendation import Answer, Request
+from ontology.society import CATCH_UP_S, CatchUp, CaughtUp, Roll, RollCall, Standing, Tune
+from waymoot.access import vet_request
+from waymoot.election import Election
+from waymoot.home import Home
+from waymoot.situation import stated
+from waymoot.store import accounts, generations
+from xmpp.behaviour import Routine
+
+
+def ballots_due(requests: int) -> float:
+    """Seconds. The situation before them, and the reasons after, each get half as long."""
+    return 2 + 0.1 * requests
+
+
+class CorAg(Member):
+    def __init__(self, home: Home) -> None:
+        super().__init__(home, CORAG)
+
+    async def setup(self) -> None:
+        await asyncio.to_thread(self.mirror.latest)
+        self.attendance = Attendance(self)
+        self.tuner = Tuner(self, self.attendance)
+        request, log, operator = Performative.REQUEST, self.write_log, Role.OPERATOR
+        self.recommending = self.offer(
+            Service(Ontology.RECOMMENDATION, request, Request, CLIENTS, self.recommend, self.vet, log, at_once=8)
+        )
+        self.offer(Service(Ontology.TUNING, request, Tune, {operator}, self.tuner.on_request, log=log))
+        self.offer(Service(Ontology.SOCIETY, request, CatchUp, {operator, Role.PROPOSER}, self.catch_up, log=log))
+        self.offer(Service(Ontology.SOCIETY, Performative.QUERY_REF, RollCall, {operator}, self.call_roll))
+        self.add_behaviour(Latecomers(Ballot, self.is_proposer, log))
+        self.add_behaviour(Routine(0.5, self.tuner.when_due))
+
+    async def recommend(self, talk: Conversation, _client: Account, requests: list[Request]) -> list[Answer]:
+        proposers = await self.attendance.proposers()
+        present = {name: sighting.jid for name, sighting in proposers.items() if sighting}
+        net, seconds = ContractNet(talk, present), ballots_due(len(requests))
+
+        calls = await self.situate(talk, requests, present.get(CONTEXTAG), seconds / 2)
+        invitations = [{name: call for name in present if call.request.invites(name)} for call in calls]
+        bids, evidence = await asyncio.gather(
+            net.call(invitations, Ballot, seconds), asyncio.to_thread(self.mirror.at, calls[-1].version)
+        )
+        elections = await asyncio.to_thread(
+            list, (Election(evidence, call, proposers, cast) for call, cast in zip(calls, bids, strict=True))
+        )
+        reasons = await net.award([election.verdicts() for election in elections], Explanation, seconds / 2)
+
+        talk.minutes = [election.poll() for election in elections]
+        return await asyncio.to_thread(
+            list, (election.answer(talk.id, given) for election, given in zip(elections, reasons, strict=True))
+        )
+
+    async def situate(
+        self, talk: Conversation, requests: list[Request], contextag: str | None, seconds: float
+    ) -> list[Call]:
+        """Without ContextAg, the requests' own fields and the store's own counter serve."""
+        told: list[object] = [None] * len(requests)
+        if contextag:
+            with suppress(NoReply):
+                told = list(await talk.ask(contextag, Performative.QUERY_REF, requests, Briefing, seconds))
+        generation = generations.current(self.store).number
+        calls = []
+        for request, briefing in zip(requests, told, strict=True):
+            if not isinstance(briefing, Briefing):
+                briefing = Briefing(situation=stated(request), version=self.store.version())
+            request = request.model_copy(update={"method": request.method or self.home.settings.method})
+            calls.append(
+                Call(request=request, situation=briefing.situation, version=briefing.version, generation=generation)
+            )
+        return calls
+
+    def vet(self, client: Account, request: Request) -> Problem | None:
+        if (problem := vet_request(client, request)) or not request.voters:
+            return problem
+        names = [account.name for account in accounts.listed(self.store, role=Role.PROPOSER)]
+        if {voter.lower() for voter in request.voters} <= {name.lower() for name in names}:
+            return None
+        return Problem(error=f"voters: each should be one of {', '.join(names)}")
+
+    def is_proposer(self, jid: str) -> bool:
+        account = self.account_of(jid)
+        return account is not None and account.role == Role.PROPOSER
+
+    async def catch_up(self, talk: Conversation, _sender: Account, requests: list[CatchUp]) -> list[CaughtUp]:
+        """Return once everyone present has read the store, and the conversations in hand are in the log."""
+        now = CatchUp(version=self.store.version())
+        present = filter(None, (await self.attendance.proposers()).values())
+        await asyncio.gather(
+            asyncio.to_thread(self.mirror.at, now.version),
+            self.recommending.drain(),
+            *(self.attendance.request(talk, proposer, now, CaughtUp, CATCH_UP_S) for proposer in present),
+        )
+        return [CaughtUp(version=now.version)] * len(requests)
+
+    async def call_roll(self, _talk: Conversation, _sender: Account, requests: list[RollCall]) -> list[Roll]:
+        agents = [Standing(name=CORAG, ready=not self.tuner.first_tuning, pid=os.getpid())]
+        for name, sighting in (await self.attendance.proposers()).items():
+            agents.append(Standing(name=name, ready=bool(sighting), pid=sighting.pid if sighting else None))
+        roll = Roll(agents=agents, version=self.store.version(), generation=generations.current(self.store).number)
+        return [roll] * len(requests)

@@ -1,0 +1,53 @@
+"""An account is a row in the store, a password file and a login at Prosody. They come and go together."""
+
+import re
+import secrets
+from pathlib import Path
+
+from ontology.accounts import Account, Role, jid_of
+from ontology.content import Strict
+from ontology.errors import WaymootError
+from waymoot.home import Home
+from waymoot.store import accounts
+from waymoot.store.database import Store
+from xmpp.files import write_private
+from xmpp.prosody import Prosody
+
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+
+
+class Credentials(Strict):
+    jid: str
+    password: str
+    token: str
+    ca_file: Path
+
+
+def prosody_of(home: Home) -> Prosody:
+    return Prosody(home.folder / "prosody", home.settings.xmpp_domain)
+
+
+def enrol(
+    home: Home, store: Store, name: str, role: Role, user: str | None = None, expected: bool = False
+) -> Credentials:
+    if not NAME.fullmatch(name):
+        raise WaymootError(
+            "an account's name has 1 to 64 ASCII letters, digits and _ . -, and starts with neither sign"
+        )
+    jid = jid_of(name, home.settings.xmpp_domain)
+    if accounts.find(store, jid):
+        raise WaymootError(f"there is already an account {name}; choose another name, or remove it first")
+    credentials = Credentials(
+        jid=jid, password=secrets.token_hex(24), token=secrets.token_hex(32), ca_file=home.ca_file
+    )
+    prosody_of(home).register(name, credentials.password)
+    write_private(home.password_file(name), credentials.password)
+    accounts.add(store, Account(name=name, jid=jid, role=role, user=user, expected=expected), credentials.token)
+    return credentials
+
+
+def expel(home: Home, store: Store, account: Account) -> None:
+    """The row goes first: from then on, agents refuse the account even on a connection that is still open."""
+    accounts.remove(store, account)
+    prosody_of(home).unregister(account.name)
+    home.password_file(account.name).unlink(missing_ok=True)

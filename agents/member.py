@@ -1,0 +1,45 @@
+"""What all agents of the society share: an account, the store, and the check on every sender."""
+
+import asyncio
+
+from agents.login import login_as
+from behaviours.conversation import Conversation
+from behaviours.responder import Responder, Service
+from ontology.accounts import CORAG, Account, jid_of
+from ontology.errors import WaymootError
+from waymoot.home import Home
+from waymoot.store import accounts
+from waymoot.store.database import Store
+from waymoot.store.log import Log
+from waymoot.store.mirror import Mirror
+from xmpp.agent import AclAgent
+
+
+class Member(AclAgent):
+    def __init__(self, home: Home, name: str) -> None:
+        self.home = home
+        self.store = Store.open(home)
+        self.mirror = Mirror(self.store)
+        self.log = Log.open(home)
+        super().__init__(login_as(name, home))
+        self.corag = jid_of(CORAG, self.jid.domain)
+        account = self.account_of(self.login.jid)
+        if account is None:
+            raise WaymootError(
+                f"the store {self.store.file} has no account {self.login.jid}; see `waymoot account list`"
+            )
+        self.account = account
+
+    def account_of(self, jid: str) -> Account | None:
+        return accounts.find(self.store, jid)
+
+    def admits(self, sender: str) -> bool:
+        return self.account_of(sender) is not None
+
+    def offer(self, service: Service) -> Responder:
+        responder = Responder(service, self.account_of)
+        self.add_behaviour(responder)
+        return responder
+
+    async def write_log(self, talk: Conversation) -> None:
+        await asyncio.to_thread(self.log.append, talk.transcript, talk.minutes, self.account_of)

@@ -1,0 +1,85 @@
+"""The tuning conversation, which CorAg holds on request and whenever enough has changed."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from time import monotonic
+
+from agents.attendance import Attendance
+from agents.member import Member
+from behaviours.conversation import Conversation
+from ontology.accounts import Account
+from ontology.acl import Ontology
+from ontology.society import LEARN_S, Learn, Learned, Tune, Tuned
+from waymoot.store import generations
+
+GATHERING_S = 30
+"""How long after its start CorAg waits for everyone, before it tunes those who came."""
+
+
+class Tuner:
+    def __init__(self, agent: Member, attendance: Attendance) -> None:
+        self.agent = agent
+        self.store = agent.store
+        self.attendance = attendance
+        self.first_tuning = generations.current(self.store).number == 0
+        """CorAg answers meanwhile, but does not call itself ready until the data it started with has been learned."""
+        self._started = monotonic()
+        self._turn = asyncio.Lock()
+        self._latest: Tuned | None = None
+
+    async def on_request(self, talk: Conversation, _sender: Account, requests: list[Tune]) -> list[Tuned]:
+        """A tuning that is under way will do, if it began on the current data."""
+        version, before = self.store.version(), self._latest
+        async with self._turn:
+            joined = self._latest if self._latest is not before else None
+            return [joined if joined and joined.version >= version else await self._tune(talk)] * len(requests)
+
+    async def when_due(self) -> None:
+        proposers = await self.attendance.proposers()
+        if not all(proposers.values()) and monotonic() - self._started < GATHERING_S:
+            return
+        async with self._turn:
+            if generations.is_due(self.store, [name for name, sighting in proposers.items() if sighting]):
+                talk = Conversation(self.agent, Ontology.TUNING)
+                await self._tune(talk)
+                if talk.transcript:
+                    await self.agent.write_log(talk)
+        self.first_tuning = False
+
+    async def _tune(self, talk: Conversation) -> Tuned:
+        """One proposer learns at a time, which leaves the machine free to answer."""
+        async with self._lease():
+            generation = await asyncio.to_thread(generations.begin, self.store)
+            lesson = Learn(generation=generation.number, version=generation.version)
+            proposers = await self.attendance.proposers()
+            outcomes = {}
+            for name, proposer in proposers.items():
+                if proposer and (outcome := await self.attendance.request(talk, proposer, lesson, Learned, LEARN_S)):
+                    outcomes[name] = outcome
+            await asyncio.to_thread(generations.commit, self.store, generation.number, outcomes)
+        self._latest = Tuned(
+            generation=generation.number,
+            version=generation.version,
+            failed={name: outcome.gist() for name, outcome in outcomes.items() if not isinstance(outcome, Learned)},
+            missing=[name for name in proposers if name not in outcomes],
+        )
+        return self._latest
+
+    @asynccontextmanager
+    async def _lease(self) -> AsyncIterator[None]:
+        holder = str(self.agent.jid)
+
+        async def renew() -> None:
+            while True:
+                await asyncio.sleep(generations.LEASE_S / 3)
+                await asyncio.to_thread(generations.take_lease, self.store, holder)
+
+        while not await asyncio.to_thread(generations.take_lease, self.store, holder):
+            await asyncio.sleep(0.5)
+        renewing = self.agent.submit(renew())
+        try:
+            yield
+        finally:
+            renewing.cancel()
+            await asyncio.to_thread(generations.release_lease, self.store, holder)

@@ -1,0 +1,1 @@
+"""How a conversation goes. Nothing here knows about places."""

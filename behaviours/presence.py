@@ -1,0 +1,64 @@
+"""Who is there: agents announce themselves, and a roster listens."""
+
+import asyncio
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+from time import monotonic
+
+from pydantic import ValidationError
+
+from ontology.acl import bare
+from ontology.society import Announcement
+from xmpp.agent import AclAgent
+from xmpp.behaviour import Routine
+
+ANNOUNCE_S = 2
+SILENT_S = 5
+
+
+class Announce(Routine):
+    def __init__(self, to: str) -> None:
+        super().__init__(ANNOUNCE_S, self._announce)
+        self.to = to
+
+    async def _announce(self) -> None:
+        self.agent.announce(self.to, Announcement(pid=os.getpid()).model_dump_json())
+
+
+@dataclass(frozen=True)
+class Sighting:
+    jid: str
+    pid: int | None
+    time: float
+
+
+class Roster:
+    def __init__(self, agent: AclAgent) -> None:
+        self.agent = agent
+        self._sightings: dict[str, Sighting] = {}
+        agent.watch_presence(self._seen, self._gone)
+
+    def present(self) -> dict[str, Sighting]:
+        """One live connection for each account, by bare JID. A message to the bare JID would reach them all."""
+        self._sightings = {jid: seen for jid, seen in self._sightings.items() if monotonic() - seen.time < SILENT_S}
+        return {bare(jid): seen for jid, seen in self._sightings.items()}
+
+    async def settle(self, expected: Collection[str]) -> None:
+        """Just after connecting, silence means nothing yet: give the expected accounts their turn to announce."""
+        while monotonic() - self.agent.online_since < ANNOUNCE_S + 1 and not self.present().keys() >= set(expected):
+            await asyncio.sleep(0.05)
+
+    async def departure(self, jid: str) -> None:
+        """Return once that connection has closed or fallen silent."""
+        while self.present() and jid in self._sightings:
+            await asyncio.sleep(0.25)
+
+    def _seen(self, jid: str, status: str) -> None:
+        try:
+            self._sightings[jid] = Sighting(jid, Announcement.model_validate_json(status or "{}").pid, monotonic())
+        except ValidationError:
+            self._gone(jid)
+
+    def _gone(self, jid: str) -> None:
+        self._sightings.pop(jid, None)

@@ -1,0 +1,71 @@
+"""The answering side of fipa-request, fipa-query and fipa-contract-net."""
+
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from behaviours.conversation import Conversation
+from ontology.accounts import Account, Directory, Role
+from ontology.acl import Acl, Ontology, Performative
+from ontology.content import Content, NotUnderstood, Problem, Refusal, parse
+from xmpp.behaviour import Listener, report
+
+Logger = Callable[[Conversation], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Service:
+    """What an agent offers, to whom, and how it decides."""
+
+    ontology: Ontology
+    performative: Performative
+    kind: Any
+    """The content class of a body's items, or a union of them."""
+    roles: Collection[Role]
+    decide: Callable[[Conversation, Account, list[Any]], Awaitable[Sequence[Content]]]
+    """An outcome for each item. It sees only items that are well formed and that passed `vet`."""
+    vet: Callable[[Account, Any], Problem | None] = lambda _account, _item: None
+    log: Logger | None = None
+    at_once: int = 16
+
+
+class Responder(Listener):
+    """Checks the sender's role, then each item, and replies with an outcome for each."""
+
+    def __init__(self, service: Service, accounts: Directory) -> None:
+        super().__init__(service.at_once)
+        self.service = service
+        self.accounts = accounts
+
+    def wants(self, acl: Acl) -> bool:
+        return (acl.ontology, acl.performative) == (self.service.ontology, self.service.performative)
+
+    async def handle(self, acl: Acl) -> None:
+        talk = Conversation(self.agent, acl.ontology, acl.conversation_id)
+        try:
+            outcomes = await self._outcomes(talk, acl)
+            talk.tell(acl.sender, self._performative(outcomes), outcomes)
+        except NotUnderstood as error:
+            talk.hear(acl, [Problem(error="(unreadable)")])
+            talk.tell(acl.sender, Performative.NOT_UNDERSTOOD, [Problem(error=str(error))])
+        except Exception as error:
+            talk.tell(acl.sender, Performative.FAILURE, [Problem(error=report(error))])
+        if self.service.log:
+            await self.service.log(talk)
+
+    async def _outcomes(self, talk: Conversation, acl: Acl) -> list[Content]:
+        items = parse(acl.content, self.service.kind)
+        talk.hear(acl, items)
+        account = self.accounts(acl.sender)
+        if account is None or account.role not in self.service.roles:
+            roles = " or ".join(sorted(self.service.roles))
+            return [Problem(error=f"this needs an account with the role {roles}")] * len(items)
+        problems = [item if isinstance(item, Problem) else self.service.vet(account, item) for item in items]
+        sound = [item for item, problem in zip(items, problems, strict=True) if problem is None]
+        decided = iter(await self.service.decide(talk, account, sound) if sound else ())
+        return [problem or next(decided) for problem in problems]
+
+    def _performative(self, outcomes: Sequence[Content]) -> Performative:
+        if all(isinstance(outcome, Problem | Refusal) for outcome in outcomes):
+            return Performative.REFUSE
+        return Performative.PROPOSE if self.service.performative == Performative.CFP else Performative.INFORM

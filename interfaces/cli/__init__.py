@@ -1,0 +1,36 @@
+"""The `waymoot` command. Each command imports what it needs when it runs, so that the others start fast."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from interfaces.cli import accounts, asking, data, recording, running, status, tracing
+from interfaces.cli.terminal import complain
+from ontology.errors import WaymootError
+
+app = typer.Typer(
+    help="Where should I go? A society of agents negotiates the answer.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (running, status, asking, recording, data, tracing):
+    app.add_typer(module.commands)
+app.add_typer(accounts.commands, name="account")
+
+
+def main() -> None:
+    os.umask(0o077)  # the store, the log and exports hold where people have been
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # six agents' thread pools would only fight over the cores
+    logging.basicConfig(format="%(levelname)s: %(message)s")
+    try:
+        app(prog_name="waymoot")
+    except WaymootError as error:
+        complain(str(error))
+        sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(1)

@@ -1,0 +1,82 @@
+"""`account add`, `account list` and `account remove`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from interfaces.cli.terminal import out, plain, print_json, say, table
+from ontology.accounts import Role, jid_of
+from ontology.errors import WaymootError
+from ontology.fields import checked_id
+from waymoot.home import Home
+
+commands = typer.Typer(help="Accounts for clients and outside proposers.", no_args_is_help=True)
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+class Grantable(StrEnum):
+    OPERATOR = Role.OPERATOR.value
+    PERSON = Role.PERSON.value
+    PROPOSER = Role.PROPOSER.value
+
+
+@commands.command()
+def add(
+    name: str,
+    role: Annotated[Grantable, typer.Option(case_sensitive=False, help="What the account may do.")],
+    user: Annotated[str | None, typer.Option(help="The user that a person acts as. Default: the name.")] = None,
+    json: Json = False,
+) -> None:
+    """Make an account and print its credentials. The token is shown this once."""
+    from agents.enrolment import enrol
+    from interfaces.server import open_or_prepare
+
+    if user is not None and role != Grantable.PERSON:
+        raise WaymootError(f"--user goes with --role person; the role {role} is not held to one user")
+    try:
+        user = checked_id(name if user is None else user) if role == Grantable.PERSON else None
+    except ValueError as error:
+        raise WaymootError(f"user: {error}") from None
+    home = Home.find()
+    credentials = enrol(home, open_or_prepare(home), name, Role(role), user)
+    if json:
+        print_json(credentials)
+    else:
+        for field, value in credentials:
+            out.print(plain(f"{field:<9}{value}"), soft_wrap=True)
+
+
+@commands.command("list")
+def list_(json: Json = False) -> None:
+    """Show every account."""
+    from waymoot.store import accounts
+    from waymoot.store.database import Store
+
+    listed = accounts.listed(Store.open(Home.find()))
+    if json:
+        print_json([account.model_dump(exclude={"expected"}) for account in listed])
+        return
+    rows = table("Name", "JID", "Role", "User")
+    for account in listed:
+        rows.add_row(account.name, account.jid, account.role, plain(account.user or ""))
+    out.print(rows)
+
+
+@commands.command()
+def remove(name: str) -> None:
+    """Remove an account. Agents refuse its very next message. The user's data stays; `forget` erases that."""
+    from agents.enrolment import expel
+    from interfaces.server import BUILT_IN
+    from waymoot.store import accounts
+    from waymoot.store.database import Store
+
+    home = Home.find()
+    store = Store.open(home)
+    account = accounts.find(store, jid_of(name, home.settings.xmpp_domain))
+    if account is None:
+        raise WaymootError(f"there is no account {name}; see `waymoot account list`")
+    if account.name in BUILT_IN:
+        raise WaymootError(f"{account.name} is built in, and the society needs it")
+    expel(home, store, account)
+    say(f"Removed {account.name}.")

@@ -1,0 +1,118 @@
+"""`ask`: one request as a table, or many as JSON Lines."""
+
+import codecs
+import csv
+import re
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from pydantic_core import from_json
+
+from interfaces.cli.session import checked, converse, given
+from interfaces.cli.terminal import print_json, progress_bar
+from interfaces.cli.views import print_answer
+from ontology.content import MAX_ITEMS, Content, Problem, parse_item
+from ontology.errors import WaymootError
+from ontology.recommendation import Answer, Request
+from waymoot.home import Home
+
+if TYPE_CHECKING:
+    from agents.client import Client
+
+commands = typer.Typer()
+
+
+@commands.command()
+def ask(
+    user: Annotated[str | None, typer.Option(help="Who is asking.")] = None,
+    k: Annotated[int | None, typer.Option("--k", "-k", help="How many places: 1 to 100, 10 by default.")] = None,
+    at: Annotated[str | None, typer.Option(metavar="LAT,LON", help="Where they are.")] = None,
+    when: Annotated[str | None, typer.Option(metavar="TIME", help="ISO 8601; local time without an offset.")] = None,
+    weather: Annotated[str | None, typer.Option(help="Such as sunny or rainy.")] = None,
+    mood: Annotated[str | None, typer.Option(help="Such as happy or tired.")] = None,
+    radius_km: Annotated[float | None, typer.Option(help="Only places this close to --at.")] = None,
+    categories: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only places in one of these.")] = None,
+    exclude: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help="Leave these places out.")] = None,
+    candidates: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help="Rank just these places.")] = None,
+    revisit: Annotated[bool, typer.Option("--revisit", help="Include places they have been to.")] = False,
+    method: Annotated[str | None, typer.Option(help="paper: the published algorithms.")] = None,
+    voters: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Invite only these proposers.")] = None,
+    ballots: Annotated[bool, typer.Option("--ballots", help="Show each proposer's list.")] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
+    batch: Annotated[
+        typer.FileBinaryRead | None,
+        typer.Option(metavar="FILE", help="A JSON request a line, or - for standard input. Options fill in its gaps."),
+    ] = None,
+) -> None:
+    """Ask where to go."""
+    options = given(
+        user=user,
+        k=k,
+        at=None if at is None else _position(at),
+        when=when,
+        weather=weather,
+        mood=mood,
+        radius_km=radius_km,
+        categories=_split(categories),
+        exclude=_split(exclude),
+        candidates=_split(candidates),
+        revisit=revisit,
+        method=method,
+        voters=_split(voters),
+        ballots=ballots,
+    )
+    if batch:
+        lines = batch.read().removeprefix(codecs.BOM_UTF8).splitlines()
+        items = [_read_line(line, number, options) for number, line in enumerate(lines, 1) if line.strip()]
+        if failed := converse(lambda client: _ask_batch(client, items)):
+            raise WaymootError(f"{failed} of {len(items)} requests failed; each has its `error` in the output")
+        return
+    if user is None:
+        raise WaymootError("say who is asking with --user, or give a file of requests with --batch")
+    request = checked(Request, options)
+    answer = converse(lambda client: client.ask(request))
+    if json:
+        print_json(answer)
+    else:
+        print_answer(request, answer, Home.find().demo)
+
+
+def _position(text: str) -> list[str]:
+    degrees = re.split(r"[,;\s]+", text.strip("[]() "))
+    if len(degrees) != 2:
+        raise WaymootError("at: should be a latitude and a longitude, such as --at 35.93,0.12")
+    return degrees
+
+
+def _split(options: list[str] | None) -> list[str] | None:
+    """An option may be repeated, and each is a line of CSV, so an id with a comma goes in double quotes."""
+    return [item for row in csv.reader(options, skipinitialspace=True) for item in row] if options else None
+
+
+def _read_line(line: bytes, number: int, options: dict[str, Any]) -> Request | Problem:
+    try:
+        fields = from_json(line)
+    except ValueError as error:
+        return Problem(error=f"line {number}: this is not JSON: {str(error).replace('line 1 ', '')}")
+    item: Request | Problem = parse_item(options | fields if isinstance(fields, dict) else fields, Request)
+    return Problem(error=f"line {number}: {item.error}") if isinstance(item, Problem) else item
+
+
+async def _ask_batch(client: "Client", items: list[Request | Problem]) -> int:
+    """Print an outcome for each item, in order. Returns how many failed."""
+    failed = 0
+    with progress_bar("Asking") as progress:
+        for start in range(0, len(items), MAX_ITEMS):
+            batch = items[start : start + MAX_ITEMS]
+            requests = [item for item in batch if isinstance(item, Request)]
+            outcomes: list[Content]
+            try:
+                outcomes = list(await client.ask_all(requests))
+            except WaymootError as error:
+                outcomes = [Problem(error=str(error))] * len(requests)
+            for item in batch:
+                outcome = outcomes.pop(0) if isinstance(item, Request) else item
+                failed += not isinstance(outcome, Answer)
+                print_json(outcome if isinstance(outcome, Answer) else {"error": outcome.gist(), "places": []})
+            progress((start + len(batch)) / len(items))
+    return failed

@@ -1,0 +1,126 @@
+"""`up`, and the children that it starts: `server` and `agent`."""
+
+import os
+import shutil
+import signal
+import sys
+import time
+from typing import Annotated
+
+import typer
+
+from agents.society import FOUNDERS, founder
+from interfaces.cli.session import converse
+from interfaces.cli.status import wait_for
+from interfaces.cli.terminal import complain, say
+from interfaces.supervisor import Supervisor
+from ontology.accounts import jid_of
+from ontology.errors import WaymootError
+from ontology.recommendation import Request
+from waymoot import demo as town
+from waymoot.home import Home
+from waymoot.settings import Settings
+from xmpp import prosody
+
+commands = typer.Typer()
+Demo = Annotated[bool, typer.Option("--demo", help="The society of an invented town, kept apart from your own data.")]
+TICK_S = 0.1
+
+
+def _vacant_home(demo: bool, keeper_is_parent: bool = False) -> Home:
+    settings = Settings.load()
+    home = Home(settings, demo or settings.demo)
+    for society in (Home(settings, not home.demo), *([] if keeper_is_parent else [home])):
+        if society.is_running():
+            raise society.taken()
+    return home
+
+
+@commands.command()
+def up(demo: Demo = False) -> None:
+    """Start the society and print its message log, until Ctrl-C."""
+    from interfaces.cli.tracing import Follower
+
+    home = _vacant_home(demo)
+    prosody.executable()
+    home.hold("up")
+    stopping: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, lambda number, _: stopping.append(number))
+    inherited = {key: value for key, value in os.environ.items() if key not in ("WAYMOOT_JID", "WAYMOOT_PASSWORD_FILE")}
+    environment = inherited | {"WAYMOOT_DEMO": str(home.demo)}
+
+    say(f"Starting {home.title} in {home.folder}")
+    home.server_file.unlink(missing_ok=True)
+    with Supervisor(environment, complain) as supervisor:
+        supervisor.keep("Prosody", "server")
+        while not (stopping or home.server_file.exists()):
+            if supervisor.children["Prosody"].process.poll() is not None:
+                raise WaymootError("the server could not start, for the reason above")
+            time.sleep(TICK_S)
+        if stopping:
+            return
+        supervisor.environment["WAYMOOT_XMPP_PORT"] = str(home.server().port)  # the same again after a restart
+        follower = Follower(home, backlog=0)
+        for name in FOUNDERS:
+            supervisor.keep(name, "agent", name)
+        supervisor.once("greet", "waymoot" if shutil.which("waymoot") else os.path.relpath(sys.argv[0]))
+        while not stopping:
+            supervisor.tend()
+            follower.print_new()
+            time.sleep(TICK_S)
+    say("Stopped.")
+
+
+@commands.command(hidden=True)
+def greet(program: str) -> None:
+    """Say when the society is ready. In the demo, ask a first question so that there is a negotiation to watch."""
+    status = wait_for(None, seconds=120)
+    if status.problem or not status.server:
+        raise WaymootError(f"the society is not ready: {status.problem}")
+    say(
+        f"Ready: {len(status.agents)} agents on Prosody at {status.server.host}:{status.server.port}. Ctrl-C stops them."
+    )
+    if status.demo:
+        answer = converse(lambda client: client.ask(Request(user=town.REGULAR, k=5)))
+        time.sleep(3 * TICK_S)  # for `up` to print that negotiation first
+        say(
+            f"In another terminal, try:\n  {program} ask --user {town.REGULAR}\n  {program} trace {answer.conversation}"
+        )
+    elif status.version == 0:
+        say(f"The store is empty. In another terminal: {program} import FOLDER")
+
+
+@commands.command()
+def server(demo: Demo = False) -> None:
+    """Prepare the store, certificates and passwords, and run Prosody."""
+    from interfaces.server import serve
+
+    serve(_vacant_home(demo, keeper_is_parent=True))
+
+
+@commands.command()
+def agent(name: Annotated[str, typer.Argument(help=f"{', '.join(FOUNDERS)}, or FILE.py:Class for your own.")]) -> None:
+    """Run one agent."""
+    known = next((known for known in FOUNDERS if known.lower() == name.lower()), None)
+    if not known and ":" not in name:
+        raise WaymootError(f"there is no agent {name}; name one of {', '.join(FOUNDERS)}, or FILE.py:Class")
+    from xmpp.runner import run
+
+    kind = founder(known) if known else _outsider(name)
+    run(lambda: kind(Home.find()))
+
+
+def _outsider(source: str) -> type:
+    from agents.proposer import ProposerAgent
+    from waymoot.proposer import load_proposer
+    from waymoot.store import accounts
+    from waymoot.store.database import Store
+
+    skill, home = load_proposer(source), Home.find()
+    if not home.settings.jid and not accounts.find(Store.open(home), jid_of(skill.__name__, home.settings.xmpp_domain)):
+        raise WaymootError(
+            f"{skill.__name__} has no account; run `waymoot account add {skill.__name__} --role proposer`"
+        )
+    return ProposerAgent.around(skill)

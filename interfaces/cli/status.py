@@ -1,0 +1,98 @@
+"""`status` and `tune`."""
+
+import time
+from typing import Annotated
+
+import typer
+from pydantic import BaseModel
+
+from agents.society import FOUNDERS
+from interfaces.cli.session import converse
+from interfaces.cli.terminal import figures, out, plain, print_json, progress_bar, say, table
+from ontology.accounts import CORAG
+from ontology.errors import NoReply, NotReady, WaymootError
+from ontology.society import Standing
+from waymoot.home import Home, Server
+
+commands = typer.Typer()
+SERVER = "server"
+
+
+class Status(BaseModel):
+    ready: bool = False
+    demo: bool
+    server: Server | None = None
+    agents: list[Standing] = [Standing(name=name, ready=False, pid=None) for name in FOUNDERS]
+    version: int | None = None
+    generation: int | None = None
+    problem: str | None = None
+
+
+@commands.command()
+def status(
+    part: Annotated[str | None, typer.Argument(help="Let the exit status speak of one agent, or of `server`.")] = None,
+    wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Wait this long for it to be ready.")] = 0,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Say which society is running and who is present. Exits 0 once all six agents are ready."""
+    found = wait_for(part, wait)
+    if json:
+        print_json(found)
+    elif found.server:
+        home = Home.find()
+        out.print(plain(f"Running: {home.title} in {home.folder}"), soft_wrap=True)
+        if found.version is not None:
+            out.print(f"Store version {found.version}, tuning generation {found.generation}")
+        rows = table("Process", "State", figures("pid"))
+        rows.add_row("Prosody", f"{found.server.host}:{found.server.port}", str(found.server.pid))
+        for agent in found.agents:
+            state = (
+                "ready" if agent.ready else "starting" if agent.pid else "missing" if found.version is not None else "?"
+            )
+            rows.add_row(agent.name, plain(state, "green" if agent.ready else "red"), str(agent.pid or ""))
+        out.print(rows)
+    if found.problem:
+        raise WaymootError(found.problem)
+
+
+def wait_for(part: str | None, seconds: float) -> Status:
+    deadline = time.monotonic() + seconds
+    while (found := _look(part)).problem and time.monotonic() < deadline:
+        time.sleep(0.25)
+    return found
+
+
+def _look(part: str | None) -> Status:
+    """CorAg is asked, so that `ready` means that messages get through. An outsider's absence is no fault."""
+    home = Home.find()
+    found = Status(demo=home.demo)
+    try:
+        found.server = home.server()
+        roll = converse(lambda client: client.roll())
+    except NoReply:
+        found.problem = None if part == SERVER else f"{CORAG} does not answer; wait, or see the output of `waymoot up`"
+        return found
+    except WaymootError as error:
+        starting = isinstance(error, NotReady) and home.is_running()
+        found.problem = (
+            "the server does not answer; wait, or see the output of `waymoot up`" if starting else str(error)
+        )
+        return found
+    found.agents, found.version, found.generation = roll.agents, roll.version, roll.generation
+    ready = {SERVER, *(agent.name.lower() for agent in roll.agents if agent.ready)}
+    found.ready = all(name.lower() in ready for name in FOUNDERS)
+    if awaited := [name for name in ([part] if part else FOUNDERS) if name.lower() not in ready]:
+        found.problem = f"not ready: {', '.join(awaited)}; wait, or see the output of `waymoot up`"
+    return found
+
+
+@commands.command()
+def tune() -> None:
+    """Have the proposers learn from the current data, and return once that generation is in use."""
+    with progress_bar("Tuning"):
+        tuned = converse(lambda client: client.tune())
+    if tuned.missing:
+        say(f"Missing, and to be tuned on their return: {', '.join(tuned.missing)}")
+    if tuned.failed:
+        raise WaymootError("\n".join(f"{name} could not learn: {why}" for name, why in tuned.failed.items()))
+    out.print(f"Generation {tuned.generation} is in use, built on store version {tuned.version}.")

@@ -1,0 +1,110 @@
+"""`trace`: the message log, and one negotiation in full."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from pydantic import TypeAdapter
+from pydantic_core import from_json
+from rich.text import Text
+
+from interfaces.cli.terminal import out, plain, print_json
+from interfaces.cli.views import print_poll
+from ontology.errors import WaymootError
+from ontology.negotiation import Poll
+from waymoot.home import Home
+from waymoot.voting import borda
+
+if TYPE_CHECKING:
+    from waymoot.store.log import Entry
+
+commands = typer.Typer()
+BACKLOG = 100
+POLL_S = 0.1
+COLOURS = {
+    "cfp": "cyan",
+    "propose": "blue",
+    "accept-proposal": "green",
+    "reject-proposal": "yellow",
+    "refuse": "yellow",
+    "failure": "red",
+    "not-understood": "red",
+}
+
+
+class Follower:
+    """Prints what has been logged since it last looked."""
+
+    def __init__(self, home: Home, backlog: int, conversation: str | None = None, json: bool = False) -> None:
+        from waymoot.store.log import Log
+
+        self.log = Log.open(home)
+        self.conversation = conversation
+        self.json = json
+        self.after = 0 if conversation else self.log.start_of_last(backlog)
+
+    def print_new(self) -> None:
+        for entry in self.log.since(self.after, self.conversation, whole=self.json):
+            self.after = entry.id
+            if self.json:
+                print_json(_as_json(entry))
+            else:
+                _print_line(entry)
+
+
+@commands.command()
+def trace(
+    conversation: Annotated[str | None, typer.Argument(help="Show this one with its ballots and tally.")] = None,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing messages as they come.")] = False,
+    last: Annotated[int, typer.Option(min=0, metavar="N", help="How many past messages to show.")] = BACKLOG,
+    json: Annotated[bool, typer.Option("--json", help="JSON Lines; for a conversation, one object.")] = False,
+) -> None:
+    """Show the message log, or one negotiation."""
+    follower = Follower(Home.find(), last, conversation, json)
+    if conversation and not follow:
+        _print_conversation(conversation, follower.log.since(0, conversation, whole=True), json)
+        return
+    follower.print_new()
+    while follow:
+        time.sleep(POLL_S)
+        follower.print_new()
+
+
+def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: bool) -> None:
+    if not entries:
+        raise WaymootError(f"the log has no conversation {conversation}; `waymoot trace` lists the latest")
+    minutes = TypeAdapter(list[Poll])
+    polls = [poll for entry in entries if entry.minutes for poll in minutes.validate_json(entry.minutes)]
+    if json:
+        votes = [poll.model_dump(mode="json") | {"tally": _tally(poll)} for poll in polls]
+        print_json({"conversation": conversation, "messages": list(map(_as_json, entries)), "votes": votes})
+        return
+    for entry in entries:
+        _print_line(entry)
+    for poll in polls:
+        print_poll(poll)
+
+
+def _tally(poll: Poll) -> list[dict[str, Any]]:
+    return [
+        {"id": standing.place, "points": standing.points, "ranks": standing.ranks, "points_by": standing.points_by}
+        for standing in borda(poll.ballots, poll.request.k)
+    ]
+
+
+def _as_json(entry: "Entry") -> dict[str, Any]:
+    assert entry.acl
+    names = ("time", "conversation", "sender", "receiver", "performative", "gist")
+    envelope = entry.acl.model_dump(mode="json", by_alias=True, exclude={"content"})
+    return {name: getattr(entry, name) for name in names} | {"acl": envelope, "content": from_json(entry.acl.content)}
+
+
+def _print_line(entry: "Entry") -> None:
+    line = Text.assemble(
+        plain(f"{entry.time.astimezone():%H:%M:%S.%f}"[:-3] + f" {entry.conversation:<10} ", "dim"),
+        plain(f"{entry.sender:>9} > {entry.receiver:<9} "),
+        plain(f"{entry.performative:<15} ", COLOURS.get(entry.performative, "")),
+        plain(entry.gist),
+    )
+    out.print(line, no_wrap=True, overflow="ellipsis")

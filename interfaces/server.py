@@ -1,0 +1,68 @@
+"""`waymoot server`: prepare a society's folder, then become its Prosody."""
+
+import os
+from typing import NoReturn
+
+from agents.enrolment import enrol, prosody_of
+from agents.society import FOUNDERS
+from ontology.accounts import CORAG, OPERATOR, Role, jid_of
+from ontology.errors import WaymootError
+from waymoot.home import Home, Server
+from waymoot.store import accounts
+from waymoot.store.database import Store
+from waymoot.store.log import Log
+from waymoot.store.migrations import migrate
+from xmpp import certificates, prosody
+from xmpp.files import write_private
+
+BUILT_IN = {OPERATOR: Role.OPERATOR} | dict.fromkeys(FOUNDERS, Role.PROPOSER) | {CORAG: Role.COORDINATOR}
+
+
+def serve(home: Home) -> NoReturn:
+    """This process keeps its pid and its lock as Prosody, so nothing stands between it and its supervisor."""
+    prosody.executable()
+    os.set_inheritable(home.hold("server"), True)
+    home.server_file.unlink(missing_ok=True)
+    settings = home.settings
+    reserved = prosody.reserve_port(settings.xmpp_listen, settings.xmpp_port)
+    port = reserved.getsockname()[1]
+    prepare(home).engine.dispose()
+    command = prosody_of(home).command(settings.xmpp_listen, port, home.certificates)
+    write_private(home.server_file, Server(host=settings.xmpp_host, port=port, pid=os.getpid()).model_dump_json())
+    os.dup2(2, 1)  # Prosody reports problems on standard output
+    os.execv(command[0], command)
+
+
+def prepare(home: Home) -> Store:
+    """Migrate the store, and make what is missing. Whoever calls this holds the server's lock."""
+    domain = home.settings.xmpp_domain
+    store = Store(home)
+    migrate(store)
+    if other := next((a.jid for a in accounts.listed(store) if a.jid != jid_of(a.name, domain)), None):
+        raise WaymootError(f"this society has accounts such as {other}; set WAYMOOT_XMPP_DOMAIN back to that domain")
+    Log(home).create()
+    certificates.issue(home.certificates, domain)
+    for name, role in BUILT_IN.items():
+        account = accounts.find(store, jid_of(name, domain))
+        if account and not home.password_file(name).exists():  # the store was brought here from another home
+            accounts.remove(store, account)
+        if not (account and home.password_file(name).exists()):
+            enrol(home, store, name, role, expected=True)
+    if home.demo and store.version() == 0:
+        from waymoot.demo.town import generate
+        from waymoot.store.importing import import_tables
+
+        import_tables(store, generate())
+    return store
+
+
+def open_or_prepare(home: Home) -> Store:
+    """The store of a running society, or else one made ready as the server would, so that data can come first."""
+    if home.is_running():
+        return Store.open(home)
+    lock = home.hold("server")
+    try:
+        home.server_file.unlink(missing_ok=True)
+        return prepare(home)
+    finally:
+        os.close(lock)

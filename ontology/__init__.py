@@ -1,0 +1,1 @@
+"""What is said: the FIPA-ACL envelope and every content type."""

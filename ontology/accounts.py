@@ -1,0 +1,37 @@
+"""Who may speak, and in what role."""
+
+from collections.abc import Callable
+from enum import StrEnum
+
+from ontology.content import Strict
+
+CORAG = "CorAg"
+CONTEXTAG = "ContextAg"
+OPERATOR = "operator"
+
+
+class Role(StrEnum):
+    OPERATOR = "operator"
+    PERSON = "person"
+    PROPOSER = "proposer"
+    COORDINATOR = "coordinator"
+
+
+CLIENTS = frozenset({Role.OPERATOR, Role.PERSON})
+
+
+class Account(Strict):
+    name: str
+    jid: str
+    role: Role
+    user: str | None = None
+    expected: bool = False
+    """A proposer that has been seen before, and so is missing whenever it is silent."""
+
+
+Directory = Callable[[str], Account | None]
+"""Finds the account behind a JID, bare or full."""
+
+
+def jid_of(name: str, domain: str) -> str:
+    return f"{name.lower()}@{domain}"

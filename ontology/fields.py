@@ -1,0 +1,61 @@
+"""The values that messages and tables share, each with its limits."""
+
+import re
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+MAX_ID = 256
+YEARS = range(1900, 2200)
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def _number_as_text(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+def checked_id(text: str) -> str:
+    if not text.strip():
+        raise ValueError("should not be empty")
+    if len(text) > MAX_ID:
+        raise ValueError(f"should have at most {MAX_ID} characters")
+    if CONTROL.search(text):
+        raise ValueError("should hold no control character, such as a line break")
+    return text
+
+
+def checked_time(moment: datetime) -> datetime:
+    if moment.year not in YEARS:
+        raise ValueError(f"should lie in the years {YEARS[0]} to {YEARS[-1]}")
+    return moment
+
+
+def _iso_time(value: Any) -> datetime:
+    """Stricter than pydantic, which takes "2026" for a count of seconds."""
+    try:
+        return value if isinstance(value, datetime) else datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        raise ValueError("should be an ISO 8601 time, such as 2026-07-04T18:30 or 2026-07-04T18:30+01:00") from None
+
+
+def checked_latitude(degrees: float) -> float:
+    if abs(degrees) > 90:
+        raise ValueError("a latitude lies between -90 and 90; are latitude and longitude swapped?")
+    return degrees
+
+
+def _is_none(value: object) -> bool:
+    return value is None
+
+
+Id = Annotated[str, BeforeValidator(_number_as_text), AfterValidator(checked_id)]
+Stars = Annotated[float, Field(ge=1, le=5)]
+Time = Annotated[datetime, BeforeValidator(_iso_time), AfterValidator(checked_time)]
+Latitude = Annotated[float, AfterValidator(checked_latitude)]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
+Position = tuple[Latitude, Longitude]
+Celsius = Annotated[float, Field(ge=-90, le=60)]
+
+OMITTED: Any = Field(default=None, exclude_if=_is_none)
+"""The default of an optional field that stays out of the JSON until it is set."""

@@ -1,0 +1,83 @@
+"""What the agents say to each other on the way from a request to its answer."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from ontology.content import Content
+from ontology.fields import Id, Stars
+from ontology.recommendation import Ids, Reason, Request, Situation
+
+
+class Briefing(Content):
+    """ContextAg's account of the moment."""
+
+    situation: Situation
+    version: int
+
+    def gist(self) -> str:
+        return ", ".join([*(self.situation.words() or ["no time or place given"]), f"store version {self.version}"])
+
+
+class Call(Content):
+    """A call for proposals. Its receiver ranks from data and a model at least as new as it names."""
+
+    request: Request
+    situation: Situation
+    version: int
+    generation: int
+
+    def gist(self) -> str:
+        return self.request.gist()
+
+    def mentions(self) -> set[str]:
+        return self.request.mentions()
+
+
+class Ballot(Content):
+    """Places, best first, with predicted stars for any of them."""
+
+    places: Annotated[Ids, Field(min_length=1)]
+    ratings: dict[Id, Stars] = {}
+    personal: bool = True
+
+    @model_validator(mode="after")
+    def _names_each_place_once(self) -> Self:
+        if len(set(self.places)) < len(self.places):
+            raise ValueError("a place is ranked twice")
+        return self
+
+    def gist(self) -> str:
+        return " > ".join(self.places)
+
+
+class Award(Content):
+    """The places of a ballot that won. It repeats the call, so that a proposer keeps nothing between messages."""
+
+    call: Call
+    places: Ids
+
+    def gist(self) -> str:
+        return f"won: {', '.join(self.places)}"
+
+    def mentions(self) -> set[str]:
+        return self.call.mentions()
+
+
+class Explanation(Content):
+    reasons: dict[Id, Reason] = {}
+
+    def gist(self) -> str:
+        return "; ".join(f"{place}: {reason.text}" for place, reason in self.reasons.items()) or "no reasons"
+
+    def mentions(self) -> set[str]:
+        return {user for reason in self.reasons.values() for user in reason.users}
+
+
+class Poll(Content):
+    """CorAg's minute of one vote, for the log: the ballots as it counted them."""
+
+    request: Request
+    ballots: dict[str, list[str]]
+    refused: dict[str, str]
+    missing: list[str]

@@ -1,0 +1,98 @@
+"""What a client asks, and what it is told."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ontology.content import Content, Strict
+from ontology.fields import OMITTED, Id, Position, Time
+from ontology.vocabulary import Daytime, Mood, Season, Weather
+
+MAX_K = 100
+MAX_IDS = 10_000
+Method = Literal["paper"]
+Ids = Annotated[list[Id], Field(max_length=MAX_IDS)]
+
+
+class Request(Content):
+    user: Id
+    k: int = Field(default=10, ge=1, le=MAX_K, strict=True)
+    at: Position | None = OMITTED
+    when: Time | None = OMITTED
+    weather: Weather | None = OMITTED
+    mood: Mood | None = OMITTED
+    radius_km: Annotated[float, Field(gt=0)] | None = OMITTED
+    categories: Ids | None = OMITTED
+    exclude: Ids | None = OMITTED
+    candidates: Ids | None = OMITTED
+    revisit: bool = False
+    method: Method | None = OMITTED
+    voters: Annotated[Ids, Field(min_length=1)] | None = OMITTED
+    ballots: bool = False
+
+    @model_validator(mode="after")
+    def _radius_has_a_centre(self) -> Self:
+        if self.radius_km is not None and self.at is None:
+            raise ValueError("radius_km needs a position: give `at` as well")
+        return self
+
+    def invites(self, voter: str) -> bool:
+        return self.voters is None or voter.lower() in (name.lower() for name in self.voters)
+
+    def gist(self) -> str:
+        where = f" near {self.at[0]:g}, {self.at[1]:g}" if self.at else ""
+        return f"top {self.k} for {self.user}{where}"
+
+    def mentions(self) -> set[str]:
+        return {self.user}
+
+
+class Situation(Strict):
+    local_time: datetime | None = None
+    daytime: Daytime | None = None
+    season: Season | None = None
+    weather: Weather | None = None
+    mood: Mood | None = None
+
+    def words(self) -> list[str]:
+        return [word for word in (self.season, self.daytime, self.weather, self.mood) if word]
+
+
+class Reason(Strict):
+    """`text` holds no user's id. `users` names only the asker's friends and the people they trust."""
+
+    kind: str = Field(max_length=40)
+    text: str = Field(max_length=300)
+    users: Ids = []
+
+
+class Place(Strict):
+    id: str
+    name: str | None
+    lat: float | None
+    lon: float | None
+    distance_km: float | None
+    rating: float | None
+    points: int
+    ranks: dict[str, int]
+    points_by: dict[str, int]
+    reasons: list[Reason]
+
+
+class Answer(Content):
+    conversation: str
+    method: Method
+    places: list[Place]
+    weights: dict[str, int]
+    refused: dict[str, str]
+    missing: list[str]
+    situation: Situation
+    notes: list[str]
+    ballots: dict[str, list[str]] | None = OMITTED
+
+    def gist(self) -> str:
+        return ", ".join(f"{place.name or place.id} ({place.points})" for place in self.places) or "no places"
+
+    def mentions(self) -> set[str]:
+        return {user for place in self.places for reason in place.reasons for user in reason.users}

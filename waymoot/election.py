@@ -1,0 +1,134 @@
+"""One request's vote, from the proposers' bids to the answer."""
+
+from collections.abc import Iterable, Mapping
+from statistics import fmean
+
+import numpy as np
+
+from ontology.content import Problem, Refusal
+from ontology.negotiation import Award, Ballot, Call, Explanation, Poll
+from ontology.recommendation import Answer, Place, Reason
+from waymoot.arrays import best
+from waymoot.eligibility import eligible
+from waymoot.evidence import Evidence
+from waymoot.geo import distance_km
+from waymoot.proposers.context import nearest_or_most_visited
+from waymoot.voting import Standing, borda, in_precedence
+
+Bid = Ballot | Refusal | Problem
+
+
+class Election:
+    def __init__(self, evidence: Evidence, call: Call, proposers: Iterable[str], bids: Mapping[str, Bid]) -> None:
+        self.evidence = evidence
+        self.call = call
+        self.request = call.request
+        self.eligible = eligible(evidence, self.request)
+        self.bids = bids
+        self.missing = in_precedence(name for name in proposers if self.request.invites(name) and name not in bids)
+        self.ballots: dict[str, Ballot] = {}
+        self.refused: dict[str, str] = {}
+        for voter in in_precedence(bids):
+            self._admit(voter, bids[voter])
+        self.lists = {voter: ballot.places for voter, ballot in self.ballots.items()}
+        voted = borda(self.lists, self.request.k)[: self.request.k]
+        self.winners = voted + self._unvoted(voted)
+
+    def verdicts(self) -> dict[str, Award | Refusal]:
+        """What each proposer that made a proposal is told."""
+        verdicts: dict[str, Award | Refusal] = {}
+        for voter, bid in self.bids.items():
+            if won := [winner.place for winner in self.winners if voter in winner.ranks]:
+                verdicts[voter] = Award(call=self.call, places=won)
+            elif not isinstance(bid, Refusal):
+                verdicts[voter] = Refusal(refused=self.refused.get(voter, "outvoted"))
+        return verdicts
+
+    def poll(self) -> Poll:
+        return Poll(request=self.request, ballots=self.lists, refused=self.refused, missing=self.missing)
+
+    def answer(self, conversation: str, results: Mapping[str, Explanation | Refusal | Problem]) -> Answer:
+        reasons = {voter: result.reasons for voter, result in results.items() if isinstance(result, Explanation)}
+        return Answer(
+            conversation=conversation,
+            method=self.request.method,
+            places=[self._place(winner, reasons) for winner in self.winners],
+            weights=dict.fromkeys(self.ballots, 1),
+            refused=self.refused,
+            missing=self.missing,
+            situation=self.call.situation,
+            notes=self._notes(),
+            ballots=self.lists if self.request.ballots else None,
+        )
+
+    def _admit(self, voter: str, bid: Bid) -> None:
+        index = self.evidence.places.index
+        if isinstance(bid, Refusal):
+            self.refused[voter] = bid.refused
+        elif isinstance(bid, Problem):
+            self.refused[voter] = f"its ballot is void: {bid.error}"
+        elif places := [place for place in bid.places if place in index and self.eligible[index[place]]]:
+            self.ballots[voter] = bid.model_copy(update={"places": places[: self.request.k]})
+        else:
+            self.refused[voter] = "its ballot names no eligible place"
+
+    def _unvoted(self, voted: list[Standing]) -> list[Standing]:
+        """What fills a short list: candidates by id, other places as ContextAg would order them.
+
+        A request that names its voters gets their list alone.
+        """
+        request, places = self.request, self.evidence.places
+        short = request.k - len(voted)
+        if not short or (request.voters and request.candidates is None):
+            return []
+        left = np.flatnonzero(self.eligible & ~places.mask(winner.place for winner in voted))
+        if request.candidates is None:
+            left = left[best(left, nearest_or_most_visited(self.evidence, request.at)[left], short)]
+        return [Standing(places.ids[place], {}, {}) for place in left[:short]]
+
+    def _place(self, winner: Standing, reasons: Mapping[str, Mapping[str, Reason]]) -> Place:
+        places = self.evidence.places
+        index = places.index[winner.place]
+        lat, lon = places.lat[index], places.lon[index]
+        located = not np.isnan(lat)
+        at = self.request.at
+        given = (self.ballots[voter].ratings.get(winner.place) for voter in winner.ranks)
+        predictions = [stars for stars in given if stars]
+        keenest_first = sorted(winner.ranks, key=winner.ranks.__getitem__)
+        return Place(
+            id=winner.place,
+            name=places.names[index],
+            lat=lat if located else None,
+            lon=lon if located else None,
+            distance_km=round(float(distance_km(at, lat, lon)), 3) if at and located else None,
+            rating=round(fmean(predictions), 3) if predictions else None,
+            points=winner.points,
+            ranks=winner.ranks,
+            points_by=winner.points_by,
+            reasons=[reason for voter in keenest_first if (reason := reasons.get(voter, {}).get(winner.place))],
+        )
+
+    def _notes(self) -> list[str]:
+        notes = []
+        if not self.winners:
+            notes.append(self._why_empty())
+        elif not any(ballot.personal for ballot in self.ballots.values()):
+            notes.append("this list is not personal: no agent that knows this user's taste had a vote")
+        if self.request.candidates:
+            places = self.evidence.places
+            known = self.evidence.offered & places.visible_to(self.request.user)
+            unknown = [
+                id_ for id_ in self.request.candidates if id_ not in places.index or not known[places.index[id_]]
+            ]
+            if unknown:
+                notes.append(f"left out, as the store lists no such place: {', '.join(unknown[:10])}")
+        return notes
+
+    def _why_empty(self) -> str:
+        if not self.evidence.offered.any():
+            return "the store holds no places yet: import places.csv, ratings.csv or checkins.csv with `waymoot import`"
+        if self.eligible.any():
+            return "none of the voters asked for had anything to propose"
+        if eligible(self.evidence, self.request.model_copy(update={"revisit": True})).any():
+            return "this user has been to every place that fits; set `revisit` to see those again"
+        return "no place passes the request's filters"

@@ -1,0 +1,20 @@
+"""Distances on the globe."""
+
+import numpy as np
+
+from ontology.fields import Position
+from waymoot.arrays import Floats
+
+EARTH_KM = 6371.0088
+
+
+def distance_km(at: Position, lat: Floats, lon: Floats) -> Floats:
+    """The haversine distance, NaN where a position is unknown."""
+    from_lat, to_lat = np.radians(at[0]), np.radians(lat)
+    across = np.sin(np.radians(lon - at[1]) / 2) ** 2
+    haversine = np.sin((to_lat - from_lat) / 2) ** 2 + np.cos(from_lat) * np.cos(to_lat) * across
+    return 2 * EARTH_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
+
+
+def spoken(km: float) -> str:
+    return f"{round(km * 1000, -1):.0f} m" if km < 0.995 else f"{km:.1f} km"

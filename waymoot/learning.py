@@ -1,0 +1,31 @@
+"""The child process in which a proposer learns, so that its agent goes on answering."""
+
+import inspect
+import os
+import sys
+
+from waymoot.home import Home
+from waymoot.proposer import Proposer, load_proposer
+from waymoot.settings import Settings
+from waymoot.store import generations
+from waymoot.store.database import Store
+from waymoot.store.mirror import Mirror
+
+
+def command(proposer: Proposer, name: str, generation: int, home: Home) -> list[str]:
+    """What to run to have a model learned and saved."""
+    source = f"{inspect.getfile(type(proposer))}:{type(proposer).__name__}"
+    settings = home.settings.model_copy(update={"demo": home.demo}).model_dump_json()
+    return [sys.executable, "-P", "-m", __name__, source, name, str(generation), settings]
+
+
+def main(source: str, name: str, generation: str, settings_json: str) -> None:
+    os.nice(10)
+    settings = Settings.model_validate_json(settings_json)
+    store = Store.open(Home(settings, settings.demo))
+    model = load_proposer(source)(settings).learn(Mirror(store).latest())
+    generations.save_model(store, name, int(generation), model)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,41 @@
+"""FrAg's skill: what people who share the user's friends thought."""
+
+from ontology.recommendation import Reason
+from waymoot.arrays import Indices
+from waymoot.evidence import row
+from waymoot.proposer import Abstain, Proposer, Query, Scores
+from waymoot.proposers.neighbours import Neighbours, fans, jaccard, mean_centred, people
+
+
+class Friends(Proposer):
+    def rank(self, query: Query) -> Scores:
+        """A newcomer starts from the mean of all ratings."""
+        neighbours = self._neighbours(query)
+        ratings = query.evidence.ratings
+        if not ratings[neighbours.users].nnz:
+            raise Abstain("the people who share this user's friends have rated nothing yet")
+        _, own = row(ratings, query.user)
+        return mean_centred(query.evidence, neighbours, float((own if len(own) else ratings.data).mean()))
+
+    def explain(self, query: Query, places: Indices) -> list[Reason | None]:
+        circle = self._neighbours(query).users
+        friends, _ = row(query.evidence.friends, query.user)
+
+        def reason(place: int) -> Reason | None:
+            in_circle, among_friends = fans(query.evidence, circle, place), fans(query.evidence, friends, place)
+            if set(in_circle) & set(among_friends):
+                text = f"{len(among_friends)} of your friends liked it"
+                return Reason(kind="friends", text=text, users=among_friends)
+            if in_circle:
+                return Reason(kind="circle", text=f"{people(len(in_circle))} with friends in common liked it")
+            return None
+
+        return [reason(place) for place in places]
+
+    def _neighbours(self, query: Query) -> Neighbours:
+        neighbours = jaccard(query.evidence, query.user)
+        if not neighbours:
+            raise Abstain("this user has no friends yet")
+        if nearest := neighbours.nearest(self.settings.paper.neighbours, besides=query.user):
+            return nearest
+        raise Abstain("nobody shares a friend with this user yet")

@@ -1,0 +1,83 @@
+"""Equations 1 to 5 of msrpra: who is like a user, and what they would make of a place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from waymoot.arrays import DECIMALS, Floats, Indices, best
+from waymoot.evidence import Evidence, row
+from waymoot.proposer import Scores
+
+LIKED = 3.5
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    users: Indices
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    def nearest(self, count: int, besides: int | None) -> "Neighbours":
+        """The `count` most similar of those whose similarity is above zero. Ties go to the smaller id."""
+        alike = np.flatnonzero((self.weights.round(DECIMALS) > 0) & (self.users != besides))
+        top = alike[best(self.users[alike], self.weights[alike], count)]
+        return Neighbours(self.users[top], self.weights[top])
+
+
+def pearson(evidence: Evidence, user: int) -> Neighbours:
+    """Equation 1, over the places j that u and v both rated, with each one's mean over all their ratings:
+
+    sim(u, v) = sum (r_uj - mean_u)(r_vj - mean_v) / sqrt(sum (r_uj - mean_u)^2 * sum (r_vj - mean_v)^2)
+
+    Where a sum of squares is zero the correlation is undefined, and v is no neighbour.
+    """
+    places, stars = row(evidence.ratings, user)
+    shared = evidence.raters[:, places]
+    others, group = np.unique(shared.indices, return_inverse=True)
+    mine = np.repeat(stars - evidence.mean_ratings[user], np.diff(shared.indptr))
+    theirs = shared.data - evidence.mean_ratings[shared.indices]
+    spreads = np.bincount(group, mine**2), np.bincount(group, theirs**2)
+    defined = np.minimum(*spreads) > 1e-18
+    covariance = np.bincount(group, mine * theirs)
+    return Neighbours(others[defined], covariance[defined] / np.sqrt(spreads[0] * spreads[1])[defined])
+
+
+def jaccard(evidence: Evidence, user: int | None) -> Neighbours:
+    """Equation 3, over sets of friends: sim(u, v) = |F_u & F_v| / |F_u | F_v|."""
+    friends, _ = row(evidence.friends, user)
+    others, shared = np.unique(evidence.friends[friends].indices, return_counts=True)
+    theirs = evidence.friends.indptr[others + 1] - evidence.friends.indptr[others]
+    return Neighbours(others, shared / (len(friends) + theirs - shared))
+
+
+def mean_centred(evidence: Evidence, neighbours: Neighbours, own_mean: float) -> Scores:
+    """Equations 2 and 4, over neighbours v who rated p: mean_u + sum (r_vp - mean_v) sim(u, v) / sum |sim(u, v)|."""
+    places, deviation = _weighted_mean(evidence.ratings, neighbours, evidence.mean_ratings[neighbours.users])
+    return Scores(places, own_mean + deviation, stars=own_mean + deviation)
+
+
+def trust_weighted(evidence: Evidence, trusted: Neighbours) -> Scores:
+    """Equation 5, over the trusted users v who rated p: sum r_vp d_uv / sum d_uv."""
+    places, stars = _weighted_mean(evidence.ratings, trusted, np.zeros(len(trusted)))
+    return Scores(places, stars, stars=stars)
+
+
+def fans(evidence: Evidence, users: Indices, place: int) -> list[str]:
+    """The ids of those of the users who liked the place."""
+    raters, stars = row(evidence.raters, place)
+    return list(evidence.users.to_numpy()[np.intersect1d(raters[stars >= LIKED], users, assume_unique=True)])
+
+
+def people(count: int) -> str:
+    return "1 person" if count == 1 else f"{count} people"
+
+
+def _weighted_mean(ratings: csr_array, neighbours: Neighbours, offsets: Floats) -> tuple[Indices, Floats]:
+    theirs = ratings[neighbours.users]
+    rater = np.repeat(np.arange(len(neighbours)), np.diff(theirs.indptr))
+    places, group = np.unique(theirs.indices, return_inverse=True)
+    weights = neighbours.weights[rater]
+    return places, np.bincount(group, (theirs.data - offsets[rater]) * weights) / np.bincount(group, weights)

@@ -1,0 +1,29 @@
+"""RatAg's skill: what people of similar taste thought."""
+
+from ontology.recommendation import Reason
+from waymoot.arrays import Indices
+from waymoot.evidence import row
+from waymoot.proposer import Abstain, Proposer, Query, Scores
+from waymoot.proposers.neighbours import Neighbours, fans, mean_centred, pearson, people
+
+
+class Taste(Proposer):
+    def rank(self, query: Query) -> Scores:
+        neighbours = self._neighbours(query)
+        return mean_centred(query.evidence, neighbours, query.evidence.mean_ratings[query.user].item())
+
+    def explain(self, query: Query, places: Indices) -> list[Reason | None]:
+        alike = self._neighbours(query).users
+        counts = (len(fans(query.evidence, alike, place)) for place in places)
+        return [Reason(kind="taste", text=f"{people(n)} of similar taste liked it") if n else None for n in counts]
+
+    def _neighbours(self, query: Query) -> Neighbours:
+        _, stars = row(query.evidence.ratings, query.user)
+        if query.user is None or not len(stars):
+            raise Abstain("this user has rated nothing yet")
+        if stars.min() == stars.max():
+            raise Abstain("this user's ratings are all the same, so they correlate with nobody's")
+        neighbours = pearson(query.evidence, query.user).nearest(self.settings.paper.neighbours, besides=query.user)
+        if not neighbours:
+            raise Abstain("nobody's ratings agree with this user's yet")
+        return neighbours

@@ -1,0 +1,25 @@
+"""TrAg's skill: what the people whom the user trusts thought. Trust is one-sided, so it never reads check-ins."""
+
+from ontology.recommendation import Reason
+from waymoot.arrays import Indices
+from waymoot.evidence import row
+from waymoot.proposer import Abstain, Proposer, Query, Scores
+from waymoot.proposers.neighbours import Neighbours, fans, people, trust_weighted
+
+
+class DeclaredTrust(Proposer):
+    def rank(self, query: Query) -> Scores:
+        trusted = Neighbours(*row(query.evidence.trust, query.user))
+        if not trusted:
+            raise Abstain("this user trusts nobody yet")
+        scores = trust_weighted(query.evidence, trusted.nearest(self.settings.paper.neighbours, besides=query.user))
+        if not len(scores.places):
+            raise Abstain("the people this user trusts have rated nothing yet")
+        return scores
+
+    def explain(self, query: Query, places: Indices) -> list[Reason | None]:
+        trusted, _ = row(query.evidence.trust, query.user)
+        return [
+            Reason(kind="trust", text=f"{people(len(users))} you trust liked it", users=users) if users else None
+            for users in (fans(query.evidence, trusted, place) for place in places)
+        ]

@@ -1,0 +1,43 @@
+"""The accounts table: the one authority on who may speak."""
+
+import hashlib
+
+from sqlalchemy import delete, insert, select, update
+
+from ontology.accounts import Account
+from ontology.acl import bare
+from waymoot.store.database import Store
+from waymoot.store.schema import accounts, models
+
+FIELDS = select(*(accounts.c[name] for name in Account.model_fields))
+
+
+def find(store: Store, jid: str) -> Account | None:
+    with store.reading() as connection:
+        row = connection.execute(FIELDS.where(accounts.c.jid == bare(jid))).first()
+    return Account.model_validate(row._asdict()) if row else None
+
+
+def listed(store: Store, **having: str) -> list[Account]:
+    """All accounts, or those with the given values, such as `role="proposer"`."""
+    with store.reading() as connection:
+        rows = connection.execute(FIELDS.filter_by(**having).order_by(accounts.c.jid))
+        return [Account.model_validate(row._asdict()) for row in rows]
+
+
+def add(store: Store, account: Account, token: str) -> None:
+    """A token is long and random, so a plain hash protects it."""
+    with store.writing() as connection:
+        token_hash = hashlib.sha256(token.encode()).hexdigest()
+        connection.execute(insert(accounts).values(**account.model_dump(mode="json"), token_hash=token_hash))
+
+
+def remove(store: Store, account: Account) -> None:
+    with store.writing() as connection:
+        connection.execute(delete(accounts).filter_by(jid=account.jid))
+        connection.execute(delete(models).filter_by(proposer=account.name))
+
+
+def expect(store: Store, account: Account) -> None:
+    with store.writing() as connection:
+        connection.execute(update(accounts).filter_by(jid=account.jid).values(expected=True))

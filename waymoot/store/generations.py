@@ -1,0 +1,95 @@
+"""What tuning leaves in the store: numbered generations of models, and the lease that lets one run at a time."""
+
+import io
+import time
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import delete, exists, func, insert, select, update
+
+from waymoot.store import schema, versions
+from waymoot.store.database import Store
+from waymoot.store.schema import generations, lease, models
+
+LEASE_S = 10
+FEWEST_WRITES = 20
+GROWTH = 0.1
+
+
+@dataclass(frozen=True)
+class Generation:
+    number: int = 0
+    version: int = 0
+    rows: int = 0
+    proposers: frozenset[str] = frozenset()
+
+
+def current(store: Store) -> Generation:
+    """The generation in use; number 0 before the first tuning."""
+    committed = select(generations).where(generations.c.proposers.is_not(None))
+    with store.reading() as connection:
+        row = connection.execute(committed.order_by(generations.c.number.desc()).limit(1)).first()
+    return Generation(row.number, row.version, row.rows, frozenset(row.proposers.split(";"))) if row else Generation()
+
+
+def is_due(store: Store, proposers: Collection[str]) -> bool:
+    """After an import or a forgetting, once the data has grown by a tenth, and for a proposer not yet tuned."""
+    latest = current(store)
+    with store.reading() as connection:
+        version, reloaded = versions.current(connection), versions.last_reload(connection)
+    grown = version - latest.version >= max(FEWEST_WRITES, GROWTH * latest.rows)
+    return version > 0 and (reloaded > latest.version or grown or not latest.proposers.issuperset(proposers))
+
+
+def begin(store: Store) -> Generation:
+    """A number is never used twice, so a model from an abandoned tuning cannot pass for a new one."""
+    with store.writing() as connection:
+        number = (connection.scalar(select(func.max(generations.c.number))) or 0) + 1
+        rows = sum(connection.execute(select(func.count()).select_from(t)).scalar_one() for t in schema.DATA.values())
+        version = versions.current(connection)
+        connection.execute(insert(generations).values(number=number, version=version, rows=rows))
+    return Generation(number, version, rows)
+
+
+def commit(store: Store, number: int, proposers: Collection[str]) -> None:
+    """Put a generation to use. A proposer that saved no model for it keeps its last."""
+    newer = models.alias()
+    replaced = exists().where(newer.c.proposer == models.c.proposer, newer.c.generation == number)
+    with store.writing() as connection:
+        connection.execute(update(generations).filter_by(number=number).values(proposers=";".join(proposers)))
+        connection.execute(delete(generations).where(generations.c.number < number))
+        connection.execute(delete(models).where(models.c.generation < number, replaced))
+
+
+def save_model(store: Store, proposer: str, generation: int, model: Mapping[str, NDArray[Any]]) -> None:
+    file = io.BytesIO()
+    np.savez(file, allow_pickle=False, **model)
+    with store.writing() as connection:
+        connection.execute(insert(models).values(proposer=proposer, generation=generation, arrays=file.getvalue()))
+
+
+def load_model(store: Store, proposer: str) -> dict[str, NDArray[Any]]:
+    """The proposer's model in the generation in use."""
+    in_use = select(func.max(generations.c.number)).where(generations.c.proposers.is_not(None)).scalar_subquery()
+    saved = select(models.c.arrays).where(models.c.proposer == proposer, models.c.generation <= in_use)
+    with store.reading() as connection:
+        arrays = connection.scalar(saved.order_by(models.c.generation.desc()).limit(1))
+    return dict(np.load(io.BytesIO(arrays))) if arrays else {}
+
+
+def take_lease(store: Store, holder: str) -> bool:
+    """Take or renew the right to tune. It lapses by itself if its holder dies."""
+    with store.writing() as connection:
+        connection.execute(delete(lease).where((lease.c.holder == holder) | (lease.c.until < time.time())))
+        if connection.scalar(select(lease.c.holder)):
+            return False
+        connection.execute(insert(lease).values(holder=holder, until=time.time() + LEASE_S))
+    return True
+
+
+def release_lease(store: Store, holder: str) -> None:
+    with store.writing() as connection:
+        connection.execute(delete(lease).filter_by(holder=holder))

@@ -1,0 +1,133 @@
+"""The message log: a bounded table in a file of its own, which raises no version."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from sqlalchemy import BigInteger, Column, Double, Integer, MetaData, Row, Table, Text, delete, func, insert, select
+
+from ontology.accounts import Directory
+from ontology.acl import Acl, Said, bare
+from ontology.content import Content, dump
+from ontology.errors import NotReady
+from ontology.records import Forget
+from waymoot.home import Home
+from waymoot.store.database import Database
+
+MAX_BYTES = 64 * 2**20
+ROW_BYTES = 1024
+"""What a message counts for beside its body, which also bounds the number of rows."""
+GIST = 300
+
+metadata = MetaData()
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("filled", BigInteger, nullable=False, index=True),  # all the bytes ever logged; a transcript shares one
+    Column("conversation", Text, nullable=False, index=True),
+    Column("time", Double, nullable=False),
+    Column("sender", Text, nullable=False),
+    Column("receiver", Text, nullable=False),
+    Column("performative", Text, nullable=False),
+    Column("gist", Text, nullable=False),
+    Column("mentions", Text, nullable=False),  # user ids, each between line breaks
+    Column("acl", Text, nullable=False),
+    Column("minutes", Text),
+    sqlite_autoincrement=True,  # a follower's last id must never be given out again
+)
+LINE = ("id", "time", "conversation", "sender", "receiver", "performative", "gist")
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    time: datetime
+    conversation: str
+    sender: str
+    receiver: str
+    performative: str
+    gist: str
+    acl: Acl | None = None
+    minutes: str | None = None
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> Self:
+        fields: dict[str, Any] = row._asdict() | {"time": datetime.fromtimestamp(row.time, UTC)}
+        if "acl" in fields:
+            fields["acl"] = Acl.model_validate_json(row.acl)
+        return cls(**fields)
+
+
+class Log(Database):
+    def __init__(self, home: Home) -> None:
+        super().__init__(home.folder / "log.db", durable=False)
+
+    @classmethod
+    def open(cls, home: Home) -> Self:
+        log = cls(home)
+        if not log.file.exists():
+            raise NotReady(f"there is no message log in {home.folder}; start the society with `waymoot up`")
+        return log
+
+    def create(self) -> None:
+        """Others open the file as soon as it is there, so it appears with its table."""
+        if not self.file.exists():
+            draft = Database(self.file.with_suffix(".new"), durable=True)
+            with draft.writing() as connection:
+                metadata.create_all(connection)
+            draft.engine.dispose()
+            draft.file.replace(self.file)
+
+    def append(self, transcript: Sequence[Said], minutes: Sequence[Content], accounts: Directory) -> None:
+        """Bodies are logged as they were understood. Nothing is kept of a conversation that forgets a user."""
+        if any(isinstance(item, Forget) for said in transcript for item in said.items):
+            return
+        jids = {bare(jid) for said in transcript for jid in (said.message.sender, said.message.receiver)}
+        parties = {jid: account for jid in jids if (account := accounts(jid))}
+        people = {account.user for account in parties.values() if account.user}
+        rows = [_row(said, lambda jid: parties[jid].name if jid in parties else jid, people) for said in transcript]
+        rows[-1]["minutes"] = dump(minutes) if minutes else None
+        size = sum(ROW_BYTES + len(row["acl"]) + len(row["minutes"] or "") for row in rows)
+        with self.writing() as connection:
+            filled = (connection.scalar(select(func.max(messages.c.filled))) or 0) + size
+            connection.execute(delete(messages).where(messages.c.filled <= filled - MAX_BYTES))
+            connection.execute(insert(messages).values(filled=filled), rows)
+
+    def erase(self, user: str) -> None:
+        """Erase every conversation that mentions the user."""
+        naming = select(messages.c.conversation).where(func.instr(messages.c.mentions, f"\n{user}\n") > 0)
+        with self.writing() as connection:
+            connection.execute(delete(messages).where(messages.c.conversation.in_(naming)))
+        self.scrub()
+
+    def start_of_last(self, count: int) -> int:
+        """The id after which the last `count` messages come."""
+        with self.reading() as connection:
+            return connection.scalar(select(messages.c.id).order_by(messages.c.id.desc()).offset(count).limit(1)) or 0
+
+    def since(self, after: int, conversation: str | None = None, whole: bool = False) -> list[Entry]:
+        """Messages in the order logged; with `whole`, their envelopes, bodies and minutes too."""
+        columns = (*LINE, "acl", "minutes") if whole else LINE
+        query = select(*messages.c[columns]).where(messages.c.id > after)
+        if conversation is not None:
+            query = query.where(messages.c.conversation == conversation)
+        with self.reading() as connection:
+            return [Entry.of(row) for row in connection.execute(query.order_by(messages.c.id))]
+
+
+def _row(said: Said, name: Callable[[str], str], people: set[str]) -> dict[str, Any]:
+    message, items = said.message, said.items
+    more = f"[1 of {len(items)}] " if len(items) > 1 else ""
+    return {
+        "conversation": message.conversation_id,
+        "time": said.time.timestamp(),
+        "sender": name(bare(message.sender)),
+        "receiver": name(bare(message.receiver)),
+        "performative": message.performative.value,
+        "gist": (more + items[0].gist())[:GIST],
+        "mentions": "\n" + "".join(f"{user}\n" for user in people.union(*(item.mentions() for item in items))),
+        "acl": message.model_copy(update={"content": dump(items)}).model_dump_json(),
+        "minutes": None,
+    }

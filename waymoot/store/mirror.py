@@ -1,0 +1,59 @@
+"""Reading the store into memory, and keeping up with it."""
+
+import threading
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from sqlalchemy import Connection, Double, Table, false, select
+
+from waymoot.evidence import Evidence, Tables
+from waymoot.store import schema, versions
+from waymoot.store.database import Store
+
+CHUNK = 50_000
+
+
+class Mirror:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._evidence: Evidence | None = None
+        self._lock = threading.Lock()
+
+    def at(self, version: int) -> Evidence:
+        """The evidence at that version or a later one."""
+        evidence = self._evidence
+        return evidence if evidence and evidence.version >= version else self.latest()
+
+    def latest(self) -> Evidence:
+        with self._lock, self.store.reading() as connection:
+            old, version = self._evidence, versions.current(connection)
+            if old and old.version == version:
+                return old
+            if old and (touched := versions.touched_since(connection, old.version)):
+                self._evidence = old.patched(touched, read_tables(connection, touched), version)
+            else:
+                self._evidence = Evidence.of(read_tables(connection), version)
+            return self._evidence
+
+
+def read_tables(connection: Connection, users: Collection[str] | None = None) -> Tables:
+    """The five tables in order of arrival, or only the rows of some users."""
+    return {name: _read(connection, table, users) for name, table in schema.DATA.items()}
+
+
+def _read(connection: Connection, table: Table, users: Collection[str] | None) -> pd.DataFrame:
+    columns = [column for column in table.c if column.name != "pair"]
+    query = select(*columns)
+    if users is not None:
+        query = query.where(table.c.user.in_(users) if "user" in table.c else false())
+    chunks = [np.array(list(map(tuple, rows)), dtype=object) for rows in connection.execute(query).partitions(CHUNK)]
+    cells = np.concatenate([np.empty((0, len(columns)), dtype=object), *chunks])
+    cells = cells[cells[:, -1].astype(int).argsort()]
+    kinds = {"time": "datetime64[us]", "count": "int64", "seq": "int64", "pending": "bool"}
+    kinds |= {column.name: "float64" for column in columns if isinstance(column.type, Double)}
+    frame = {}
+    for values, column in zip(cells.T, columns, strict=True):
+        kind = kinds.get(column.name, "object")
+        frame[column.name] = pd.Series(values.astype(kind), dtype=kind)
+    return pd.DataFrame(frame)

@@ -1,0 +1,97 @@
+"""Single writes: what ContextAg does to the store."""
+
+from datetime import UTC, datetime, tzinfo
+from typing import Any
+
+from sqlalchemy import Connection, Table, delete, exists, or_, select
+from sqlalchemy.dialects.sqlite import insert
+
+from ontology.content import Problem
+from ontology.records import Befriend, CheckIn, Rate, Receipt, Trust
+from waymoot.clock import in_zone, zone_at
+from waymoot.evidence import USER_COLUMNS
+from waymoot.store import schema, versions
+from waymoot.store.database import Store
+from waymoot.store.schema import checkins, friends, places, ratings, trust
+
+Write = Rate | CheckIn | Befriend | Trust
+
+
+def record(store: Store, write: Write, for_both: bool) -> Receipt | Problem:
+    """`for_both` says that the writer may speak for both sides of a friendship."""
+    with store.writing() as connection:
+        note = None
+        if write.remove:
+            if not _remove(connection, write):
+                return Receipt(version=versions.current(connection), note="there was nothing to take back")
+        elif isinstance(write, Befriend):
+            note = _befriend(connection, write, for_both)
+        elif isinstance(write, Trust):
+            _put(connection, trust, write.model_dump(exclude={"act", "remove"}))
+        elif _is_offered(connection, write.place, write.user):
+            _visit(connection, write)
+        else:
+            return Problem(error=f"there is no place with the id {write.place}; ids are kept exactly as imported")
+        return Receipt(version=versions.touch(connection, write.mentions()), note=note)
+
+
+def forget(store: Store, user: str) -> int:
+    """Erase every row that names the user, and their private places. Returns the new version."""
+    with store.writing() as connection:
+        for name, columns in USER_COLUMNS.items():
+            table = schema.DATA[name]
+            connection.execute(delete(table).where(or_(*(table.c[column] == user for column in columns))))
+        connection.execute(delete(places).where(places.c.private_to == user))
+        return versions.touch_everything(connection)
+
+
+def _visit(connection: Connection, visit: Rate | CheckIn) -> None:
+    time = in_zone(visit.time or datetime.now(UTC), _zone(connection, visit.place))
+    row = visit.model_dump(mode="json", exclude={"act", "remove"}) | {"time": schema.stamp(time)}
+    if isinstance(visit, Rate):
+        _put(connection, ratings, row)
+    else:
+        _put(connection, checkins, row | {"count": 1})
+
+
+def _befriend(connection: Connection, wish: Befriend, for_both: bool) -> str | None:
+    pair = schema.pair(wish.user, wish.friend)
+    stored = connection.execute(select(friends).where(friends.c.pair == pair)).first()
+    agreed = for_both or (stored is not None and (not stored.pending or stored.user == wish.friend))
+    _put(connection, friends, {"pair": pair, "user": wish.user, "friend": wish.friend, "pending": not agreed})
+    return None if agreed else "pending until the other side befriends this user too"
+
+
+def _remove(connection: Connection, write: Write) -> int:
+    if isinstance(write, Befriend):
+        statement = delete(friends).filter_by(pair=schema.pair(write.user, write.friend))
+    elif isinstance(write, Trust):
+        statement = delete(trust).filter_by(user=write.user, trusts=write.trusts)
+    elif isinstance(write, Rate):
+        statement = delete(ratings).filter_by(user=write.user, place=write.place)
+    else:
+        there = {"user": write.user, "place": write.place}
+        latest = connection.scalar(select(checkins.c.time).filter_by(**there).order_by(checkins.c.time.desc()).limit(1))
+        time = schema.stamp(in_zone(write.time, _zone(connection, write.place))) if write.time else latest
+        statement = delete(checkins).filter_by(**there, time=time)
+    return connection.execute(statement).rowcount
+
+
+def _put(connection: Connection, table: Table, row: dict[str, Any]) -> None:
+    """Replace the row that has its key, in every column."""
+    statement = insert(table).values(**row, seq=versions.next_seq(connection, 1).start)
+    values = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
+    connection.execute(statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=values))
+
+
+def _is_offered(connection: Connection, place: str, user: str) -> bool:
+    """Another user's private place is as unknown as one that is not there."""
+    if connection.scalar(select(exists().select_from(places))):
+        visible = or_(places.c.private_to.is_(None), places.c.private_to == user)
+        return bool(connection.scalar(select(exists().where(places.c.id == place, visible))))
+    return any(connection.scalar(select(exists().where(table.c.place == place))) for table in (ratings, checkins))
+
+
+def _zone(connection: Connection, place: str) -> tzinfo:
+    position = connection.execute(select(places.c.lat, places.c.lon).where(places.c.id == place)).first()
+    return zone_at(*position) if position else UTC

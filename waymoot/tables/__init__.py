@@ -1,0 +1,1 @@
+"""The five tables as files."""

@@ -1,0 +1,92 @@
+"""What one cell of text means. Each reader raises ValueError with the fault."""
+
+import re
+from collections.abc import Callable
+
+from ontology.fields import checked_latitude
+from ontology.vocabulary import VOCABULARY, Word
+
+MAX_TEXT = 2000
+MAX_COUNT = 10**9
+UNKNOWN = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
+FLAGS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
+CONTEXT = {*VOCABULARY, "temperature"}
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+FORMULA = re.compile(r"'*(?!-\d+(\.\d+)?$)\s*[=+\-@]")
+
+
+def shield(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return "'" + text if FORMULA.match(text) else text
+
+
+def unshield(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text[1:]) else text
+
+
+def is_unknown(cell: str) -> bool:
+    return cell.strip().lower() in UNKNOWN
+
+
+def text(cell: str) -> str:
+    if len(cell) > MAX_TEXT:
+        raise ValueError(f"should have at most {MAX_TEXT} characters")
+    return unshield(cell).strip()
+
+
+def number(low: float, high: float) -> Callable[[str], float]:
+    def read(cell: str) -> float:
+        value = _decimal(cell)
+        if not low <= value <= high:
+            raise ValueError(f"should lie between {low} and {high}")
+        return value
+
+    return read
+
+
+def latitude(cell: str) -> float:
+    return checked_latitude(_decimal(cell))
+
+
+def count(cell: str) -> int:
+    """`1,000` is refused: it is one to some, and a thousand to others."""
+    whole = re.fullmatch(r"(\d{1,10})([.,]00?)?", cell.strip())
+    if not whole or not 1 <= int(whole[1]) <= MAX_COUNT:
+        raise ValueError(f"should be a whole number from 1 to {MAX_COUNT}, without a separator")
+    return int(whole[1])
+
+
+def flag(cell: str) -> bool:
+    spelling = re.sub(r"[.,]0+$", "", cell.strip().lower())
+    if spelling not in FLAGS:
+        raise ValueError("should be yes or no, true or false, or 1 or 0")
+    return FLAGS[spelling]
+
+
+def word(kind: type[Word]) -> Callable[[str], str]:
+    def read(cell: str) -> str:
+        try:
+            return kind(cell).value
+        except ValueError:
+            raise ValueError(f"should be one of {', '.join(kind)}") from None
+
+    return read
+
+
+def items(cell: str) -> str | None:
+    return ";".join(dict.fromkeys(filter(None, map(str.strip, text(cell).split(";"))))) or None
+
+
+def context_columns(cell: str) -> str | None:
+    names = items(cell.lower())
+    if names and not CONTEXT.issuperset(names.split(";")):
+        raise ValueError(f"should name context columns, split on ';': {', '.join(sorted(CONTEXT))}")
+    return names
+
+
+def _decimal(cell: str) -> float:
+    """With a decimal point or a decimal comma. No column holds numbers that need a thousands separator."""
+    spelling = cell.strip().replace("\N{MINUS SIGN}", "-")
+    if not NUMBER.fullmatch(spelling):
+        raise ValueError("should be a number")
+    return float(spelling.replace(",", "."))

@@ -1,0 +1,126 @@
+"""From files to checked tables. A fault is reported with its file, line and column."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ontology.errors import WaymootError
+from waymoot.evidence import Tables
+from waymoot.progress import Progress, quietly
+from waymoot.tables import cells
+from waymoot.tables.columns import TABLES, Column
+from waymoot.tables.sheet import Sheet, read_sheet
+
+SUFFIXES = {".csv", ".tsv", ".txt"}
+FAULTS_SHOWN = 10
+NAMES = ", ".join(f"{table}.csv" for table in TABLES)
+Fault = tuple[int, str, str]
+"""A row, a column and what is wrong there."""
+
+
+@dataclass(frozen=True)
+class Files:
+    tables: dict[Path, str]
+    skipped: list[Path]
+
+
+def find_files(paths: Iterable[Path]) -> Files:
+    """Tell tables apart by name. A folder may hold other files too."""
+    tables: dict[Path, str] = {}
+    skipped = []
+    for path in paths:
+        if not path.exists():
+            raise WaymootError(f"there is no file or folder {path}")
+        files = sorted(path.iterdir()) if path.is_dir() else [path]
+        found = {file: table for file in files if (table := _table_of(file))}
+        if not found:
+            raise WaymootError(f"{path} is no table and holds none; tables are told apart by name: {NAMES}")
+        known = {file.resolve() for file in tables}
+        tables |= {file: table for file, table in found.items() if file.resolve() not in known}
+        skipped += [file for file in files if file not in found and file.suffix.lower() in {".csv", ".tsv", ".xlsx"}]
+    return Files(tables, skipped)
+
+
+def read_files(files: Files, progress: Progress = quietly) -> Tables:
+    frames: dict[str, list[pd.DataFrame]] = {}
+    done, total = 0, sum(file.stat().st_size for file in files.tables)
+    for file, table in files.tables.items():
+        frames.setdefault(table, []).append(read_table(file, table))
+        done += file.stat().st_size
+        progress(done / total)
+    if len({frozenset(frame) for frame in frames.get("places", [])}) > 1:
+        raise WaymootError("the files of places have different columns; import them one after the other")
+    return {table: _joined(parts) for table, parts in frames.items()}
+
+
+def read_table(file: Path, table: str) -> pd.DataFrame:
+    """Plain Python values, and None for what is unknown."""
+    columns = TABLES[table]
+    sheet = read_sheet(file, [name for name, column in columns.items() if column.required])
+    _check_header(sheet, table)
+    values: dict[str, list[Any]] = {}
+    faults: list[Fault] = []
+    for name, column in columns.items():
+        if name in sheet.columns:
+            values[name] = _read_column(name, column, sheet.columns[name], faults)
+        elif column.default is not None or name == "time":
+            values[name] = [column.default] * len(sheet.lines)
+    if faults := faults or list(_row_faults(values)):
+        shown = [sheet.fault(*fault) for fault in sorted(faults)[:FAULTS_SHOWN]]
+        more = [f"and {len(faults) - len(shown)} more faults"] if len(faults) > len(shown) else []
+        raise WaymootError("\n".join(shown + more))
+    return pd.DataFrame(values, dtype=object)
+
+
+def _table_of(file: Path) -> str | None:
+    name = re.sub(r"[\s_-]", "", file.stem.casefold())
+    return name if name in TABLES and file.suffix.lower() in SUFFIXES and not file.is_dir() else None
+
+
+def _check_header(sheet: Sheet, table: str) -> None:
+    """An unknown column is refused, since skipping `latitude` would lose every position."""
+    for name in sheet.columns:
+        if name not in TABLES[table]:
+            known = ", ".join(TABLES[table])
+            raise WaymootError(sheet.fault(None, name, f"unknown column; rename or remove it. {table} has: {known}"))
+    for name, partner in (("lat", "lon"), ("lon", "lat")):
+        if name in sheet.columns and partner not in sheet.columns:
+            raise WaymootError(sheet.fault(None, partner, f"it is missing, though {name} is there"))
+
+
+def _read_column(name: str, column: Column, texts: list[str], faults: list[Fault]) -> list[Any]:
+    """Each distinct cell is read once."""
+    distinct = set(texts)
+    read = column.reader(distinct)
+    meanings, wrong = {}, {}
+    for text in distinct:
+        unknown = not text.strip() if column.free_text else cells.is_unknown(text)
+        try:
+            meanings[text] = column.default if unknown and not column.required else read(text)
+        except ValueError as error:
+            wrong[text] = f"{text[:60]!r}: {error}" if text.strip() else "it is blank, but required"
+    if wrong:
+        faults.extend((row, name, wrong[text]) for row, text in enumerate(texts) if text in wrong)
+    return list(map(meanings.get, texts))
+
+
+def _row_faults(values: dict[str, list[Any]]) -> Iterator[Fault]:
+    for row, (lat, lon) in enumerate(zip(values.get("lat", ()), values.get("lon", ()), strict=True)):
+        if (lat is None) != (lon is None):
+            yield row, "lat" if lat is None else "lon", "a position needs both lat and lon, or neither"
+    for name in values.keys() & {"friend", "trusts"}:
+        for row, (user, other) in enumerate(zip(values["user"], values[name], strict=True)):
+            if user == other:
+                yield row, name, "it should name another user than the row's own"
+
+
+def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    if len(parts) == 1:
+        return parts[0]
+    names = dict.fromkeys(name for part in parts for name in part)
+    filled = [part.assign(**{str(name): None for name in names if name not in part}) for part in parts]
+    return pd.concat(filled, ignore_index=True)

@@ -1,0 +1,55 @@
+"""Times as people write them. What could mean two things is refused, never guessed."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+
+from dateutil import parser
+
+from ontology.fields import checked_time
+
+YEAR_LAST = re.compile(r"\s*(\d{1,2})[./-] ?(\d{1,2})[./-] ?\d{4}\b")
+UNIX = re.compile(r"(\d{9,10}(\.\d+)?)|(\d{12,13})")
+ADVICE = "write it as 2026-07-04 18:30"
+
+
+def time_reader(column: Iterable[str]) -> Callable[[str], datetime]:
+    """A reader for one column, in which a date such as 25/04/2026 settles the order of day and month for all."""
+    leading = [(int(match[1]), int(match[2])) for match in map(YEAR_LAST.match, column) if match]
+    day_first, month_first = any(a > 12 for a, _ in leading), any(b > 12 for _, b in leading)
+
+    def read(cell: str) -> datetime:
+        cell = cell.strip()
+        if unix := UNIX.fullmatch(cell):
+            return checked_time(datetime.fromtimestamp(float(cell) / (1000 if unix[3] else 1), UTC))
+        moment = None
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(cell)
+        numeric = YEAR_LAST.match(cell)
+        if numeric and day_first and month_first:
+            raise ValueError(f"is in a column that puts now the day first and now the month; {ADVICE}")
+        if numeric and not (day_first or month_first) and int(numeric[1]) != int(numeric[2]):
+            raise ValueError(f"could have the day or the month first, and no other date settles it; {ADVICE}")
+        return checked_time(moment or _spelled_out(cell, day_first=bool(numeric) and day_first))
+
+    return read
+
+
+def _spelled_out(cell: str, day_first: bool) -> datetime:
+    """dateutil fills in what is missing from a default, so two defaults show whether anything was."""
+    cell = re.sub(r"(GMT|UTC)(?=[+-]\d)", "", cell)  # dateutil reads GMT+2 the POSIX way, as two hours behind
+    defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
+    try:
+        one, other = (parser.parse(cell, default=day, dayfirst=day_first, tzinfos=_offset) for day in defaults)
+    except (ValueError, OverflowError):
+        raise ValueError(f"should be a date, with any time zone as an offset; {ADVICE}, or with +01:00") from None
+    if one != other or str(one.year) not in cell:
+        raise ValueError(f"should have a day, a month and a year of four digits; {ADVICE}")
+    return one
+
+
+def _offset(name: str | None, seconds: int | None) -> tzinfo | None:
+    if name and seconds is None:
+        raise ValueError("an abbreviation such as CST names several zones")
+    return None if seconds is None else timezone(timedelta(seconds=seconds))

@@ -1,0 +1,63 @@
+"""One attempt to connect, which succeeds or says why not. Left alone, slixmpp retries in silence for ever."""
+
+import asyncio
+import ssl
+from collections.abc import Callable
+from typing import Any
+
+from slixmpp import ClientXMPP
+
+from ontology.errors import NotReady, WaymootError
+from xmpp.login import Login
+
+CONNECT_S = 10
+
+
+def configure(client: ClientXMPP, login: Login) -> None:
+    try:
+        client.ssl_context = ssl.create_default_context(cafile=login.ca_file)  # that CA alone, not the system's
+    except OSError as error:
+        raise WaymootError(f"cannot read the CA file {login.ca_file}: {error}; check WAYMOOT_CA_FILE") from None
+    client.auto_authorize = None  # or anyone may subscribe to this agent's presence
+    client["xep_0199"].disable_keepalive()  # it would reconnect by itself, beside us
+    client.del_event_handler("session_start", client.session_start)  # it would go online before the agent listens
+
+
+async def connect(client: ClientXMPP, login: Login) -> None:
+    server = f"the XMPP server at {login.host}:{login.port}"
+    absent = NotReady(f"{server} does not answer; start the society with `waymoot up`")
+    outcomes = {
+        "session_start": None,
+        "connection_failed": absent,
+        "disconnected": absent,
+        "ssl_invalid_chain": WaymootError(
+            f"{server} has no certificate for {client.boundjid.domain} from {login.ca_file}; "
+            "check that WAYMOOT_HOME and WAYMOOT_XMPP_PORT belong to the same society"
+        ),
+        "failed_all_auth": WaymootError(
+            f"{server} did not let {login.jid} in; check the password and `waymoot account list`"
+        ),
+    }
+    first: asyncio.Queue[WaymootError | None] = asyncio.Queue()
+
+    def report(outcome: WaymootError | None) -> Callable[[Any], None]:
+        return lambda _: first.put_nowait(outcome)
+
+    handlers = {event: report(outcome) for event, outcome in outcomes.items()}
+    for event, handler in handlers.items():
+        client.add_event_handler(event, handler)
+    failure: WaymootError | None = absent
+    try:
+        client.connect(login.host, login.port)
+        async with asyncio.timeout(CONNECT_S):
+            failure = await first.get()
+    except TimeoutError:
+        pass
+    finally:
+        for event, handler in handlers.items():
+            client.del_event_handler(event, handler)
+        if failure:
+            client.cancel_connection_attempt()
+            client.abort()
+    if failure:
+        raise failure

@@ -1,0 +1,116 @@
+"""A closed Prosody server, all of whose files lie in one folder."""
+
+import hashlib
+import hmac
+import re
+import secrets
+import shutil
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+
+from ontology.errors import WaymootError
+from xmpp.files import write_private
+
+STANDARD_PORT = 5222
+SCRAM_ROUNDS = 4096
+"""The least that SCRAM allows. Passwords are random, so more rounds would only slow each login."""
+
+CONFIG = """\
+-- Written by Waymoot at every start.
+run_as_root = true
+data_path = {data}
+certificates = {certificates}
+log = {{ {{ levels = {{ min = "error" }}, to = "console" }} }}
+
+c2s_interfaces = {{ {interface} }}
+c2s_ports = {{ {port} }}
+c2s_require_encryption = true
+authentication = "internal_hashed"
+allow_registration = false
+
+-- No "limits": it allows a client two conversations a second.
+modules_enabled = {{ "tls", "saslauth", "roster", "ping" }}
+-- "offline" would deliver stale calls, where a bounce tells at once that an agent is gone.
+modules_disabled = {{ "offline", "s2s", "s2s_auth_certs" }}
+-- Nagle's algorithm adds 40 ms to a request, and the stock collector nearly doubles the server's work.
+network_settings = {{ nagle = false }}
+gc = {{ mode = "incremental", threshold = 200, speed = 200 }}
+
+ssl = {{ certificate = {certificate}, key = {key} }}
+VirtualHost {domain}
+"""
+
+
+def executable() -> str:
+    if path := shutil.which("prosody"):
+        return path
+    raise WaymootError(
+        "Prosody, the XMPP server, is not installed. On Debian or Ubuntu: sudo apt-get install prosody. "
+        "On macOS: brew install prosody. In a checkout, scripts/run does this for you."
+    )
+
+
+def reserve_port(interface: str, wanted: int | None) -> socket.socket:
+    """Hold the port wanted; any free one for 0; for None, the standard one unless it is taken.
+
+    Prosody itself would carry on without listening. Close the socket, or exec, to hand the port over.
+    """
+    family = socket.AF_INET6 if ":" in interface else socket.AF_INET
+    try:
+        return socket.create_server((interface, STANDARD_PORT if wanted is None else wanted), family=family)
+    except OSError as error:
+        if wanted is None:
+            return reserve_port(interface, 0)
+        raise WaymootError(
+            f"cannot listen on {interface}:{wanted}: {error.strerror}. "
+            "Set WAYMOOT_XMPP_PORT to another port, or to 0 for any free one."
+        ) from None
+
+
+@dataclass(frozen=True)
+class Prosody:
+    folder: Path
+    domain: str
+
+    def command(self, interface: str, port: int, certificates: Path) -> list[str]:
+        """Write the config, and return the command that serves it in the foreground."""
+        texts = {
+            "data": self.folder / "data",
+            "certificates": certificates,
+            "certificate": certificates / "server.crt",
+            "key": certificates / "server.key",
+            "interface": interface,
+            "domain": self.domain,
+        }
+        config = self.folder / "prosody.cfg.lua"
+        write_private(config, CONFIG.format(port=port, **{name: _lua(str(text)) for name, text in texts.items()}))
+        return [executable(), "-F", "--config", str(config)]
+
+    def register(self, name: str, password: str) -> None:
+        """Write the SCRAM-SHA-1 keys (RFC 5802) that Prosody reads at each login.
+
+        `prosodyctl register` would show the password to everyone who lists processes.
+        """
+        salt = secrets.token_hex(16)
+        salted = hashlib.pbkdf2_hmac("sha1", password.encode(), salt.encode(), SCRAM_ROUNDS)
+        stored_key = hashlib.sha1(hmac.digest(salted, b"Client Key", "sha1")).hexdigest()
+        server_key = hmac.digest(salted, b"Server Key", "sha1").hex()
+        keys = f'salt = "{salt}", stored_key = "{stored_key}", server_key = "{server_key}"'
+        write_private(self._file("accounts", name), f"return {{ iteration_count = {SCRAM_ROUNDS}, {keys} }};\n")
+
+    def unregister(self, name: str) -> None:
+        for store in ("accounts", "roster"):
+            self._file(store, name).unlink(missing_ok=True)
+
+    def _file(self, store: str, name: str) -> Path:
+        return self.folder / "data" / _file_name(self.domain) / store / f"{_file_name(name.lower())}.dat"
+
+
+def _file_name(text: str) -> str:
+    return re.sub(r"[^a-z0-9]", lambda match: f"%{ord(match[0]):02x}", text)
+
+
+def _lua(text: str) -> str:
+    """A Lua string, whatever characters a path holds."""
+    return '"' + "".join(chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03d}" for b in text.encode()) + '"'

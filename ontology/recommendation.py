@@ -65,6 +65,8 @@ class Reason(Strict):
     kind: str = Field(max_length=40)
     text: str = Field(max_length=300)
     users: Ids = []
+    by: str | None = OMITTED
+    """The voter that gave it. CorAg fills this in."""
 
 
 class Place(Strict):

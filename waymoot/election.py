@@ -105,7 +105,11 @@ class Election:
             points=winner.points,
             ranks=winner.ranks,
             points_by=winner.points_by,
-            reasons=[reason for voter in keenest_first if (reason := reasons.get(voter, {}).get(winner.place))],
+            reasons=[
+                reason.model_copy(update={"by": voter})
+                for voter in keenest_first
+                if (reason := reasons.get(voter, {}).get(winner.place))
+            ],
         )
 
     def _notes(self) -> list[str]:

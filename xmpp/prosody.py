@@ -46,8 +46,8 @@ def executable() -> str:
     if path := shutil.which("prosody"):
         return path
     raise WaymootError(
-        "Prosody, the XMPP server, is not installed. On Debian or Ubuntu: sudo apt-get install prosody. "
-        "On macOS: brew install prosody. In a checkout, scripts/run does this for you."
+        "Prosody, the XMPP server, is not installed. On Debian or Ubuntu: sudo apt-get install prosody lua-unbound. "
+        "On macOS: brew install prosody/prosody/prosody. In a checkout, scripts/run does this for you."
     )
 
 

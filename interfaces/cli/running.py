@@ -79,9 +79,7 @@ def greet(program: str) -> None:
     status = wait_for(None, seconds=120)
     if status.problem or not status.server:
         raise WaymootError(f"the society is not ready: {status.problem}")
-    say(
-        f"Ready: {len(status.agents)} agents on Prosody at {status.server.host}:{status.server.port}. Ctrl-C stops them."
-    )
+    say(f"Ready, with Prosody at {status.server.host}:{status.server.port}. Ctrl-C stops the society.")
     if status.demo:
         answer = converse(lambda client: client.ask(Request(user=town.REGULAR, k=5)))
         time.sleep(3 * TICK_S)  # for `up` to print that negotiation first

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from rich.table import Table
 from rich.text import Text
 
-from interfaces.cli.terminal import figures, lines, out, plain, table
+from interfaces.cli.terminal import figures, out, plain, table
 from ontology.negotiation import Poll
 from ontology.recommendation import Answer, Place, Reason, Request
 from waymoot import demo as town
@@ -24,15 +24,16 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
         figures("#"), "Place", figures("Distance"), figures("Rating"), figures("Points"), "Voted for by", "Why"
     )
     for number, place in enumerate(answer.places, 1):
-        rows.add_row(
+        facts: list[str | Text] = [
             str(number),
             _title(place),
             "-" if place.distance_km is None else spoken(place.distance_km),
             "-" if place.rating is None else f"{place.rating:.1f}",
             str(place.points),
-            lines(f"{voter} #{rank}" for voter, rank in sorted(place.ranks.items(), key=lambda vote: vote[1])),
-            lines(map(_why, place.reasons)),
-        )
+        ]
+        for vote in _votes(place) or [("", Text())]:
+            rows.add_row(*facts, *vote)
+            facts = [""] * len(facts)
     if answer.places:
         out.print(rows)
     if answer.ballots:
@@ -48,14 +49,16 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
 def print_poll(poll: Poll) -> None:
     """The ballots and the whole tally, so that a reader can check the vote by hand."""
     k = poll.request.k
-    out.print(plain(f"\nBallots: {poll.request.gist()}. Rank r earns {k} - r points.", "bold"))
+    out.print()
+    out.print(plain(f"Ballots: {poll.request.gist()}. Rank r earns {k} - r points.", "bold"))
     if poll.ballots:
         out.print(_side_by_side(poll.ballots, k))
     _print_absent(poll.refused, poll.missing)
     if not poll.ballots:
         return
     voters = in_precedence(poll.ballots)
-    out.print(plain("\nTally. A tie goes to the better best rank, then to the voter further left.", "bold"))
+    out.print()
+    out.print(plain("Tally. A tie goes to the better best rank, then to the voter further left.", "bold"))
     rows = table(figures("#"), "Place", *map(figures, voters), figures("Total"))
     for number, standing in enumerate(borda(poll.ballots, k), 1):
         points = (str(standing.points_by.get(voter, "")) for voter in voters)
@@ -68,6 +71,13 @@ def print_poll(poll: Poll) -> None:
 
 def _title(place: Place) -> Text:
     return plain(place.name) + plain(f" ({place.id})", "dim") if place.name else plain(place.id)
+
+
+def _votes(place: Place) -> list[tuple[str, Text]]:
+    """Each voter's rank and reason, the keenest first."""
+    whys = {reason.by: _why(reason) for reason in place.reasons}
+    keenest_first = sorted(place.ranks, key=place.ranks.__getitem__)
+    return [(f"{voter} #{place.ranks[voter]}", plain(whys.get(voter, ""))) for voter in keenest_first]
 
 
 def _why(reason: Reason) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -70,7 +71,7 @@ class Town:
             0, 0.25, (users, len(KINDS))
         )
         self.place_ids = np.array([f"p{number}" for number in range(1, places + 1)])
-        self.user_ids = np.array([REGULAR, NEWCOMER, *(_numbered(GIVEN_NAMES, n, "") for n in range(users - 2))])
+        self.user_ids = np.array([REGULAR, NEWCOMER, *map(_handle, range(users - 2))])
 
     def places(self) -> pd.DataFrame:
         side = np.ceil(np.sqrt(self.districts))
@@ -127,7 +128,7 @@ class Town:
                 self.random.permutation([f"{epithet} {noun}" for epithet in EPITHETS for noun in kind.nouns]).tolist()
             )
             places = np.flatnonzero(self.kind == number)
-            names[places] = [_numbered(stock, n, " No. ") for n in range(len(places))]
+            names[places] = [_numbered(stock, n) for n in range(len(places))]
         return list(names)
 
     def _outings(self, total: int) -> Outings:
@@ -174,7 +175,14 @@ class Town:
         )
 
 
-def _numbered(stock: tuple[str, ...], index: int, joint: str) -> str:
+def _numbered(stock: tuple[str, ...], index: int) -> str:
     """Go through the stock, then through it again with a number."""
     lap, position = divmod(index, len(stock))
-    return f"{stock[position]}{joint}{lap + 1}" if lap else stock[position]
+    return f"{stock[position]} No. {lap + 1}" if lap else stock[position]
+
+
+def _handle(index: int) -> str:
+    """`dara`, then `dara.k`, and in a large town `dara.k2`."""
+    lap, position = divmod(index, len(GIVEN_NAMES))
+    initial = f".{ascii_lowercase[(lap + 7 * position) % 26]}{lap // 26 or ''}" if lap else ""
+    return GIVEN_NAMES[position] + initial

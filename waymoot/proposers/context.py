@@ -30,13 +30,13 @@ class HereAndNow(Proposer):
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         evidence, at = query.evidence, query.request.at
-        own, _ = row(evidence.visits, query.user)
+        own = dict(zip(*row(evidence.visits, query.user), strict=True))
 
         def reason(place: int) -> Reason | None:
             lat, lon = evidence.places.lat[place], evidence.places.lon[place]
             if at and not np.isnan(lat):
                 return Reason(kind="distance", text=f"{spoken(float(distance_km(at, lat, lon)))} away")
-            others = evidence.visitors[place] - (place in own)
-            return Reason(kind="popular", text=f"{others} other people have been here") if others >= CROWD else None
+            others, visits = evidence.visitors[place] - (place in own), evidence.popularity[place] - own.get(place, 0)
+            return Reason(kind="popular", text=f"{visits:.0f} visits by {others} people") if others >= CROWD else None
 
         return [reason(place) for place in places]

@@ -1,0 +1,108 @@
+"""Tuning, and catching up with writes."""
+
+import asyncio
+
+import pytest
+
+from agents.proposer import ProposerAgent
+from ontology.recommendation import Request
+from ontology.records import Befriend, CheckIn, Rate, Trust
+from tests.support.waiting import eventually
+from waymoot.proposer import load_proposer
+from waymoot.store import generations
+
+PLACES = "id,lat,lon\n" + "".join(f"p{n},{10 * (n % 2)}.0{n},5\n" for n in range(10))
+SLOW = """
+import time
+from pathlib import Path
+import numpy as np
+from waymoot.proposer import Abstain, Proposer
+
+class Slow(Proposer):
+    def learn(self, evidence):
+        gate = Path(__file__).with_name("gate")
+        gate.with_name("learning").touch()
+        while not gate.exists():
+            time.sleep(0.02)
+        assert gate.read_text() != "fail"
+        return {"version": np.array(evidence.version)}
+
+    def rank(self, query):
+        raise Abstain(f"model of version {query.model.get('version')}")
+"""
+
+
+@pytest.fixture
+async def slow(stage, tmp_path):
+    """An outsider that learns for as long as the file `gate` is absent."""
+    (tmp_path / "slow.py").write_text(SLOW)
+    stage.load(places=PLACES)
+    stage.operator = await stage.founders("ContextAg")
+    agent = await stage.outsider(load_proposer(f"{tmp_path}/slow.py:Slow"))
+    await eventually((tmp_path / "learning").exists)
+    return agent
+
+
+async def said_by(client, name, user="ana"):
+    return (await client.ask(Request(user=user))).refused.get(name)
+
+
+async def test_clustering_starts_by_itself_after_an_import(stage):
+    client = await stage.founders("ClusterAg")
+    imported = stage.load(places=PLACES, checkins="user,place\nana,p1\nana,p3\n")
+    await eventually(lambda: generations.current(stage.store).version == imported.version)
+    answer = await client.ask(Request(user="ana", voters=["ClusterAg"]))
+    assert {place.id for place in answer.places} == {"p5", "p7", "p9"}
+
+
+async def test_the_old_generation_answers_while_an_outsider_learns(stage, slow, tmp_path):
+    client, gate = stage.operator, tmp_path / "gate"
+    assert await said_by(client, "Slow") == "model of version None"
+    gate.touch()
+    first = await client.tune()
+    assert await said_by(client, "Slow") == "model of version 1"
+
+    gate.unlink()
+    (tmp_path / "learning").unlink()
+    await client.record(CheckIn(user="ana", place="p1"))
+    tuning = asyncio.create_task(client.tune())
+    await eventually((tmp_path / "learning").exists)
+    assert await said_by(client, "Slow") == "model of version 1"
+    gate.touch()
+    assert (await tuning).generation == first.generation + 1
+    assert await said_by(client, "Slow") == "model of version 2"
+
+
+async def test_a_failure_to_learn_is_reported_and_not_tried_for_ever(stage, slow, tmp_path):
+    (tmp_path / "gate").write_text("fail")
+    assert "learning ended with status 1" in (await stage.operator.tune()).failed["Slow"]
+    assert not generations.is_due(stage.store, ["ContextAg", "Slow"])
+
+
+async def test_a_proposer_that_dies_while_learning_is_tuned_on_its_return(stage, slow, tmp_path):
+    await slow.stop()
+    assert (await stage.operator.tune()).missing == ["Slow"]
+    (tmp_path / "gate").touch()
+    await stage.start(ProposerAgent.around(slow.skill)(stage.home))
+    await eventually(lambda: "Slow" in generations.current(stage.store).proposers)
+    assert await said_by(stage.operator, "Slow") == "model of version 1"
+
+
+async def test_a_write_and_its_removal_show_in_the_very_next_answer(stage):
+    stage.load(places=PLACES, ratings="user,place,rating\nbo,p7,5\nbo,p8,2\n", friends="user,friend\nbo,cy\n")
+    client = await stage.founders("ContextAg", "TrAg", "FrAg")
+
+    async def top(voter):
+        return [place.id for place in (await client.ask(Request(user="ana", k=1, voters=[voter]))).places]
+
+    for write, voter, before, after in (
+        (Rate(user="ana", place="p7", rating=4), "ContextAg", ["p7"], ["p8"]),
+        (CheckIn(user="ana", place="p7"), "ContextAg", ["p7"], ["p8"]),
+        (Trust(user="ana", trusts="bo"), "TrAg", [], ["p7"]),
+        (Befriend(user="ana", friend="cy"), "FrAg", [], ["p7"]),
+    ):
+        assert await top(voter) == before
+        await client.record(write)
+        assert await top(voter) == after
+        await client.record(write.model_copy(update={"remove": True}))
+        assert await top(voter) == before

@@ -1,0 +1,39 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.data import new_store
+from tests.support.processes import Society
+from tests.support.stage import staged
+
+settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
+settings.load_profile("quick")
+
+for name in [name for name in os.environ if name.startswith("WAYMOOT_")]:
+    del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """`waymoot up --demo`. Tests leave it as they found it."""
+    with Society(tmp_path_factory.mktemp("demo")).up("--demo") as society:
+        yield society
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Prosody alone, for agents in the test's own event loop. Its domain is no host's name."""
+    with Society(tmp_path / "home", WAYMOOT_XMPP_DOMAIN="society.test").serve() as society:
+        yield society
+
+
+@pytest.fixture
+async def stage(server):
+    async with staged(server) as stage:
+        yield stage
+
+
+@pytest.fixture
+def store(tmp_path):
+    return new_store(tmp_path / "store")

@@ -1,0 +1,175 @@
+"""The commands, against `waymoot up --demo`."""
+
+import json
+import os
+import re
+import signal
+
+import pytest
+
+from agents.society import FOUNDERS
+from ontology.recommendation import Request
+from tests.support.processes import Society, is_alive
+from tests.support.waiting import eventually, until
+
+PROPOSERS = FOUNDERS[1:]
+
+
+def test_status_names_the_demo_and_a_process_for_each_agent(demo):
+    status = demo.json("status")
+    assert (status["ready"], status["demo"], status["server"]["host"]) == (True, True, "127.0.0.1")
+    assert {agent["name"] for agent in status["agents"] if agent["ready"]} == set(FOUNDERS)
+    assert len(set(demo.pids().values())) == 7
+    assert "invented" in demo.run("status").stdout
+
+
+def test_up_shows_a_first_negotiation_in_aligned_lines(demo):
+    until(lambda: "ask --user ana" in demo.output.read_text())
+    lines = re.findall(r"^\d\d:\d\d:\d\d\.\d{3} c-.*", demo.output.read_text(), re.MULTILINE)
+    assert any(re.search(r"RatAg > CorAg +propose +p\d+ > p\d+", line) for line in lines)
+    assert len({line.index(" > ") for line in lines}) == 1
+
+
+def test_the_readmes_three_users_get_what_it_says(demo):
+    regular, newcomer, stranger = demo.ask_batch([{"user": user} for user in ("ana", "noor", "sam")])
+    assert set(regular["weights"]) == set(PROPOSERS)
+    assert {"FrAg", "TrAg"} <= set(newcomer["weights"])
+    assert newcomer["refused"]["RatAg"] == "this user has rated nothing yet"
+    assert "not personal" in stranger["notes"][0]
+    assert [len(answer["places"]) for answer in (regular, newcomer, stranger)] == [10, 10, 10]
+
+
+def test_ask_prints_place_distance_rating_voters_and_reasons(demo):
+    options = ["ask", "--user", "ana", "--at", "35.925,0.125", "--k", 3]
+    first, table = demo.json(*options)["places"][0], demo.run(*options).stdout
+    row = next(line for line in table.splitlines() if line.startswith("1 "))
+    assert all(part in row for part in (first["name"], f"{first['rating']:.1f}", first["reasons"][0]["text"]))
+    assert re.search(r"\d k?m .* \w+Ag #\d", row)
+    assert "invented" in table
+
+
+def test_options_mirror_the_fields_of_a_request(demo):
+    fields = {
+        "user": "ana",
+        "k": 4,
+        "at": [35.92, 0.12],
+        "radius_km": 1.5,
+        "categories": ["cafe", "bar"],
+        "revisit": True,
+    }
+    fields |= {"when": "2026-07-04T18:30", "weather": "rainy", "exclude": ["p1"], "voters": ["TrAg"], "ballots": True}
+    words = "--user ana -k 4 --at 35.92,0.12 --radius-km 1.5 --categories cafe --categories bar --revisit"
+    words += " --when 2026-07-04T18:30 --weather Rain --exclude p1 --voters TrAg --ballots"
+    by_options, (by_fields,) = demo.json("ask", *words.split()), demo.ask_batch([fields])
+    assert by_options["places"]
+    assert by_options | {"conversation": ""} == by_fields | {"conversation": ""}
+
+
+def test_a_batch_keeps_its_order_and_a_bad_line_gets_its_error(demo):
+    lines = [json.dumps({"user": "ana", "k": 1 + number % 7}) for number in range(150)]
+    lines[3], lines[120] = "{oops", '{"user": "ana", "colour": 1}'
+    done = demo.run("ask", "--batch", "-", stdin="\ufeff" + "\r\n".join(lines) + "\n\n", status=1)
+    answers = list(map(json.loads, done.stdout.splitlines()))
+    assert [len(answer["places"]) for answer in answers] == [0 if n in (3, 120) else 1 + n % 7 for n in range(150)]
+    assert answers[120] == {"error": "line 121: colour: unknown field", "places": []}
+    assert "2 of 150" in done.stderr
+
+
+def test_a_reader_can_check_the_vote_from_its_trace(demo):
+    answer = demo.json("ask", "--user", "ana", "--k", 3, "--method", "paper", "--ballots")
+    trace = until(lambda: demo.run("trace", answer["conversation"], status=None).stdout)
+    exchange, ballots, tally = trace.split("\n\n")
+    assert exchange.count(" cfp ") == 5
+    assert ["1", "2", *(ballot[0] for ballot in answer["ballots"].values())] in map(str.split, ballots.splitlines())
+    first = answer["places"][0]
+    assert ["1", first["id"], *map(str, [*first["points_by"].values(), first["points"]])] in map(
+        str.split, tally.splitlines()
+    )
+
+
+def test_trace_follows_the_log_and_users_text_stays_text(demo, tmp_path):
+    watcher = Society(tmp_path / "watcher", WAYMOOT_HOME=str(demo.folder))
+    with watcher.background("trace", "-f"):
+        until(watcher.output.read_text)
+        demo.run("ask", "--user", "[red]x\u202e")
+        until(lambda: "top 10 for [red]x\\u202e" in watcher.output.read_text())
+    assert json.loads(demo.run("trace", "--json", "--last", 1).stdout)["performative"] == "inform"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("ask", "--user"),
+        ("ask --user ana --k 0", "k: should be greater than or equal to 1"),
+        ("ask --user ana --at 35.9", "latitude and a longitude"),
+        ("rate ana atlantis 4", "there is no place with the id atlantis"),
+        ("rate ana p1 6", "rating: should be less than or equal to 5"),
+        ("trace c-nothing", "no conversation"),
+        ("import .", "start your own society with `waymoot up`"),
+        ("up", "already running"),
+        ("agent BobAg", "one of CorAg"),
+        ("account add a/b --role person", "ASCII letters"),
+        ("account add corag --role proposer", "already an account"),
+        ("account remove RatAg", "built in"),
+    ],
+)
+def test_a_mistake_gets_its_cause_and_a_failing_status(demo, words, cause):
+    done = demo.run(*words.split(), status=1)
+    assert cause in done.stderr
+    assert not done.stdout
+
+
+def test_a_person_asks_with_their_own_account_until_it_is_removed(demo, tmp_path):
+    account = demo.json("account", "add", "Phone", "--role", "person", "--user", "noor")
+    assert set(account) == {"jid", "password", "token", "ca_file"}
+    assert re.search(r"Phone +phone@localhost +person +noor", demo.run("account", "list").stdout)
+    (tmp_path / "password").write_text(account["password"] + "\n")
+    elsewhere = Society(
+        tmp_path / "elsewhere",
+        WAYMOOT_JID=account["jid"],
+        WAYMOOT_PASSWORD_FILE=str(tmp_path / "password"),
+        WAYMOOT_CA_FILE=account["ca_file"],
+        WAYMOOT_XMPP_PORT=str(demo.home.server().port),
+    )
+    assert elsewhere.json("ask", "--user", "noor")["places"]
+    assert "its own user" in elsewhere.run("ask", "--user", "ana", status=1).stderr
+    demo.run("account", "remove", "phone")
+    assert "did not let" in elsewhere.run("ask", "--user", "noor", status=1).stderr
+    assert account["password"] not in demo.output.read_text()
+
+
+@pytest.mark.parametrize("name", PROPOSERS)
+async def test_with_a_proposer_frozen_or_killed_the_answer_comes_and_names_it(demo, name):
+    async def missing():
+        answer = await client.ask(Request(user="ana"))
+        assert len(answer.places) == 10
+        return answer.missing
+
+    async def nobody_is_missing():
+        return not await missing()
+
+    pid = demo.pids()[name]
+    async with demo.client() as client:
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            assert await missing() == [name]
+        finally:
+            os.kill(pid, signal.SIGKILL)
+        assert await missing() == [name]
+        await eventually(nobody_is_missing)
+    assert f"{name} was killed by signal 9; restarting it" in demo.output.read_text()
+
+
+@pytest.mark.parametrize("name", ["Prosody", "CorAg"])
+def test_the_society_recovers_unaided_when_its_centre_dies(demo, name):
+    before, port = demo.pids(), demo.home.server().port
+    os.kill(demo.process.pid, signal.SIGSTOP)  # so that `status` is sure to see the gap
+    try:
+        os.kill(before[name], signal.SIGKILL)
+        until(lambda: not is_alive(before[name]))
+        assert demo.json("status", status=1)["ready"] is False
+    finally:
+        os.kill(demo.process.pid, signal.SIGCONT)
+    demo.run("status", "--wait", 90)
+    assert {other for other, pid in demo.pids().items() if pid != before[other]} == {name}
+    assert (demo.home.server().port, demo.json("ask", "--user", "ana")["missing"]) == (port, [])

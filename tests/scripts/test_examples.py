@@ -1,0 +1,59 @@
+import ast
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.processes import ROOT
+from tests.support.waiting import until
+
+SCRIPTS = ROOT / "scripts"
+
+
+def printed_ids(demo, script, *arguments):
+    command = [sys.executable, SCRIPTS / script, *map(str, arguments)]
+    lines = subprocess.run(command, env=demo.env, capture_output=True, text=True, check=True, timeout=120).stdout
+    return [line.split()[0] for line in lines.splitlines()]
+
+
+def asked_ids(demo, k=3):
+    return [place["id"] for place in demo.json("ask", "--user", "ana", "--k", k)["places"]]
+
+
+def test_the_spade_client_gets_the_same_answer_as_ask(demo):
+    assert printed_ids(demo, "spade_client.py", "ana") == asked_ids(demo)
+
+
+def test_the_aioxmpp_client_gets_the_same_answer_with_nothing_of_ours(demo, tmp_path):
+    pytest.importorskip("aioxmpp", reason="aioxmpp does not install on Python 3.13")
+    nodes = list(ast.walk(ast.parse((SCRIPTS / "aioxmpp_client.py").read_text())))
+    modules = [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
+    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    assert {module.split(".")[0] for module in modules} - sys.stdlib_module_names == {"aioxmpp"}
+
+    (tmp_path / "app.json").write_text(json.dumps(demo.json("account", "add", "app", "--role", "operator")))
+    server = demo.home.server()
+    assert printed_ids(demo, "aioxmpp_client.py", tmp_path / "app.json", server.host, server.port, "ana") == asked_ids(
+        demo
+    )
+    demo.run("account", "remove", "app")
+
+
+def test_an_outside_proposer_joins_is_tuned_and_changes_the_winner(demo):
+    source = f"{SCRIPTS}/gem_proposer.py:GemAg"
+    before = asked_ids(demo)
+    assert "waymoot account add GemAg --role proposer" in demo.run("agent", source, status=1).stderr
+    demo.run("account", "add", "GemAg", "--role", "proposer")
+    try:
+        with demo.background("agent", source):
+            until(lambda: "GemAg" in demo.json("ask", "--user", "ana")["weights"])
+            demo.run("tune")
+            after = demo.json("ask", "--user", "ana", "--k", 3)["places"]
+        assert [place["id"] for place in after] != before
+        assert "little known" in [reason["text"][:12] for place in after for reason in place["reasons"]]
+        assert demo.json("ask", "--user", "ana")["missing"] == ["GemAg"]
+        assert demo.json("status")["ready"]
+    finally:
+        demo.run("account", "remove", "GemAg")
+    assert demo.json("ask", "--user", "ana")["missing"] == []

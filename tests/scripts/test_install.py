@@ -1,0 +1,35 @@
+"""The package, installed outside the checkout with only what it declares."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.processes import ROOT, Society
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("environment")
+    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    return folder
+
+
+def pip(environment, *words):
+    subprocess.run([environment / "bin" / "pip", "--quiet", *words], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_an_installed_waymoot_answers(environment, tmp_path, way):
+    if way == "wheel":
+        pip(environment, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+        (source,) = tmp_path.glob("waymoot-*.whl")
+    elif (ROOT / ".git").exists():
+        source = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("this copy is not a git checkout")
+    pip(environment, "uninstall", "--yes", "waymoot")
+    pip(environment, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", source)
+    with Society(tmp_path / "home", program=environment / "bin" / "waymoot").up("--demo") as society:
+        answer = society.json("ask", "--user", "ana")
+    assert (len(answer["places"]), answer["refused"], answer["missing"]) == (10, {}, [])

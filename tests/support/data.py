@@ -1,0 +1,78 @@
+"""Small stores and evidence, written out in the test."""
+
+from pathlib import Path
+from textwrap import dedent
+
+import pandas as pd
+import pytest
+
+from ontology.recommendation import Request
+from waymoot.evidence import Evidence
+from waymoot.home import Home
+from waymoot.proposer import Query, cast_ballot
+from waymoot.settings import Settings
+from waymoot.store.database import Store
+from waymoot.store.importing import import_tables
+from waymoot.store.migrations import migrate
+from waymoot.tables.columns import TABLES
+from waymoot.tables.reader import find_files, read_files
+
+
+def evidence(places=(), ratings=(), checkins=(), friends=(), trust=()):
+    """A row is a dict, or a tuple of the table's first columns. A place may be just its id."""
+    places = [(place,) if isinstance(place, str) else place for place in places]
+    given = {"places": places, "ratings": ratings, "checkins": checkins, "friends": friends, "trust": trust}
+    tables = {}
+    for name, columns in TABLES.items():
+        defaults = {column: traits.default for column, traits in columns.items()}
+        rows = [
+            defaults | (row if isinstance(row, dict) else dict(zip(columns, row, strict=False))) for row in given[name]
+        ]
+        table = pd.DataFrame(rows, columns=list(columns), dtype=object).assign(seq=range(len(rows)))
+        kinds = {"time": "datetime64[us]", "count": int, "pending": bool, "rating": float, "temperature": float}
+        tables[name] = table.astype({column: kind for column, kind in kinds.items() if column in table})
+    return Evidence.of(tables)
+
+
+def stars(text):
+    """`ana: a5 b3; bo: a4` as rows of ratings."""
+    rows = []
+    for line in text.split(";"):
+        user, marks = line.split(":")
+        rows += [(user.strip(), mark[0], float(mark[1:])) for mark in marks.split()]
+    return rows
+
+
+def query(known, user="ana", model=None, **fields):
+    return Query(known, Request(user=user, **fields), model=model or {})
+
+
+def ballot(proposer, known, user="ana", model=None, **fields):
+    return cast_ballot(proposer, query(known, user, model, **fields))
+
+
+def write_tables(folder, **texts):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in texts.items():
+        (folder / f"{name}.csv").write_text(dedent(text).lstrip("\n"), encoding="utf-8", newline="")
+    return folder
+
+
+def new_store(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    store = Store(Home(Settings(home=folder), demo=False))
+    migrate(store)
+    return store
+
+
+def load(store, replace=False, **texts):
+    folder = write_tables(store.file.parent / "tables", **texts)
+    return import_tables(store, read_files(find_files(folder / f"{name}.csv" for name in texts)), replace)
+
+
+def public_data(name):
+    """Public data sets are not part of the project. They are looked for beside the checkout."""
+    folder = Path(__file__).parents[3] / "shared" / "data" / name
+    if not folder.is_dir():
+        pytest.skip(f"the public data set {name} is not on this machine")
+    return folder

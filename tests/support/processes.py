@@ -1,0 +1,105 @@
+"""A society run as its users run it: by the `waymoot` command."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from agents.client import connect
+from agents.login import login_as
+from tests.support.waiting import until
+from waymoot.home import Home
+from waymoot.settings import Settings
+
+ROOT = Path(__file__).parents[2]
+WAYMOOT = Path(sys.executable).with_name("waymoot")
+
+
+class Society:
+    def __init__(self, folder, program=WAYMOOT, **environment):
+        folder.mkdir(exist_ok=True)
+        self.folder = folder
+        self.program = program
+        self.env = {**os.environ, "WAYMOOT_HOME": str(folder), "WAYMOOT_XMPP_PORT": "0", **environment}
+        self.output = folder.with_name(f"{folder.name}.out")
+        self.demo = False
+        self.process = None
+
+    @property
+    def home(self):
+        domain = self.env.get("WAYMOOT_XMPP_DOMAIN", "localhost")
+        return Home(Settings(home=self.folder, xmpp_domain=domain), self.demo)
+
+    def run(self, *words, status=0, stdin=None):
+        command = [self.program, *map(str, words)]
+        done = subprocess.run(
+            command, env=self.env, cwd=self.folder, capture_output=True, text=True, input=stdin, timeout=300
+        )
+        assert status is None or done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def json(self, *words, status=0):
+        return json.loads(self.run(*words, "--json", status=status).stdout)
+
+    def ask_batch(self, requests):
+        lines = "".join(json.dumps(request) + "\n" for request in requests)
+        return [json.loads(line) for line in self.run("ask", "--batch", "-", stdin=lines).stdout.splitlines()]
+
+    def pids(self):
+        status = self.json("status", status=None)
+        return {"Prosody": status["server"]["pid"]} | {agent["name"]: agent["pid"] for agent in status["agents"]}
+
+    def login(self, name="operator"):
+        return login_as(name, self.home)
+
+    def client(self, name="operator"):
+        return connect(self.login(name))
+
+    @contextmanager
+    def background(self, *words):
+        with self.output.open("a") as output:
+            process = subprocess.Popen(
+                [self.program, *words], env=self.env, cwd=self.folder, stdout=output, stderr=output
+            )
+        try:
+            yield process
+        finally:
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(15)
+            process.kill()
+            process.wait()
+
+    @contextmanager
+    def up(self, *flags):
+        self.demo = "--demo" in flags
+        with self.background("up", *flags) as self.process:
+            assert self.run("status", "--wait", 120, status=None).returncode == 0, self.output.read_text()
+            yield self
+
+    @contextmanager
+    def serve(self):
+        with self.background("server") as self.process:
+            until(lambda: self.process.poll() is not None or self._listens())
+            assert self.process.poll() is None, self.output.read_text()
+            self.env["WAYMOOT_XMPP_PORT"] = str(self.home.server().port)
+            try:
+                yield self
+            finally:
+                self.process.kill()
+
+    def _listens(self):
+        """Prosody itself, and not the socket that reserved its port, answers a stream's end."""
+        with suppress(Exception), socket.create_connection(("127.0.0.1", self.home.server().port), 1) as probe:
+            probe.sendall(b"<nonsense/>")
+            return probe.recv(1)
+        return False
+
+
+def is_alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")

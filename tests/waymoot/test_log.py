@@ -1,0 +1,35 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from ontology.acl import Acl, Said
+from ontology.recommendation import Request
+from waymoot.home import Home
+from waymoot.settings import Settings
+from waymoot.store import log as module
+
+
+@pytest.fixture
+def log(tmp_path):
+    log = module.Log(Home(Settings(home=tmp_path), demo=False))
+    log.create()
+    return log
+
+
+def append(log, conversation, request):
+    acl = Acl(sender="a@h/1", receiver="b@h", performative="request", content="", conversation_id=conversation)
+    log.append([Said(datetime.now(UTC), acl, [request])] * 2, [], lambda _: None)
+
+
+def test_the_log_is_bounded_and_drops_its_oldest_conversations_whole(log, monkeypatch):
+    monkeypatch.setattr(module, "MAX_BYTES", 6000)
+    for number in range(20):
+        append(log, f"c{number}", Request(user="ana"))
+    assert [entry.conversation for entry in log.since(0)] == ["c17", "c17", "c18", "c18", "c19", "c19"]
+
+
+def test_erasing_a_user_spares_a_place_or_a_longer_id_that_looks_the_same(log):
+    append(log, "theirs", Request(user="10"))
+    append(log, "another's", Request(user="100", k=10, exclude=["10"]))
+    log.erase("10")
+    assert {entry.conversation for entry in log.since(0)} == {"another's"}

@@ -1,0 +1,103 @@
+"""Files as people save them, and files that are wrong."""
+
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ontology.errors import WaymootError
+from tests.support.data import write_tables
+from waymoot.tables.cells import shield, unshield
+from waymoot.tables.reader import find_files, read_table
+
+CLEAN = [
+    {"user": "007", "place": "NA", "rating": 4.5, "time": datetime(2026, 4, 25, 18, 30)},
+    {"user": "zoé", "place": "p 2", "rating": 1, "time": datetime(2026, 4, 3, 9, 5)},
+]
+
+
+def read(tmp_path, table, text):
+    return read_table(write_tables(tmp_path, **{table: text}) / f"{table}.csv", table).to_dict("records")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "user,place,rating,time\n007,NA,4.5,2026-04-25T18:30\nzoé,p 2,1,2026-04-03 09:05:00",
+        "\ufeffUser;PLACE;Rating;Time\r\n007;NA;4,5;25.04.2026 18:30\r\nzoé;p 2;1;03.04.2026 09:05\r\n",
+        "time\tuser\tplace\trating\n4/25/2026 6:30 PM\t007\tNA\t4.5\n4/3/2026 9:05 AM\tzoé\tp 2\t1.0\n",
+        "Our ratings,,,,\n\nuser,place,rating,time,\n,,,,\n007,NA,4.5,25 Apr 2026 18:30,\n\nzoé,p 2,1,2026/04/03 09:05,\n",
+        'user, place, rating, time\n007, NA, 4.5, "April 25, 2026 18:30"\nzoé, "p 2", 1, 2026-04-03T09:05\n',
+        "sep=|\ruser|place|rating|time\r007|NA|4.5|2026-04-25T18:30\rzoé|p 2|1|2026-04-03T09:05\r",
+    ],
+)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, text):
+    assert read(tmp_path, "ratings", text) == CLEAN
+
+
+@pytest.mark.parametrize("time", ["1777134600", "1777134600000", "2026-04-25T16:30Z", "25 Apr 2026 18:30 GMT+2"])
+def test_an_instant_may_be_spelled_in_several_ways(tmp_path, time):
+    assert read(tmp_path, "checkins", f"user,place,time\na,b,{time}")[0]["time"] == datetime(
+        2026, 4, 25, 16, 30, tzinfo=UTC
+    )
+
+
+def test_blank_coordinates_are_unknown_and_zero_is_a_place(tmp_path):
+    rows = read(tmp_path, "places", "id,lat,lon,outdoor,categories\na,,,YES, cafe ;bar;\nb,51.5,0,0,")
+    assert [list(row.values()) for row in rows] == [["a", None, None, "cafe;bar", True], ["b", 51.5, 0, None, False]]
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "message"),
+    [
+        ("places", "id,lat,lon\n\na,139.7,35.6", "line 3, column lat: '139.7': .*swapped"),
+        ("places", "id,lat,lon\na,35.6,", "line 2, column lon: a position needs both"),
+        ("places", "id,latitude\na,1", "line 1, column latitude: unknown column"),
+        ("places", "id,lat\na,1", "line 1, column lon: it is missing"),
+        ("places", "id,name,Name\na,b,c", "column name: it is there twice"),
+        ("places", 'id,name,outdoor\na,"two\nlines",no\nb,c,perhaps', "line 4, column outdoor"),
+        ("places", "id,name\na,Fish, Chips", "line 2, column 3: it has no name"),
+        ("places", 'id,name\na,"open\nb,c', "line 2: .*quotation mark"),
+        ("ratings", "user,place,stars\na,b,1", "line 1, column rating: it is missing"),
+        ("ratings", "", "line 1, column user: it is missing"),
+        ("ratings", "user,place,rating\na,b,6", "line 2, column rating: '6': should lie between 1 and 5"),
+        ("ratings", "user,place,rating\na,b,nan", "column rating: 'nan': should be a number"),
+        ("ratings", "user,place,rating\n,b,3", "line 2, column user: it is blank"),
+        ("ratings", "user,place,rating,mood\na,b,3,hangry", "column mood: 'hangry': should be one of normal"),
+        ("ratings", "user,place,rating\n" + "a,b,0\n" * 12, "and 2 more faults"),
+        ("checkins", "user,place,time\na,b,03/04/2026", "day or the month first"),
+        ("checkins", "user,place,time\na,b,13/04/2026\na,b,04/13/2026", "now the day first and now the month"),
+        ("checkins", "user,place,time\na,b,03/04/26", "year of four digits"),
+        ("checkins", "user,place,time\na,b,April 2026", "should have a day"),
+        ("checkins", "user,place,time\na,b,2026-04-03 10:00 CST", "as an offset"),
+        ("checkins", "user;place;count\na;b;1,000", "column count: '1,000': should be a whole number"),
+        ("checkins", "user,place,model_labelled\na,b,colour", "should name context columns"),
+        ("friends", "user,friend\na,a", "line 2, column friend: it should name another user"),
+    ],
+)
+def test_a_fault_is_reported_with_file_line_and_column(tmp_path, table, text, message):
+    with pytest.raises(WaymootError, match=message) as error:
+        read(tmp_path, table, text)
+    assert f"{table}.csv" in str(error.value)
+
+
+def test_another_encoding_is_refused_rather_than_misread(tmp_path):
+    (tmp_path / "places.csv").write_bytes("id\nCafé".encode("cp1252"))
+    with pytest.raises(WaymootError, match="line 2: this is not UTF-8"):
+        read_table(tmp_path / "places.csv", "places")
+
+
+def test_tables_are_told_apart_by_name(tmp_path):
+    for name in ("Check-Ins.TSV", "places.csv", "sales.csv", "notes.md"):
+        (tmp_path / name).touch()
+    found = find_files([tmp_path, tmp_path / "places.csv"])
+    assert (list(found.tables.values()), found.skipped) == (["checkins", "places"], [tmp_path / "sales.csv"])
+    with pytest.raises(WaymootError, match="told apart by name"):
+        find_files([tmp_path / "sales.csv"])
+
+
+@given(st.text("'=+-@ 1a."))
+def test_shielded_text_is_no_formula_and_reads_back_the_same(text):
+    assert unshield(shield(text)) == text
+    assert not shield(text).lstrip().startswith(("=", "+", "@", "-a"))

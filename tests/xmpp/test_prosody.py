@@ -1,0 +1,78 @@
+import socket
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ontology.errors import WaymootError
+from tests.support.processes import Society
+from tests.support.waiting import until
+from xmpp import prosody
+
+
+def test_nothing_but_tls_is_offered_before_tls(server):
+    with socket.create_connection(("127.0.0.1", server.home.server().port)) as connection:
+        streams = "xmlns='jabber:client' xmlns:stream='http://etherx.jabber.org/streams'"
+        connection.sendall(f"<stream:stream to='society.test' version='1.0' {streams}>".encode())
+        features = b""
+        while b"</stream:features>" not in features:
+            features += connection.recv(4096)
+    assert b"<required/></starttls>" in features
+    assert b"mechanism" not in features
+    assert b"register" not in features
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_the_server_listens_on_one_loopback_port(server):
+    published = server.home.server()
+    sockets = {str(fd.readlink()) for fd in Path(f"/proc/{published.pid}/fd").iterdir()}
+    tables = [table for table in map(Path, ("/proc/net/tcp", "/proc/net/tcp6")) if table.exists()]
+    rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
+    listening = [row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]
+    assert listening == [f"0100007F:{published.port:04X}"]
+
+
+def test_the_config_has_the_settings_that_only_speed_would_show(server):
+    config = (server.folder / "prosody" / "prosody.cfg.lua").read_text()
+    assert "nagle = false" in config
+    assert "threshold = 200" in config
+
+
+def test_only_the_owner_reads_the_home(server):
+    modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in server.folder.rglob("*")}
+    assert {"operator", "ca.key", "store.db", "log.db"} <= modes.keys()
+    assert not {name for name, mode in modes.items() if mode & 0o077}
+
+
+async def test_a_home_may_have_any_characters_in_its_path(tmp_path):
+    with Society(tmp_path / 'my "home" é\\ 100% ?#').serve() as society:
+        async with society.client() as client:
+            assert client.online.is_set()
+
+
+def test_a_taken_port_is_refused_when_asked_for_and_avoided_by_default(monkeypatch):
+    with prosody.reserve_port("127.0.0.1", 0) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(WaymootError, match="WAYMOOT_XMPP_PORT"):
+            prosody.reserve_port("127.0.0.1", port)
+        monkeypatch.setattr(prosody, "STANDARD_PORT", port)
+        with prosody.reserve_port("127.0.0.1", None) as other:
+            assert other.getsockname()[1] != port
+
+
+def test_an_agent_exits_cleanly_on_sigterm_and_with_the_cause_on_a_failure(server):
+    with server.background("agent", "CorAg") as corag:
+        until(lambda: server.run("status", "CorAg", status=None).returncode == 0)
+        corag.terminate()
+        assert corag.wait(30) == 0
+    server.home.password_file("CorAg").write_text("wrong")
+    assert "did not let corag@society.test in" in server.run("agent", "CorAg", status=1).stderr
+
+
+def test_the_published_pid_is_prosodys_own(server):
+    command = subprocess.run(
+        ["ps", "-ww", "-o", "args=", "-p", str(server.home.server().pid)], capture_output=True, text=True
+    )
+    assert "prosody -F" in command.stdout

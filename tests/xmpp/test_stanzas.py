@@ -1,0 +1,69 @@
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from slixmpp import Message as Stanza
+from spade.message import Message
+
+from ontology.acl import Acl, Performative
+from ontology.content import NotUnderstood
+from xmpp import stanzas
+from xmpp.stanzas import MAX_PARTS, PART_BYTES, Parts, TooLarge, decode, encode
+
+
+def message(content, **parameters):
+    return Acl(sender="a@h/1", receiver="b@h", performative=Performative.INFORM, content=content, **parameters)
+
+
+def as_spade_reads(stanza):
+    xml = ElementTree.fromstring(stanza.replace("<message ", '<message xmlns="jabber:client" from="a@h/1" ', 1))
+    return Message.from_node(Stanza(xml=xml))
+
+
+def rejoined(texts):
+    parts = Parts()
+    return [parts.add(decode(read), read.get_metadata("x-part")) for read in map(as_spade_reads, texts)]
+
+
+def test_spade_reads_the_parameters_under_their_fipa_names():
+    sent = message("[]", protocol="fipa-request", in_reply_to="<&>", reply_by="2026-01-01T00:00:00Z")
+    read = as_spade_reads(*encode(sent))
+    assert set(read._metadata) == {
+        *("performative", "protocol", "conversation-id", "ontology", "language"),
+        *("reply-with", "in-reply-to", "reply-by"),
+    }
+    assert decode(read) == sent
+
+
+@given(st.text("ab\"'<>& ;", min_size=1, max_size=300))
+def test_parts_rejoin_to_the_whole_wherever_the_cuts_fall(content):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stanzas, "PART_BYTES", 16)
+        *unfinished, whole = rejoined(encode(message(content)))
+    assert not any(unfinished)
+    assert whole.content == content
+
+
+def test_a_body_is_measured_after_escaping():
+    assert len(encode(message("a" * PART_BYTES))) == 1
+    assert len(encode(message('"' * (PART_BYTES // 2)))) == 4
+
+
+def test_a_message_past_the_limit_is_refused_before_it_is_sent():
+    with pytest.raises(TooLarge, match="24 MiB"):
+        encode(message("a" * (MAX_PARTS * PART_BYTES + 1)))
+
+
+@pytest.mark.parametrize("part", ["2/3", "1/1000", "one/two", "3/2", "0/1"])
+def test_a_part_with_a_wrong_number_is_not_understood(part):
+    with pytest.raises(NotUnderstood):
+        Parts().add(message("a"), part)
+
+
+def test_unfinished_messages_are_held_within_a_bound():
+    parts = Parts()
+    for _ in range(stanzas.UNFINISHED_PARTS):
+        parts.add(message("a"), "1/2")
+    with pytest.raises(NotUnderstood, match="too many"):
+        parts.add(message("a"), "1/2")

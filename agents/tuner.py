@@ -22,7 +22,7 @@ class Tuner:
         self.agent = agent
         self.store = agent.store
         self.attendance = attendance
-        self.first_tuning = generations.current(self.store).number == 0
+        self.first_tuning = generations.current(self.store).number == 0 and self.store.version() > 0
         """CorAg answers meanwhile, but does not call itself ready until the data it started with has been learned."""
         self._started = monotonic()
         self._turn = asyncio.Lock()

@@ -30,7 +30,7 @@ class ContractNet:
         losers = set()
         for name, share in _shares(verdicts).items():
             if all(isinstance(verdict, Refusal) for verdict in share):
-                self.talk.tell(self.addresses[name], Performative.REJECT_PROPOSAL, share)
+                self.talk.reply(self.talk.replies[self.addresses[name]], Performative.REJECT_PROPOSAL, share)
                 losers.add(name)
         accepted = [{name: verdict for name, verdict in task.items() if name not in losers} for task in verdicts]
         return await self._round(accepted, Performative.ACCEPT_PROPOSAL, result, seconds)
@@ -67,6 +67,6 @@ class Latecomers(Listener):
     async def handle(self, acl: Acl) -> None:
         talk = Conversation(self.agent, acl.ontology, acl.conversation_id)
         bids = parse(acl.content, self.bid | Refusal)
-        talk.hear(acl, bids)
-        talk.tell(acl.sender, Performative.REJECT_PROPOSAL, [Refusal(refused="late")] * len(bids))
+        talk.note(acl, bids)
+        talk.reply(acl, Performative.REJECT_PROPOSAL, [Refusal(refused="late")] * len(bids))
         await self.log(talk)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ontology.acl import PROTOCOLS, Acl, Performative, Said, new_conversation
 from ontology.content import Content, Problem, Refusal, dump, parse_outcomes
@@ -24,34 +24,45 @@ class Conversation:
         self.transcript: list[Said] = []
         self.minutes: list[Content] = []
         """What this party decided, for the log."""
-        self._latest: dict[str, Acl] = {}
+        self.replies: dict[str, Acl] = {}
+        """The latest reply from each JID that was asked."""
 
-    def hear(self, acl: Acl, items: Sequence[Content]) -> None:
-        self._latest[acl.sender] = acl
-        self._note(acl, items)
+    def note(self, acl: Acl, items: Sequence[Content]) -> None:
+        self.transcript.append(Said(datetime.now(UTC), acl, items))
 
-    def tell(self, to: str, performative: Performative, items: Sequence[Content]) -> None:
-        acl = self._compose(to, performative, items)
+    def reply(self, to: Acl, performative: Performative, items: Sequence[Content]) -> None:
+        acl = to.reply(performative, items)
         self.agent.post(acl)
-        self._note(acl, items)
+        self.note(acl, items)
 
     async def ask(
         self, to: str, performative: Performative, items: Sequence[Content], kind: type[T], seconds: float
     ) -> list[T | Refusal | Problem]:
         """An outcome for each item. Raises NoReply on a bounce or at the deadline."""
-        acl = self._compose(to, performative, items, datetime.now(UTC) + timedelta(seconds=seconds))
-        self._note(acl, items)
+        acl = Acl(
+            sender=str(self.agent.jid),
+            receiver=to,
+            performative=performative,
+            content=dump(items),
+            ontology=self.ontology,
+            protocol=PROTOCOLS[performative],
+            conversation_id=self.id,
+            in_reply_to=self.replies[to].reply_with if performative == Performative.ACCEPT_PROPOSAL else None,
+            reply_by=datetime.now(UTC) + timedelta(seconds=seconds),
+        )
+        self.note(acl, items)
         reply = await self.agent.exchange(acl, seconds)
+        # Whatever the reply calls its conversation, it belongs to this one.
+        reply = self.replies[to] = reply.model_copy(update={"conversation_id": self.id, "protocol": acl.protocol})
         outcomes = parse_outcomes(reply.content, kind, len(items))
-        self._latest[to] = reply
-        self._note(reply, outcomes)
+        self.note(reply, outcomes)
         return outcomes
 
     async def ask_each(
         self, items: Mapping[str, Sequence[Content]], performative: Performative, kind: type[T], seconds: float
     ) -> dict[str, list[T | Refusal | Problem]]:
         """Ask several agents at once, each its own items. Those that do not reply are left out."""
-        outcomes: dict[str, list[Any]] = {}
+        outcomes = {}
 
         async def ask(to: str) -> None:
             with suppress(NoReply):
@@ -59,24 +70,3 @@ class Conversation:
 
         await asyncio.gather(*map(ask, items))
         return outcomes
-
-    def _compose(
-        self, to: str, performative: Performative, items: Sequence[Content], reply_by: datetime | None = None
-    ) -> Acl:
-        """A message that opens no protocol answers the latest one from its receiver."""
-        opens = performative in (Performative.REQUEST, Performative.QUERY_REF, Performative.CFP)
-        answered = None if opens else self._latest[to]
-        return Acl(
-            sender=str(self.agent.jid),
-            receiver=to,
-            performative=performative,
-            content=dump(items),
-            ontology=self.ontology,
-            protocol=answered.protocol if answered else PROTOCOLS[performative],
-            conversation_id=self.id,
-            in_reply_to=answered.reply_with if answered else None,
-            reply_by=reply_by,
-        )
-
-    def _note(self, acl: Acl, items: Sequence[Content]) -> None:
-        self.transcript.append(Said(datetime.now(UTC), acl, items))

@@ -44,18 +44,18 @@ class Responder(Listener):
         talk = Conversation(self.agent, acl.ontology, acl.conversation_id)
         try:
             outcomes = await self._outcomes(talk, acl)
-            talk.tell(acl.sender, self._performative(outcomes), outcomes)
+            talk.reply(acl, self._performative(outcomes), outcomes)
         except NotUnderstood as error:
-            talk.hear(acl, [Problem(error="(unreadable)")])
-            talk.tell(acl.sender, Performative.NOT_UNDERSTOOD, [Problem(error=str(error))])
+            talk.note(acl, [Problem(error="(unreadable)")])
+            talk.reply(acl, Performative.NOT_UNDERSTOOD, [Problem(error=str(error))])
         except Exception as error:
-            talk.tell(acl.sender, Performative.FAILURE, [Problem(error=report(error))])
+            talk.reply(acl, Performative.FAILURE, [Problem(error=report(error))])
         if self.service.log:
             await self.service.log(talk)
 
     async def _outcomes(self, talk: Conversation, acl: Acl) -> list[Content]:
         items = parse(acl.content, self.service.kind)
-        talk.hear(acl, items)
+        talk.note(acl, items)
         account = self.accounts(acl.sender)
         if account is None or account.role not in self.service.roles:
             roles = " or ".join(sorted(self.service.roles))

@@ -26,14 +26,15 @@ def configure(client: ClientXMPP, login: Login) -> None:
 async def connect(client: ClientXMPP, login: Login) -> None:
     server = f"the XMPP server at {login.host}:{login.port}"
     absent = NotReady(f"{server} does not answer; start the society with `waymoot up`")
+    untrusted = WaymootError(
+        f"{server} has no certificate for {client.boundjid.domain} from {login.ca_file}; "
+        "check that WAYMOOT_HOME and WAYMOOT_XMPP_PORT belong to the same society"
+    )
     outcomes = {
         "session_start": None,
         "connection_failed": absent,
         "disconnected": absent,
-        "ssl_invalid_chain": WaymootError(
-            f"{server} has no certificate for {client.boundjid.domain} from {login.ca_file}; "
-            "check that WAYMOOT_HOME and WAYMOOT_XMPP_PORT belong to the same society"
-        ),
+        "ssl_invalid_chain": absent,
         "failed_all_auth": WaymootError(
             f"{server} did not let {login.jid} in; check the password and `waymoot account list`"
         ),
@@ -41,7 +42,7 @@ async def connect(client: ClientXMPP, login: Login) -> None:
     first: asyncio.Queue[WaymootError | None] = asyncio.Queue()
 
     def report(outcome: WaymootError | None) -> Callable[[Any], None]:
-        return lambda _: first.put_nowait(outcome)
+        return lambda cause: first.put_nowait(untrusted if isinstance(cause, ssl.SSLCertVerificationError) else outcome)
 
     handlers = {event: report(outcome) for event, outcome in outcomes.items()}
     for event, handler in handlers.items():

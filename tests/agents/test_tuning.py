@@ -49,7 +49,8 @@ async def said_by(client, name, user="ana"):
 
 async def test_clustering_starts_by_itself_after_an_import(stage):
     client = await stage.founders("ClusterAg")
-    imported = stage.load(places=PLACES, checkins="user,place\nana,p1\nana,p3\n")
+    visits = "".join(f"{'ana' if n in (1, 3) else 'bo'},p{n}\n" for n in range(10))
+    imported = stage.load(places=PLACES, checkins="user,place\n" + visits)
     await eventually(lambda: generations.current(stage.store).version == imported.version)
     answer = await client.ask(Request(user="ana", voters=["ClusterAg"]))
     assert {place.id for place in answer.places} == {"p5", "p7", "p9"}

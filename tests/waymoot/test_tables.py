@@ -27,7 +27,7 @@ def read(tmp_path, table, text):
         "user,place,rating,time\n007,NA,4.5,2026-04-25T18:30\nzoé,p 2,1,2026-04-03 09:05:00",
         "\ufeffUser;PLACE;Rating;Time\r\n007;NA;4,5;25.04.2026 18:30\r\nzoé;p 2;1;03.04.2026 09:05\r\n",
         "time\tuser\tplace\trating\n4/25/2026 6:30 PM\t007\tNA\t4.5\n4/3/2026 9:05 AM\tzoé\tp 2\t1.0\n",
-        "Our ratings,,,,\n\nuser,place,rating,time,\n,,,,\n007,NA,4.5,25 Apr 2026 18:30,\n\nzoé,p 2,1,2026/04/03 09:05,\n",
+        "Ratings,,\n\nuser,place,rating,time,\n,,,,\n007,NA,4.5,25 Apr 2026 18:30,\n\nzoé,p 2,1,2026/04/03 09:05,\n",
         'user, place, rating, time\n007, NA, 4.5, "April 25, 2026 18:30"\nzoé, "p 2", 1, 2026-04-03T09:05\n',
         "sep=|\ruser|place|rating|time\r007|NA|4.5|2026-04-25T18:30\rzoé|p 2|1|2026-04-03T09:05\r",
     ],

@@ -25,10 +25,11 @@ def find_centres(points: Floats, settings: Paper) -> Floats:
     for _ in range(settings.rounds):
         world.assimilate()
         world.revolt()
+        world.settle()
         world.swap()
         world.compete()
-    winner = partition(points, world.countries[[world.costs.argmin()]])
-    return winner.centres[winner.used]
+    winner = world.countries[[world.costs.argmin()]]
+    return winner[partition(points, winner).used][:, :-1]
 
 
 def active(countries: Floats) -> Mask:
@@ -92,12 +93,19 @@ class World:
         self.countries[colonies] = (self.countries[colonies] + move.reshape(-1, *self.countries.shape[1:])).clip(0, 1)
 
     def revolt(self) -> None:
-        """Each centre of each colony is drawn afresh with the revolution rate; then the colonies are costed."""
+        """Each centre of each colony is drawn afresh with the revolution rate."""
         colonies = self.colonies
         shape = len(colonies), self.settings.centres
         revolts = self.random.random(shape) < self.settings.revolution
         self.countries[colonies] = np.where(revolts[..., None], self._random_rows(shape), self.countries[colonies])
-        self.costs[colonies] = cost(self.points, self.countries[colonies], self.settings)
+
+    def settle(self) -> None:
+        """Each colony's centres move to the means of their members (equation 10), and it is costed."""
+        colonies = self.colonies
+        countries = self.countries[colonies]
+        partitions = partition(self.points, countries)
+        countries[partitions.used, :-1] = partitions.centres[partitions.used]
+        self.countries[colonies], self.costs[colonies] = countries, cost(self.points, countries, self.settings)
 
     def swap(self) -> None:
         """A colony that has become better than its imperialist takes its place."""

@@ -42,15 +42,16 @@ def test_the_aioxmpp_client_gets_the_same_answer_with_nothing_of_ours(demo, tmp_
 
 def test_an_outside_proposer_joins_is_tuned_and_changes_the_winner(demo):
     source = f"{SCRIPTS}/gem_proposer.py:GemAg"
-    before = asked_ids(demo)
+    winner = asked_ids(demo, k=10)[0]
     assert "waymoot account add GemAg --role proposer" in demo.run("agent", source, status=1).stderr
     demo.run("account", "add", "GemAg", "--role", "proposer")
     try:
         with demo.background("agent", source):
             until(lambda: "GemAg" in demo.json("ask", "--user", "ana")["weights"])
             demo.run("tune")
-            after = demo.json("ask", "--user", "ana", "--k", 3)["places"]
-        assert [place["id"] for place in after] != before
+            after = demo.json("ask", "--user", "ana")["places"]
+        assert after[0]["id"] != winner
+        assert "GemAg" in after[0]["ranks"]
         assert "little known" in [reason["text"][:12] for place in after for reason in place["reasons"]]
         assert demo.json("ask", "--user", "ana")["missing"] == ["GemAg"]
         assert demo.json("status")["ready"]

@@ -1,9 +1,7 @@
 import socket
 import stat
-import subprocess
-import sys
-from pathlib import Path
 
+import psutil
 import pytest
 
 from ontology.errors import WaymootError
@@ -24,14 +22,12 @@ def test_nothing_but_tls_is_offered_before_tls(server):
     assert b"register" not in features
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-def test_the_server_listens_on_one_loopback_port(server):
+def test_the_published_pid_is_prosodys_own_and_it_listens_on_one_loopback_port(server):
     published = server.home.server()
-    sockets = {str(fd.readlink()) for fd in Path(f"/proc/{published.pid}/fd").iterdir()}
-    tables = [table for table in map(Path, ("/proc/net/tcp", "/proc/net/tcp6")) if table.exists()]
-    rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
-    listening = [row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]
-    assert listening == [f"0100007F:{published.port:04X}"]
+    process = psutil.Process(published.pid)
+    assert "prosody -F" in " ".join(process.cmdline())
+    listening = [tuple(end.laddr) for end in process.net_connections() if end.status == psutil.CONN_LISTEN]
+    assert listening == [("127.0.0.1", published.port)]
 
 
 def test_the_config_has_the_settings_that_only_speed_would_show(server):
@@ -69,10 +65,3 @@ def test_an_agent_exits_cleanly_on_sigterm_and_with_the_cause_on_a_failure(serve
         assert corag.wait(30) == 0
     server.home.password_file("CorAg").write_text("wrong")
     assert "did not let corag@society.test in" in server.run("agent", "CorAg", status=1).stderr
-
-
-def test_the_published_pid_is_prosodys_own(server):
-    command = subprocess.run(
-        ["ps", "-ww", "-o", "args=", "-p", str(server.home.server().pid)], capture_output=True, text=True
-    )
-    assert "prosody -F" in command.stdout

@@ -31,13 +31,10 @@ def import_(
         )
     from interfaces.server import open_or_prepare
     from waymoot.store.importing import import_tables
-    from waymoot.tables.reader import NAMES, find_files, read_files
+    from waymoot.tables.reader import read_files
 
-    files = find_files(paths)
-    for file in files.skipped:
-        say(f"Skipped {file}: its name is none of {NAMES}")
     with progress_bar("Reading") as progress:
-        tables = read_files(files, progress)
+        tables = read_files(paths, say, progress)
     with progress_bar("Storing") as progress:
         imported = import_tables(open_or_prepare(home), tables, replace, progress)
     if running := home.is_running():

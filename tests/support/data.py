@@ -15,7 +15,7 @@ from waymoot.store.database import Store
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
 from waymoot.tables.columns import TABLES
-from waymoot.tables.reader import find_files, read_files
+from waymoot.tables.reader import read_files
 
 
 def evidence(places=(), ratings=(), checkins=(), friends=(), trust=()):
@@ -67,7 +67,7 @@ def new_store(folder):
 
 def load(store, replace=False, **texts):
     folder = write_tables(store.file.parent / "tables", **texts)
-    return import_tables(store, read_files(find_files(folder / f"{name}.csv" for name in texts)), replace)
+    return import_tables(store, read_files([folder / f"{name}.csv" for name in texts], print), replace)
 
 
 def public_data(name):

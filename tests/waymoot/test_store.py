@@ -14,7 +14,7 @@ from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
 from waymoot.store.mirror import Mirror, read_tables
 from waymoot.store.recording import forget, record
-from waymoot.tables.reader import find_files, read_files
+from waymoot.tables.reader import read_files
 from waymoot.tables.writer import write_files
 
 EVERYTHING = {
@@ -70,7 +70,7 @@ def test_an_export_keeps_every_column_and_the_order_and_imports_to_the_same(stor
         " bo,-5,1.0,,,,,,,,",
     ]
     other = new_store(tmp_path / "other")
-    import_tables(other, read_files(find_files([tmp_path / "first"])))
+    import_tables(other, read_files([tmp_path / "first"], print))
     assert export(other, tmp_path / "second") == exported
     assert rows(other, "ratings", "user") == [("@ana",), (" bo",)]
 

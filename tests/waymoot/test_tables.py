@@ -17,8 +17,8 @@ CLEAN = [
 ]
 
 
-def read(tmp_path, table, text):
-    return read_table(write_tables(tmp_path, **{table: text}) / f"{table}.csv", table).to_dict("records")
+def read(tmp_path, table, text, notify=print):
+    return read_table(write_tables(tmp_path, **{table: text}) / f"{table}.csv", table, notify).to_dict("records")
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,9 @@ def test_blank_coordinates_are_unknown_and_zero_is_a_place(tmp_path):
     [
         ("places", "id,lat,lon\n\na,139.7,35.6", "line 3, column lat: '139.7': .*swapped"),
         ("places", "id,lat,lon\na,35.6,", "line 2, column lon: a position needs both"),
-        ("places", "id,latitude\na,1", "line 1, column latitude: unknown column"),
+        ("places", "id,latitude\na,1", "line 1, column latitude: unknown column; rename it to lat"),
+        ("checkins", "user,place,Visited At\na,b,1", "column visited_at: unknown column; rename it to time"),
+        ("checkins", "user,place,wether\na,b,1", "rename it to weather"),
         ("places", "id,lat\na,1", "line 1, column lon: it is missing"),
         ("places", "id,name,Name\na,b,c", "column name: it is there twice"),
         ("places", 'id,name,outdoor\na,"two\nlines",no\nb,c,perhaps', "line 4, column outdoor"),
@@ -82,19 +84,26 @@ def test_a_fault_is_reported_with_file_line_and_column(tmp_path, table, text, me
     assert f"{table}.csv" in str(error.value)
 
 
+def test_a_column_of_the_users_own_is_skipped_and_reported(tmp_path):
+    notices = []
+    assert read(tmp_path, "places", "id,remarks\na,nice", notices.append) == [{"id": "a"}]
+    assert "column remarks: skipped" in notices[0]
+
+
 def test_another_encoding_is_refused_rather_than_misread(tmp_path):
     (tmp_path / "places.csv").write_bytes("id\nCafé".encode("cp1252"))
     with pytest.raises(WaymootError, match="line 2: this is not UTF-8"):
-        read_table(tmp_path / "places.csv", "places")
+        read_table(tmp_path / "places.csv", "places", print)
 
 
 def test_tables_are_told_apart_by_name(tmp_path):
     for name in ("Check-Ins.TSV", "places.csv", "sales.csv", "notes.md"):
         (tmp_path / name).touch()
-    found = find_files([tmp_path, tmp_path / "places.csv"])
-    assert (list(found.tables.values()), found.skipped) == (["checkins", "places"], [tmp_path / "sales.csv"])
+    notices = []
+    assert list(find_files([tmp_path, tmp_path / "places.csv"], notices.append).values()) == ["checkins", "places"]
+    assert ["sales.csv: skipped" in notice for notice in notices] == [True]
     with pytest.raises(WaymootError, match="told apart by name"):
-        find_files([tmp_path / "sales.csv"])
+        find_files([tmp_path / "sales.csv"], print)
 
 
 @given(st.text("'=+-@ 1a."))

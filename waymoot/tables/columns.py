@@ -59,3 +59,16 @@ TABLES: dict[str, dict[str, Column]] = {
     "friends": {"user": ID, "friend": ID, "pending": _each(cells.flag, default=False)},
     "trust": {"user": ID, "trusts": ID, "degree": _each(cells.number(1, 5), default=5.0)},
 }
+OTHER_NAMES = {
+    "name": ("title",),
+    "lon": ("lng",),
+    "categories": ("categor", "type", "tag"),
+    "opening_hours": ("hours",),
+    "private_to": ("private", "owner"),
+    "time": ("date", "when", "_at"),
+    "count": ("visits", "freq"),
+    "temperature": ("temp",),
+    "pending": ("status", "accepted", "confirmed"),
+    "degree": ("weight", "level", "value", "score"),
+}
+"""Parts of the names that other programs give to our optional columns."""

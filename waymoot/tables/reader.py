@@ -1,8 +1,8 @@
 """From files to checked tables. A fault is reported with its file, line and column."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -12,26 +12,21 @@ from ontology.errors import WaymootError
 from waymoot.evidence import Tables
 from waymoot.progress import Progress, quietly
 from waymoot.tables import cells
-from waymoot.tables.columns import TABLES, Column
+from waymoot.tables.columns import OTHER_NAMES, TABLES, Column
 from waymoot.tables.sheet import Sheet, read_sheet
 
 SUFFIXES = {".csv", ".tsv", ".txt"}
 FAULTS_SHOWN = 10
 NAMES = ", ".join(f"{table}.csv" for table in TABLES)
+Notify = Callable[[str], None]
+"""Told of each file and column that is skipped."""
 Fault = tuple[int, str, str]
 """A row, a column and what is wrong there."""
 
 
-@dataclass(frozen=True)
-class Files:
-    tables: dict[Path, str]
-    skipped: list[Path]
-
-
-def find_files(paths: Iterable[Path]) -> Files:
+def find_files(paths: Iterable[Path], notify: Notify) -> dict[Path, str]:
     """Tell tables apart by name. A folder may hold other files too."""
     tables: dict[Path, str] = {}
-    skipped = []
     for path in paths:
         if not path.exists():
             raise WaymootError(f"there is no file or folder {path}")
@@ -41,15 +36,18 @@ def find_files(paths: Iterable[Path]) -> Files:
             raise WaymootError(f"{path} is no table and holds none; tables are told apart by name: {NAMES}")
         known = {file.resolve() for file in tables}
         tables |= {file: table for file, table in found.items() if file.resolve() not in known}
-        skipped += [file for file in files if file not in found and file.suffix.lower() in {".csv", ".tsv", ".xlsx"}]
-    return Files(tables, skipped)
+        for file in files:
+            if file not in found and file.suffix.lower() in {".csv", ".tsv", ".xlsx"}:
+                notify(f"{file}: skipped, as its name is none of {NAMES}")
+    return tables
 
 
-def read_files(files: Files, progress: Progress = quietly) -> Tables:
+def read_files(paths: Iterable[Path], notify: Notify, progress: Progress = quietly) -> Tables:
+    files = find_files(paths, notify)
     frames: dict[str, list[pd.DataFrame]] = {}
-    done, total = 0, sum(file.stat().st_size for file in files.tables)
-    for file, table in files.tables.items():
-        frames.setdefault(table, []).append(read_table(file, table))
+    done, total = 0, sum(file.stat().st_size for file in files)
+    for file, table in files.items():
+        frames.setdefault(table, []).append(read_table(file, table, notify))
         done += file.stat().st_size
         progress(done / total)
     if len({frozenset(frame) for frame in frames.get("places", [])}) > 1:
@@ -57,11 +55,11 @@ def read_files(files: Files, progress: Progress = quietly) -> Tables:
     return {table: _joined(parts) for table, parts in frames.items()}
 
 
-def read_table(file: Path, table: str) -> pd.DataFrame:
+def read_table(file: Path, table: str, notify: Notify) -> pd.DataFrame:
     """Plain Python values, and None for what is unknown."""
     columns = TABLES[table]
     sheet = read_sheet(file, [name for name, column in columns.items() if column.required])
-    _check_header(sheet, table)
+    _check_header(sheet, table, notify)
     values: dict[str, list[Any]] = {}
     faults: list[Fault] = []
     for name, column in columns.items():
@@ -81,12 +79,14 @@ def _table_of(file: Path) -> str | None:
     return name if name in TABLES and file.suffix.lower() in SUFFIXES and not file.is_dir() else None
 
 
-def _check_header(sheet: Sheet, table: str) -> None:
-    """An unknown column is refused, since skipping `latitude` would lose every position."""
-    for name in sheet.columns:
-        if name not in TABLES[table]:
-            known = ", ".join(TABLES[table])
-            raise WaymootError(sheet.fault(None, name, f"unknown column; rename or remove it. {table} has: {known}"))
+def _check_header(sheet: Sheet, table: str, notify: Notify) -> None:
+    """A column of the user's own is skipped. One that looks like ours under another name would be a loss."""
+    absent = [name for name in TABLES[table] if name not in sheet.columns]
+    for name in (name for name in sheet.columns if name not in TABLES[table]):
+        alike = [ours for ours in absent if any(sign in name for sign in (ours, *OTHER_NAMES.get(ours, ())))]
+        if meant := alike or get_close_matches(name, absent, cutoff=0.7):
+            raise WaymootError(sheet.fault(None, name, f"unknown column; rename it to {meant[0]}, or remove it"))
+        notify(sheet.fault(None, name, f"skipped, as {table} has only {', '.join(TABLES[table])}"))
     for name, partner in (("lat", "lon"), ("lon", "lat")):
         if name in sheet.columns and partner not in sheet.columns:
             raise WaymootError(sheet.fault(None, partner, f"it is missing, though {name} is there"))

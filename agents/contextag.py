@@ -1,7 +1,11 @@
 """ContextAg knows position and time, and keeps the society's records."""
 
 import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import UTC, datetime
+from typing import TypeVar
 
 from agents.enrolment import expel
 from agents.proposer import COORDINATOR, ProposerAgent
@@ -21,6 +25,8 @@ from waymoot.proposers.context import HereAndNow
 from waymoot.situation import worked_out
 from waymoot.store import accounts, recording
 
+T = TypeVar("T")
+
 
 class ContextAg(ProposerAgent):
     """Describes the situation, records what users do, and proposes what is near or else popular."""
@@ -31,31 +37,47 @@ class ContextAg(ProposerAgent):
         await super().setup()
         await asyncio.to_thread(zone_at, 0, 0)  # the first look-up loads the map of time zones
         self.offer(Service(Ontology.RECOMMENDATION, Performative.QUERY_REF, Request, COORDINATOR, self.describe))
-        # One at a time, so that when a user is forgotten, their earlier writes are in the log to be erased.
+        # Writes and their log take turns, so a user's earlier writes are in the log by the time it is erased.
+        self._scribe = ThreadPoolExecutor(1)
         self.offer(
-            Service(Ontology.RECORDS, Performative.REQUEST, Record, CLIENTS, self.record, vet_act, self.write_log, 1)
+            Service(Ontology.RECORDS, Performative.REQUEST, Record, CLIENTS, self.record, vet_act, self.write_log)
         )
 
     async def describe(self, _talk: Conversation, _sender: Account, requests: list[Request]) -> list[Briefing]:
         version = self.store.version()
         return [Briefing(situation=worked_out(request), version=version) for request in requests]
 
-    async def record(self, _talk: Conversation, sender: Account, records: list[Record]) -> list[Receipt | Problem]:
+    async def record(self, talk: Conversation, sender: Account, records: list[Record]) -> list[Receipt | Problem]:
+        due = talk.transcript[0].message.reply_by
+
+        def write(record: recording.Write) -> Receipt | Problem:
+            if due and due < datetime.now(UTC):
+                return Problem(error="it was not written, as its reply-by had passed")
+            return recording.record(self.store, record, for_both=sender.role == Role.OPERATOR)
+
         return [
-            await self.forget(record.user)
-            if isinstance(record, Forget)
-            else await asyncio.to_thread(recording.record, self.store, record, sender.role == Role.OPERATOR)
+            await (self.forget(record.user) if isinstance(record, Forget) else self._in_turn(write, record))
             for record in records
         ]
 
     async def forget(self, user: str) -> Receipt:
-        """The log goes last, once CorAg has logged the conversations that it had in hand."""
-        version = await asyncio.to_thread(recording.forget, self.store, user)
-        for account in accounts.listed(self.store, user=user):
-            await asyncio.to_thread(expel, self.home, self.store, account)
+        """The log is erased once CorAg has logged the conversations that it had in hand."""
+        receipt = await self._in_turn(recording.forget, self.store, user)
         with suppress(NoReply):
             talk = Conversation(self, Ontology.SOCIETY)
-            await talk.ask(self.corag, Performative.REQUEST, [CatchUp(version=version)], CaughtUp, CATCH_UP_S)
-        await asyncio.to_thread(self.log.erase, user)
-        await asyncio.to_thread(self.store.scrub)
-        return Receipt(version=version)
+            await talk.ask(self.corag, Performative.REQUEST, [CatchUp(version=receipt.version)], CaughtUp, CATCH_UP_S)
+        await self._in_turn(self._erase_traces, user)
+        return receipt
+
+    async def write_log(self, talk: Conversation) -> None:
+        await self._in_turn(self.log.append, talk.transcript, talk.minutes, self.account_of)
+
+    def _erase_traces(self, user: str) -> None:
+        """The accounts go last, since their connections close with them, and one may be waiting for the receipt."""
+        self.log.erase(user)
+        for account in accounts.listed(self.store, user=user):
+            expel(self.home, self.store, account)
+        self.store.scrub()
+
+    async def _in_turn(self, work: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.wrap_future(self._scribe.submit(work, *arguments))

@@ -4,9 +4,9 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from threading import Thread
 from time import monotonic
 from typing import Self
 
@@ -31,9 +31,8 @@ class Supervisor:
     That happens however this process ends, and reaches frozen children and grandchildren too.
     """
 
-    def __init__(self, environment: dict[str, str], report: Callable[[str], None]) -> None:
+    def __init__(self, environment: dict[str, str]) -> None:
         self.environment = environment
-        self.report = report
         self.children: dict[str, Child] = {}
         self._errands: list[subprocess.Popen[bytes]] = []
         script = "trap '' HUP TERM; read -r _; kill -s KILL 0"
@@ -71,7 +70,8 @@ class Supervisor:
                 child.pause = 0 if now - child.started > STEADY_S else min(2 * child.pause or 0.25, MAX_PAUSE_S)
                 child.due = now + child.pause
                 how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-                self.report(f"{name} {how}; restarting it")
+                line = f"waymoot: {name} {how}; restarting it\n".encode()
+                Thread(target=os.write, args=(2, line), daemon=True).start()  # nobody may be reading
             if child.due is not None and now >= child.due:
                 child.process, child.started, child.due = self._spawn(*child.words), now, None
 

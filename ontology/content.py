@@ -31,6 +31,10 @@ class Content(Strict):
         """The users it names, so that forgetting one can erase it from the log."""
         return set()
 
+    def logged(self) -> "Content":
+        """What the log keeps of it."""
+        return self
+
 
 class Problem(Content):
     """The outcome of an item that was faulty, not allowed, or failed."""

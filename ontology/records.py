@@ -100,6 +100,9 @@ class Forget(Act):
     def gist(self) -> str:
         return f"forget {self.user}"
 
+    def logged(self) -> "Forget":
+        return Forget(user="(a user)")
+
 
 Record = Annotated[Rate | CheckIn | Befriend | Trust | Forget, Field(discriminator="act")]
 

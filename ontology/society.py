@@ -52,7 +52,7 @@ class Learn(Content):
     version: int
 
     def gist(self) -> str:
-        return f"learn generation {self.generation} from store version {self.version}"
+        return f"learn generation {self.generation} from store version {self.version} or later"
 
 
 class Learned(Content):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, ValidationError, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from ontology.content import Strict
 from ontology.errors import WaymootError, describe
@@ -63,3 +63,7 @@ class Settings(BaseSettings):
             return cls()
         except ValidationError as error:
             raise WaymootError(f"a WAYMOOT_ environment variable is wrong: {describe(error)}") from None
+        except SettingsError:
+            raise WaymootError(
+                "WAYMOOT_PAPER is no setting; set one of its parts, such as WAYMOOT_PAPER_COST"
+            ) from None

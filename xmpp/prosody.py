@@ -30,7 +30,8 @@ authentication = "internal_hashed"
 allow_registration = false
 
 -- No "limits": it allows a client two conversations a second.
-modules_enabled = {{ "tls", "saslauth", "roster", "ping" }}
+modules_enabled = {{ "tls", "saslauth", "roster", "ping", "evict" }}
+plugin_paths = {{ {plugins} }}
 -- "offline" would deliver stale calls, where a bounce tells at once that an agent is gone.
 modules_disabled = {{ "offline", "s2s", "s2s_auth_certs" }}
 -- Nagle's algorithm adds 40 ms to a request, and the stock collector nearly doubles the server's work.
@@ -80,6 +81,7 @@ class Prosody:
             "certificates": certificates,
             "certificate": certificates / "server.crt",
             "key": certificates / "server.key",
+            "plugins": Path(__file__).parent,
             "interface": interface,
             "domain": self.domain,
         }

@@ -86,7 +86,8 @@ def _position(text: str) -> list[str]:
 
 def _split(options: list[str] | None) -> list[str] | None:
     """An option may be repeated, and each is a line of CSV, so an id with a comma goes in double quotes."""
-    return [item for row in csv.reader(options, skipinitialspace=True) for item in row] if options else None
+    rows = csv.reader("\n".join(options or ()).splitlines(), skipinitialspace=True)
+    return [item for row in rows for item in row] if options else None
 
 
 def _read_line(line: bytes, number: int, options: dict[str, Any]) -> Request | Problem:

@@ -12,7 +12,7 @@ import typer
 from agents.society import FOUNDERS, founder
 from interfaces.cli.session import converse
 from interfaces.cli.status import wait_for
-from interfaces.cli.terminal import complain, say
+from interfaces.cli.terminal import say
 from interfaces.supervisor import Supervisor
 from ontology.accounts import jid_of
 from ontology.errors import WaymootError
@@ -39,8 +39,6 @@ def _vacant_home(demo: bool, keeper_is_parent: bool = False) -> Home:
 @commands.command()
 def up(demo: Demo = False) -> None:
     """Start the society and print its message log, until Ctrl-C."""
-    from interfaces.cli.tracing import Follower
-
     home = _vacant_home(demo)
     prosody.executable()
     home.hold("up")
@@ -53,7 +51,7 @@ def up(demo: Demo = False) -> None:
 
     say(f"Starting {home.title} in {home.folder}")
     home.server_file.unlink(missing_ok=True)
-    with Supervisor(environment, complain) as supervisor:
+    with Supervisor(environment) as supervisor:
         supervisor.keep("Prosody", "server")
         while not (stopping or home.server_file.exists()):
             if supervisor.children["Prosody"].process.poll() is not None:
@@ -62,15 +60,13 @@ def up(demo: Demo = False) -> None:
         if stopping:
             return
         supervisor.environment["WAYMOOT_XMPP_PORT"] = str(home.server().port)  # the same again after a restart
-        follower = Follower(home, backlog=0)
+        supervisor.once("trace", "--follow", "--last", "0")  # apart, so that a stalled reader stalls only the log
         for name in FOUNDERS:
             supervisor.keep(name, "agent", name)
         supervisor.once("greet", "waymoot" if shutil.which("waymoot") else os.path.relpath(sys.argv[0]))
         while not stopping:
             supervisor.tend()
-            follower.print_new()
             time.sleep(TICK_S)
-    say("Stopped.")
 
 
 @commands.command(hidden=True)

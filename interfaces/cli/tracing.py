@@ -33,26 +33,6 @@ COLOURS = {
 }
 
 
-class Follower:
-    """Prints what has been logged since it last looked."""
-
-    def __init__(self, home: Home, backlog: int, conversation: str | None = None, json: bool = False) -> None:
-        from waymoot.store.log import Log
-
-        self.log = Log.open(home)
-        self.conversation = conversation
-        self.json = json
-        self.after = 0 if conversation else self.log.start_of_last(backlog)
-
-    def print_new(self) -> None:
-        for entry in self.log.since(self.after, self.conversation, whole=self.json):
-            self.after = entry.id
-            if self.json:
-                print_json(_as_json(entry))
-            else:
-                _print_line(entry)
-
-
 @commands.command()
 def trace(
     conversation: Annotated[str | None, typer.Argument(help="Show this one with its ballots and tally.")] = None,
@@ -61,14 +41,23 @@ def trace(
     json: Annotated[bool, typer.Option("--json", help="JSON Lines; for a conversation, one object.")] = False,
 ) -> None:
     """Show the message log, or one negotiation."""
-    follower = Follower(Home.find(), last, conversation, json)
+    from waymoot.store.log import Log
+
+    log = Log.open(Home.find())
     if conversation and not follow:
-        _print_conversation(conversation, follower.log.since(0, conversation, whole=True), json)
+        _print_conversation(conversation, log.since(0, conversation, whole=True), json)
         return
-    follower.print_new()
-    while follow:
+    after = 0 if conversation else log.start_of_last(last)
+    while True:
+        for entry in log.since(after, conversation, whole=json):
+            after = entry.id
+            if json:
+                print_json(_as_json(entry))
+            else:
+                _print_line(entry)
+        if not follow:
+            return
         time.sleep(POLL_S)
-        follower.print_new()
 
 
 def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: bool) -> None:

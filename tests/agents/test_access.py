@@ -1,5 +1,6 @@
 """Accounts and roles, checked on every message."""
 
+import asyncio
 import json
 import subprocess
 
@@ -8,7 +9,6 @@ import pytest
 from agents.client import Refused
 from agents.enrolment import expel
 from ontology.acl import Ontology, Performative
-from ontology.errors import WaymootError
 from ontology.recommendation import Request
 from ontology.records import Befriend, CheckIn, Forget, Rate
 from tests.support.waiting import eventually
@@ -56,14 +56,25 @@ async def test_each_role_may_do_its_part_and_no_more(stage, operator, role):
     assert replies == {action: "inform" if action in ALLOWED[role] else "refuse" for action in ACTIONS}
 
 
-async def test_a_removed_account_is_refused_on_its_open_connection_and_cannot_return(stage, operator):
+async def test_a_removed_account_is_refused_on_its_open_connection(stage, operator):
     ana = await person(stage, "ana")
     assert (await ana.ask(Request(user="ana"))).places
-    expel(stage.home, stage.store, accounts.find(stage.store, stage.jid("ana")))
+    accounts.remove(stage.store, accounts.find(stage.store, stage.jid("ana")))
     with pytest.raises(Refused, match="no such account"):
         await ana.ask(Request(user="ana"))
-    with pytest.raises(WaymootError, match="did not let"):
-        await type(ana)(ana.login).start()
+
+
+async def test_an_old_connection_does_not_pass_for_a_new_account_of_the_same_name(stage, operator):
+    ana = await person(stage, "ana")
+    expel(stage.home, stage.store, accounts.find(stage.store, stage.jid("ana")))
+    stage.enrol("ana", "operator")
+    assert "did not let" in str(await asyncio.wait_for(ana.lost, 60))
+
+
+async def test_a_write_that_its_sender_has_given_up_on_is_not_made(stage, operator):
+    body = '[{"act": "checkin", "user": "ana", "place": "a"}]'
+    reply = await stage.send(operator, "ContextAg", body, ontology=Ontology.RECORDS, reply_by="2020-01-01T00:00Z")
+    assert (reply.performative, stage.store.version()) == ("refuse", 1)
 
 
 async def test_a_person_who_announces_and_proposes_gets_no_vote(stage, operator):

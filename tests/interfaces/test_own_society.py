@@ -58,7 +58,7 @@ def test_from_an_empty_store_to_the_demos_answers_and_on_to_writes(demo, tmp_pat
     assert demo.json("status")["ready"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_nothing_is_left_running_however_up_ends(tmp_path, number):
     society = Society(tmp_path / "home")
     with society.up():
@@ -104,3 +104,14 @@ def test_the_demo_never_touches_a_store_that_the_user_named(tmp_path):
     society.env["WAYMOOT_DEMO"] = "0"
     society.run("account", "add", "app", "--role", "operator")
     assert (tmp_path / "mine.db").exists()
+
+
+def test_up_stops_even_when_nobody_reads_its_log(tmp_path):
+    society = Society(tmp_path / "home")
+    with subprocess.Popen([society.program, "up"], env=society.env, stdout=subprocess.PIPE) as up:
+        try:
+            society.run("status", "--wait", 120)
+            society.ask_batch([{"user": "x" * 200}] * 3000)
+        finally:
+            up.terminate()
+        assert up.wait(30) == 0

@@ -1,5 +1,6 @@
 """The package, installed outside the checkout with only what it declares."""
 
+import shutil
 import subprocess
 import sys
 
@@ -24,10 +25,10 @@ def test_an_installed_waymoot_answers(environment, tmp_path, way):
     if way == "wheel":
         pip(environment, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
         (source,) = tmp_path.glob("waymoot-*.whl")
-    elif (ROOT / ".git").exists():
+    elif (ROOT / ".git").exists() and shutil.which("git"):
         source = f"git+{ROOT.as_uri()}"
     else:
-        pytest.skip("this copy is not a git checkout")
+        pytest.skip("it needs git, and a git checkout")
     pip(environment, "uninstall", "--yes", "waymoot")
     pip(environment, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", source)
     with Society(tmp_path / "home", program=environment / "bin" / "waymoot").up("--demo") as society:

@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from ontology.accounts import Account
 from ontology.acl import Acl, Said
 from ontology.recommendation import Request
 from waymoot.home import Home
@@ -18,7 +19,9 @@ def log(tmp_path):
 
 def append(log, conversation, request):
     acl = Acl(sender="a@h/1", receiver="b@h", performative="request", content="", conversation_id=conversation)
-    log.append([Said(datetime.now(UTC), acl, [request])] * 2, [], lambda _: None)
+    log.append(
+        [Said(datetime.now(UTC), acl, [request])] * 2, [], lambda jid: Account(name=jid, jid=jid, role="operator")
+    )
 
 
 def test_the_log_is_bounded_and_drops_its_oldest_conversations_whole(log, monkeypatch):

@@ -5,11 +5,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import func, select
 
+from ontology.accounts import Account
 from ontology.errors import WaymootError
 from ontology.records import Befriend, CheckIn, Rate, Trust
 from tests.support.data import load, new_store
 from waymoot.demo.town import Size, generate
-from waymoot.store import generations, schema, versions
+from waymoot.store import accounts, generations, schema, versions
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
 from waymoot.store.mirror import Mirror, read_tables
@@ -155,6 +156,18 @@ def test_a_retried_check_in_is_stored_once_and_removal_takes_back_the_latest(sto
     assert "nothing" in record(store, CheckIn(user="b", place="p", remove=True), True).note
 
 
+def test_taking_back_a_check_in_takes_one_of_its_count(store):
+    load(store, checkins="user,place,count\na,p,12")
+    record(store, CheckIn(user="a", place="p", remove=True), True)
+    assert rows(store, "checkins", "count") == [(11,)]
+
+
+def test_a_rating_dated_earlier_does_not_replace_a_later_one(store):
+    load(store, ratings="user,place,rating,time\na,p,5,2026-07-05")
+    assert "later" in record(store, Rate(user="a", place="p", rating=2, time="2026-07-01"), True).note
+    assert rows(store, "ratings", "rating") == [(5,)]
+
+
 def matrices(known):
     """By id, since a mirror may remember a user whose last row is gone."""
     others = {"ratings": known.places.ids, "visits": known.places.ids, "friends": known.users, "trust": known.users}
@@ -195,7 +208,8 @@ def test_the_note_of_changes_is_bounded_and_a_mirror_too_far_behind_reloads(stor
 def test_forgetting_erases_both_sides_of_every_tie_and_private_places(store, tmp_path):
     load(store, **EVERYTHING)
     for user in ("@ana", "zed"):
-        forget(store, user)
+        assert "erased" in forget(store, user).note
+    assert "no row" in forget(store, "AL").note
     text = "".join(export(store, tmp_path / "out").values())
     assert ("ana" in text, "zed" in text, "al,ghost" in text) == (False, False, True)
 
@@ -219,6 +233,13 @@ def test_a_model_is_used_once_committed_and_kept_until_replaced(store):
     generations.commit(store, first, ["A"])
     generations.commit(store, generations.begin(store).number, ["B"])
     assert generations.load_model(store, "A")["x"].tolist() == [1]
+
+
+def test_a_proposer_whose_account_was_removed_is_tuned_afresh(store):
+    load(store, places="id\np")
+    generations.commit(store, generations.begin(store).number, ["A", "B"])
+    accounts.remove(store, Account(name="A", jid="a@h", role="proposer"))
+    assert (generations.is_due(store, ["A"]), generations.is_due(store, ["B"])) == (True, False)
 
 
 def test_the_lease_has_one_holder_until_it_is_released_or_lapses(store, monkeypatch):

@@ -70,6 +70,8 @@ def test_blank_coordinates_are_unknown_and_zero_is_a_place(tmp_path):
         ("ratings", "user,place,rating\n" + "a,b,0\n" * 12, "and 2 more faults"),
         ("checkins", "user,place,time\na,b,03/04/2026", "day or the month first"),
         ("checkins", "user,place,time\na,b,13/04/2026\na,b,04/13/2026", "now the day first and now the month"),
+        ("checkins", "user,place,time\na,b,Fri 18:30 03/04/2026", "day or the month first"),
+        ("checkins", "user,place,time\na,b,202607041830", "could be Unix time"),
         ("checkins", "user,place,time\na,b,03/04/26", "year of four digits"),
         ("checkins", "user,place,time\na,b,April 2026", "should have a day"),
         ("checkins", "user,place,time\na,b,2026-04-03 10:00 CST", "as an offset"),
@@ -86,8 +88,8 @@ def test_a_fault_is_reported_with_file_line_and_column(tmp_path, table, text, me
 
 def test_a_column_of_the_users_own_is_skipped_and_reported(tmp_path):
     notices = []
-    assert read(tmp_path, "places", "id,remarks\na,nice", notices.append) == [{"id": "a"}]
-    assert "column remarks: skipped" in notices[0]
+    assert read(tmp_path, "places", "id,population\na,5", notices.append) == [{"id": "a"}]
+    assert "column population: skipped" in notices[0]
 
 
 def test_another_encoding_is_refused_rather_than_misread(tmp_path):

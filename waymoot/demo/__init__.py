@@ -3,4 +3,3 @@
 NOTICE = "Port Almara is an invented town: none of its places, people or ratings exist"
 REGULAR = "ana"
 NEWCOMER = "noor"
-STRANGER = "sam"

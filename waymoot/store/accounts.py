@@ -6,8 +6,9 @@ from sqlalchemy import delete, insert, select, update
 
 from ontology.accounts import Account
 from ontology.acl import bare
+from waymoot.store import generations
 from waymoot.store.database import Store
-from waymoot.store.schema import accounts, models
+from waymoot.store.schema import accounts
 
 FIELDS = select(*(accounts.c[name] for name in Account.model_fields))
 
@@ -35,7 +36,7 @@ def add(store: Store, account: Account, token: str) -> None:
 def remove(store: Store, account: Account) -> None:
     with store.writing() as connection:
         connection.execute(delete(accounts).filter_by(jid=account.jid))
-        connection.execute(delete(models).filter_by(proposer=account.name))
+        generations.strike(connection, account.name)
 
 
 def expect(store: Store, account: Account) -> None:

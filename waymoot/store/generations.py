@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import delete, exists, func, insert, select, update
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from waymoot.store import schema, versions
 from waymoot.store.database import Store
@@ -62,6 +62,14 @@ def commit(store: Store, number: int, proposers: Collection[str]) -> None:
         connection.execute(update(generations).filter_by(number=number).values(proposers=";".join(proposers)))
         connection.execute(delete(generations).where(generations.c.number < number))
         connection.execute(delete(models).where(models.c.generation < number, replaced))
+
+
+def strike(connection: Connection, proposer: str) -> None:
+    """Drop a proposer's models, so that whoever takes its name is tuned afresh."""
+    connection.execute(delete(models).filter_by(proposer=proposer))
+    for row in connection.execute(select(generations).where(generations.c.proposers.is_not(None))).all():
+        others = ";".join(name for name in row.proposers.split(";") if name != proposer)
+        connection.execute(update(generations).filter_by(number=row.number).values(proposers=others))
 
 
 def save_model(store: Store, proposer: str, generation: int, model: Mapping[str, NDArray[Any]]) -> None:

@@ -1,13 +1,13 @@
 """The message log: a bounded table in a file of its own, which raises no version."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Self
 
 from sqlalchemy import BigInteger, Column, Double, Integer, MetaData, Row, Table, Text, delete, func, insert, select
 
-from ontology.accounts import Directory
+from ontology.accounts import Account, Directory
 from ontology.acl import Acl, Said, bare
 from ontology.content import Content, dump
 from ontology.errors import NotReady
@@ -81,13 +81,16 @@ class Log(Database):
             draft.file.replace(self.file)
 
     def append(self, transcript: Sequence[Said], minutes: Sequence[Content], accounts: Directory) -> None:
-        """Bodies are logged as they were understood. Nothing is kept of a conversation that forgets a user."""
-        if any(isinstance(item, Forget) for said in transcript for item in said.items):
-            return
+        """Bodies are logged as they were understood. Nothing is kept that names a user who has just been forgotten."""
+        forgotten = {item.user for said in transcript for item in said.items if isinstance(item, Forget)}
+        transcript = [replace(said, items=[item.logged() for item in said.items]) for said in transcript]
         jids = {bare(jid) for said in transcript for jid in (said.message.sender, said.message.receiver)}
         parties = {jid: account for jid in jids if (account := accounts(jid))}
+        named = {user for said in transcript for item in said.items for user in item.mentions()}
+        if forgotten & named or len(parties) < len(jids):
+            return
         people = {account.user for account in parties.values() if account.user}
-        rows = [_row(said, lambda jid: parties[jid].name if jid in parties else jid, people) for said in transcript]
+        rows = [_row(said, parties, people) for said in transcript]
         rows[-1]["minutes"] = dump(minutes) if minutes else None
         size = sum(ROW_BYTES + len(row["acl"]) + len(row["minutes"] or "") for row in rows)
         with self.writing() as connection:
@@ -117,14 +120,14 @@ class Log(Database):
             return [Entry.of(row) for row in connection.execute(query.order_by(messages.c.id))]
 
 
-def _row(said: Said, name: Callable[[str], str], people: set[str]) -> dict[str, Any]:
+def _row(said: Said, parties: Mapping[str, Account], people: set[str]) -> dict[str, Any]:
     message, items = said.message, said.items
     more = f"[1 of {len(items)}] " if len(items) > 1 else ""
     return {
         "conversation": message.conversation_id,
         "time": said.time.timestamp(),
-        "sender": name(bare(message.sender)),
-        "receiver": name(bare(message.receiver)),
+        "sender": parties[bare(message.sender)].name,
+        "receiver": parties[bare(message.receiver)].name,
         "performative": message.performative.value,
         "gist": (more + items[0].gist())[:GIST],
         "mentions": "\n" + "".join(f"{user}\n" for user in people.union(*(item.mentions() for item in items))),

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-from sqlalchemy import Connection, Table, delete, exists, or_, select
+from sqlalchemy import Connection, Table, delete, exists, or_, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from ontology.content import Problem
@@ -29,29 +29,35 @@ def record(store: Store, write: Write, for_both: bool) -> Receipt | Problem:
         elif isinstance(write, Trust):
             _put(connection, trust, write.model_dump(exclude={"act", "remove"}))
         elif _is_offered(connection, write.place, write.user):
-            _visit(connection, write)
+            note = _visit(connection, write)
         else:
             return Problem(error=f"there is no place with the id {write.place}; ids are kept exactly as imported")
         return Receipt(version=versions.touch(connection, write.mentions()), note=note)
 
 
-def forget(store: Store, user: str) -> int:
-    """Erase every row that names the user, and their private places. Returns the new version."""
+def forget(store: Store, user: str) -> Receipt:
+    """Erase every row that names the user, and their private places."""
     with store.writing() as connection:
+        erased = connection.execute(delete(places).where(places.c.private_to == user)).rowcount
         for name, columns in USER_COLUMNS.items():
             table = schema.DATA[name]
-            connection.execute(delete(table).where(or_(*(table.c[column] == user for column in columns))))
-        connection.execute(delete(places).where(places.c.private_to == user))
-        return versions.touch_everything(connection)
+            naming = or_(*(table.c[column] == user for column in columns))
+            erased += connection.execute(delete(table).where(naming)).rowcount
+        note = f"rows erased: {erased}" if erased else "no row names this user; ids are kept exactly, letter case too"
+        return Receipt(version=versions.touch_everything(connection), note=note)
 
 
-def _visit(connection: Connection, visit: Rate | CheckIn) -> None:
-    time = in_zone(visit.time or datetime.now(UTC), _zone(connection, visit.place))
-    row = visit.model_dump(mode="json", exclude={"act", "remove"}) | {"time": schema.stamp(time)}
-    if isinstance(visit, Rate):
-        _put(connection, ratings, row)
-    else:
+def _visit(connection: Connection, visit: Rate | CheckIn) -> str | None:
+    time = schema.stamp(in_zone(visit.time or datetime.now(UTC), _zone(connection, visit.place)))
+    row = visit.model_dump(mode="json", exclude={"act", "remove"}) | {"time": time}
+    later = select(ratings.c.time).filter_by(user=visit.user, place=visit.place).where(ratings.c.time > time)
+    if isinstance(visit, CheckIn):
         _put(connection, checkins, row | {"count": 1})
+    elif visit.time and connection.scalar(later):
+        return "a later rating stands"
+    else:
+        _put(connection, ratings, row)
+    return None
 
 
 def _befriend(connection: Connection, wish: Befriend, for_both: bool) -> str | None:
@@ -73,6 +79,9 @@ def _remove(connection: Connection, write: Write) -> int:
         there = {"user": write.user, "place": write.place}
         latest = connection.scalar(select(checkins.c.time).filter_by(**there).order_by(checkins.c.time.desc()).limit(1))
         time = schema.stamp(in_zone(write.time, _zone(connection, write.place))) if write.time else latest
+        one_of_several = update(checkins).filter_by(**there, time=time).where(checkins.c["count"] > 1)
+        if connection.execute(one_of_several.values(count=checkins.c["count"] - 1)).rowcount:
+            return 1
         statement = delete(checkins).filter_by(**there, time=time)
     return connection.execute(statement).rowcount
 

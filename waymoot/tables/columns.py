@@ -61,14 +61,15 @@ TABLES: dict[str, dict[str, Column]] = {
 }
 OTHER_NAMES = {
     "name": ("title",),
-    "lon": ("lng",),
-    "categories": ("categor", "type", "tag"),
+    "lat": ("latitude",),
+    "lon": ("longitude", "long", "lng"),
+    "categories": ("category", "type", "tags"),
     "opening_hours": ("hours",),
     "private_to": ("private", "owner"),
-    "time": ("date", "when", "_at"),
-    "count": ("visits", "freq"),
+    "time": ("date", "datetime", "timestamp", "when", "at"),
+    "count": ("visits", "frequency"),
     "temperature": ("temp",),
     "pending": ("status", "accepted", "confirmed"),
     "degree": ("weight", "level", "value", "score"),
 }
-"""Parts of the names that other programs give to our optional columns."""
+"""Words in the names that other programs give to our optional columns."""

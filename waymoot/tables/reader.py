@@ -83,8 +83,8 @@ def _check_header(sheet: Sheet, table: str, notify: Notify) -> None:
     """A column of the user's own is skipped. One that looks like ours under another name would be a loss."""
     absent = [name for name in TABLES[table] if name not in sheet.columns]
     for name in (name for name in sheet.columns if name not in TABLES[table]):
-        alike = [ours for ours in absent if any(sign in name for sign in (ours, *OTHER_NAMES.get(ours, ())))]
-        if meant := alike or get_close_matches(name, absent, cutoff=0.7):
+        alike = [ours for ours in absent if {ours, *OTHER_NAMES.get(ours, ())} & set(name.split("_"))]
+        if meant := alike or get_close_matches(name, absent, cutoff=0.85):
             raise WaymootError(sheet.fault(None, name, f"unknown column; rename it to {meant[0]}, or remove it"))
         notify(sheet.fault(None, name, f"skipped, as {table} has only {', '.join(TABLES[table])}"))
     for name, partner in (("lat", "lon"), ("lon", "lat")):

@@ -9,24 +9,27 @@ from dateutil import parser
 
 from ontology.fields import checked_time
 
-YEAR_LAST = re.compile(r"\s*(\d{1,2})[./-] ?(\d{1,2})[./-] ?\d{4}\b")
+YEAR_LAST = re.compile(r"(?<![\d:])(\d{1,2})[./ -] ?(\d{1,2})[./ -] ?\d{4}(?!\d)")
 UNIX = re.compile(r"(\d{9,10}(\.\d+)?)|(\d{12,13})")
+COMPACT = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d([0-5]\d)?")
 ADVICE = "write it as 2026-07-04 18:30"
 
 
 def time_reader(column: Iterable[str]) -> Callable[[str], datetime]:
     """A reader for one column, in which a date such as 25/04/2026 settles the order of day and month for all."""
-    leading = [(int(match[1]), int(match[2])) for match in map(YEAR_LAST.match, column) if match]
+    leading = [(int(match[1]), int(match[2])) for match in map(YEAR_LAST.search, column) if match]
     day_first, month_first = any(a > 12 for a, _ in leading), any(b > 12 for _, b in leading)
 
     def read(cell: str) -> datetime:
         cell = cell.strip()
+        if COMPACT.fullmatch(cell):
+            raise ValueError(f"could be Unix time, or a date without separators; {ADVICE}")
         if unix := UNIX.fullmatch(cell):
             return checked_time(datetime.fromtimestamp(float(cell) / (1000 if unix[3] else 1), UTC))
         moment = None
         with suppress(ValueError):
             moment = datetime.fromisoformat(cell)
-        numeric = YEAR_LAST.match(cell)
+        numeric = YEAR_LAST.search(cell)
         if numeric and day_first and month_first:
             raise ValueError(f"is in a column that puts now the day first and now the month; {ADVICE}")
         if numeric and not (day_first or month_first) and int(numeric[1]) != int(numeric[2]):

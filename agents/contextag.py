@@ -21,8 +21,8 @@ from ontology.records import Forget, Receipt, Record
 from ontology.society import CATCH_UP_S, CatchUp, CaughtUp
 from waymoot.access import vet_act
 from waymoot.clock import zone_at
-from waymoot.proposers.context import HereAndNow
 from waymoot.situation import worked_out
+from waymoot.skills import HereAndNow
 from waymoot.store import accounts, recording
 
 T = TypeVar("T")

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from contextlib import suppress
+from itertools import repeat
 
 from agents.attendance import Attendance
 from agents.member import Member
@@ -10,11 +11,11 @@ from agents.tuner import Tuner
 from behaviours.contract_net import ContractNet, Latecomers
 from behaviours.conversation import Conversation
 from behaviours.responder import Service
-from ontology.accounts import CLIENTS, CONTEXTAG, CORAG, Account, Role
+from ontology.accounts import CLIENTS, CONTEXTAG, CORAG, RATAG, Account, Role
 from ontology.acl import Ontology, Performative
-from ontology.content import Problem
+from ontology.content import Content, Problem
 from ontology.errors import NoReply
-from ontology.negotiation import Ballot, Briefing, Call, Explanation
+from ontology.negotiation import Ballot, Briefing, Call, Explanation, Prediction
 from ontology.recommendation import Answer, Request
 from ontology.society import CATCH_UP_S, CatchUp, CaughtUp, Roll, RollCall, Standing, Tune
 from waymoot.access import vet_request
@@ -58,15 +59,30 @@ class CorAg(Member):
         bids, evidence = await asyncio.gather(
             net.call(invitations, Ballot, seconds), asyncio.to_thread(self.mirror.at, calls[-1].version)
         )
+        model = self.model(calls[-1].generation)
         elections = await asyncio.to_thread(
-            list, (Election(evidence, call, proposers, cast) for call, cast in zip(calls, bids, strict=True))
+            list, (Election(evidence, call, proposers, cast, model) for call, cast in zip(calls, bids, strict=True))
         )
-        reasons = await net.award([election.verdicts() for election in elections], Explanation, seconds / 2)
+        reasons, stars = await asyncio.gather(
+            net.award([election.verdicts() for election in elections], Explanation, seconds / 2),
+            self.rate(talk, elections, present.get(RATAG), seconds / 2),
+        )
 
         talk.minutes = [election.poll() for election in elections]
-        return await asyncio.to_thread(
-            list, (election.answer(talk.id, given) for election, given in zip(elections, reasons, strict=True))
-        )
+        return await asyncio.to_thread(list, map(Election.answer, elections, repeat(talk.id), reasons, stars))
+
+    async def rate(
+        self, talk: Conversation, elections: list[Election], ratag: str | None, seconds: float
+    ) -> list[Content | None]:
+        """RatAg's stars for each answer that needs them, if it gives them in time."""
+        wanted = [election.stars_wanted() for election in elections]
+        if ratag and any(wanted):
+            with suppress(NoReply):
+                stars = iter(
+                    await talk.ask(ratag, Performative.QUERY_REF, list(filter(None, wanted)), Prediction, seconds)
+                )
+                return [next(stars) if item else None for item in wanted]
+        return [None] * len(wanted)
 
     async def situate(
         self, talk: Conversation, requests: list[Request], contextag: str | None, seconds: float

@@ -1,10 +1,10 @@
 """FrAg knows friendships."""
 
 from agents.proposer import ProposerAgent
-from waymoot.proposers.friends import Friends
+from waymoot.skills import Friends
 
 
 class FrAg(ProposerAgent):
-    """Proposes from people who share the user's friends, by Jaccard similarity (msrpra, equations 3 and 4)."""
+    """Proposes from the user's friends, and from people who share them."""
 
     skill = Friends

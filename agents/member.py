@@ -8,7 +8,8 @@ from behaviours.responder import Responder, Service
 from ontology.accounts import CORAG, Account, jid_of
 from ontology.errors import WaymootError
 from waymoot.home import Home
-from waymoot.store import accounts
+from waymoot.proposer import Model
+from waymoot.store import accounts, generations
 from waymoot.store.database import Store
 from waymoot.store.log import Log
 from waymoot.store.mirror import Mirror
@@ -29,12 +30,19 @@ class Member(AclAgent):
                 f"the store {self.store.file} has no account {self.login.jid}; see `waymoot account list`"
             )
         self.account = account
+        self._loaded: tuple[int, Model] = (0, {})
 
     def account_of(self, jid: str) -> Account | None:
         return accounts.find(self.store, jid)
 
     def admits(self, sender: str) -> bool:
         return self.account_of(sender) is not None
+
+    def model(self, generation: int) -> Model:
+        """This agent's model in that generation or a later one."""
+        if generation > self._loaded[0]:
+            self._loaded = generation, generations.load_model(self.store, self.account.name)
+        return self._loaded[1]
 
     def offer(self, service: Service) -> Responder:
         responder = Responder(service, self.account_of)

@@ -17,8 +17,7 @@ from ontology.negotiation import Award, Call, Explanation
 from ontology.society import CatchUp, CaughtUp, Learn, Learned
 from waymoot import learning
 from waymoot.home import Home
-from waymoot.proposer import Model, Proposer, Query, cast_ballot, give_reasons
-from waymoot.store import generations
+from waymoot.proposer import Proposer, Query, cast_ballot, give_reasons
 from xmpp.behaviour import report
 
 COORDINATOR = {Role.COORDINATOR}
@@ -33,8 +32,6 @@ class ProposerAgent(Member):
             raise WaymootError(f"the account {self.account.name} has the role {self.account.role}, not proposer")
         self.proposer = self.skill(home.settings)
         self._thinker = ThreadPoolExecutor(1)  # off the event loop, yet a proposer need not be thread-safe
-        self._generation = 0
-        self._model: Model = {}
 
     @staticmethod
     def around(skill: type[Proposer]) -> "type[ProposerAgent]":
@@ -44,44 +41,41 @@ class ProposerAgent(Member):
     async def setup(self) -> None:
         await asyncio.to_thread(self.mirror.latest)
         for ontology, performative, kind, decide in (
-            (Ontology.RECOMMENDATION, Performative.CFP, Call, self._each(self._propose)),
-            (Ontology.RECOMMENDATION, Performative.ACCEPT_PROPOSAL, Award | Refusal, self._each(self._explain)),
-            (Ontology.SOCIETY, Performative.REQUEST, CatchUp, self._each(self._catch_up)),
+            (Ontology.RECOMMENDATION, Performative.CFP, Call, self.each(self._propose)),
+            (Ontology.RECOMMENDATION, Performative.ACCEPT_PROPOSAL, Award | Refusal, self.each(self._explain)),
+            (Ontology.SOCIETY, Performative.REQUEST, CatchUp, self.each(self._catch_up)),
             (Ontology.TUNING, Performative.REQUEST, Learn, self._learn),
         ):
             self.offer(Service(ontology, performative, kind, COORDINATOR, decide))
         self.add_behaviour(Announce(self.corag))
 
     def _propose(self, call: Call) -> Content:
-        return cast_ballot(self.proposer, self._query(call))
+        return cast_ballot(self.proposer, self.query(call))
 
     def _explain(self, verdict: Award | Refusal) -> Content:
         if isinstance(verdict, Refusal):
             return Explanation()
-        return give_reasons(self.proposer, self._query(verdict.call), verdict.places)
+        return give_reasons(self.proposer, self.query(verdict.call), verdict.places)
 
     def _catch_up(self, request: CatchUp) -> Content:
         return CaughtUp(version=self.mirror.at(request.version).version)
 
-    def _query(self, call: Call) -> Query:
-        if call.generation > self._generation:
-            self._model, self._generation = generations.load_model(self.store, self.account.name), call.generation
-        return Query(self.mirror.at(call.version), call.request, call.situation, self._model)
+    def query(self, call: Call) -> Query:
+        return Query(self.mirror.at(call.version), call.request, call.situation, self.model(call.generation))
 
     async def _learn(self, _talk: Conversation, _sender: Account, lessons: list[Learn]) -> list[Learned]:
-        learns = self.skill.learn is not Proposer.learn
-        for lesson in lessons if learns else ():
-            command = learning.command(self.proposer, self.account.name, lesson.generation, self.home)
-            child = await asyncio.create_subprocess_exec(*command)
-            try:
-                if status := await child.wait():
-                    raise WaymootError(f"learning ended with status {status}; the agent's output has the details")
-            finally:
-                if child.returncode is None:
-                    child.kill()
-        return [Learned(saved=learns)] * len(lessons)
+        command = learning.command(self.proposer, self.account.name, lessons[-1].generation, self.home)
+        child = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
+        try:
+            learned, _ = await child.communicate()
+        finally:
+            if child.returncode is None:
+                child.kill()
+        if child.returncode:
+            raise WaymootError(f"learning ended with status {child.returncode}; the agent's output has the details")
+        return [Learned.model_validate_json(learned)] * len(lessons)
 
-    def _each(self, decide: Callable[[Any], Content]) -> Callable[..., Any]:
+    def each(self, decide: Callable[[Any], Content]) -> Callable[..., Any]:
         """Decide a batch item by item, so that one failure does not cost the others."""
 
         def safely(item: Content) -> Content:

@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import Any
 
-from ontology.accounts import CONTEXTAG, CORAG
+from ontology.accounts import CONTEXTAG, CORAG, RATAG
 
-FOUNDERS = (CORAG, CONTEXTAG, "RatAg", "FrAg", "TrAg", "ClusterAg")
+FOUNDERS = (CORAG, CONTEXTAG, RATAG, "FrAg", "TrAg", "ClusterAg")
 
 
 def founder(name: str) -> Any:

@@ -11,6 +11,8 @@ from behaviours.conversation import Conversation
 from ontology.accounts import Account
 from ontology.acl import Ontology
 from ontology.society import LEARN_S, Learn, Learned, Tune, Tuned
+from waymoot.replay import Replay
+from waymoot.scales import learn_scales
 from waymoot.store import generations
 
 GATHERING_S = 30
@@ -48,20 +50,26 @@ class Tuner:
         self.first_tuning = False
 
     async def _tune(self, talk: Conversation) -> Tuned:
-        """One proposer learns at a time, which leaves the machine free to answer."""
+        """One proposer learns at a time, which leaves the machine free to answer. Their ballots teach the vote."""
         async with self._lease():
             generation = await asyncio.to_thread(generations.begin, self.store)
             lesson = Learn(generation=generation.number, version=generation.version)
             proposers = await self.attendance.proposers()
+            evidence = await asyncio.to_thread(self.agent.mirror.at, generation.version)
             outcomes = {}
             for name, proposer in proposers.items():
                 if proposer and (outcome := await self.attendance.request(talk, proposer, lesson, Learned, LEARN_S)):
                     outcomes[name] = outcome
+            learned = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Learned)}
+            scales = await asyncio.to_thread(lambda: learn_scales(Replay(evidence), learned))
+            await asyncio.to_thread(
+                generations.save_model, self.store, self.agent.account.name, generation.number, scales
+            )
             await asyncio.to_thread(generations.commit, self.store, generation.number, outcomes)
         self._latest = Tuned(
             generation=generation.number,
             version=generation.version,
-            failed={name: outcome.gist() for name, outcome in outcomes.items() if not isinstance(outcome, Learned)},
+            failed={name: outcome.gist() for name, outcome in outcomes.items() if name not in learned},
             missing=[name for name in proposers if name not in outcomes],
         )
         return self._latest

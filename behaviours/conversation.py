@@ -25,7 +25,7 @@ class Conversation:
         self.minutes: list[Content] = []
         """What this party decided, for the log."""
         self.replies: dict[str, Acl] = {}
-        """The latest reply from each JID that was asked."""
+        """The reply from each JID that was called on to propose."""
 
     def note(self, acl: Acl, items: Sequence[Content]) -> None:
         self.transcript.append(Said(datetime.now(UTC), acl, items))
@@ -53,7 +53,9 @@ class Conversation:
         self.note(acl, items)
         reply = await self.agent.exchange(acl, seconds)
         # Whatever the reply calls its conversation, it belongs to this one.
-        reply = self.replies[to] = reply.model_copy(update={"conversation_id": self.id, "protocol": acl.protocol})
+        reply = reply.model_copy(update={"conversation_id": self.id, "protocol": acl.protocol})
+        if performative == Performative.CFP:
+            self.replies[to] = reply
         outcomes = parse_outcomes(reply.content, kind, len(items))
         self.note(reply, outcomes)
         return outcomes

@@ -7,6 +7,7 @@ from ontology.content import Strict
 
 CORAG = "CorAg"
 CONTEXTAG = "ContextAg"
+RATAG = "RatAg"
 OPERATOR = "operator"
 
 

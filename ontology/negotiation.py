@@ -74,10 +74,26 @@ class Explanation(Content):
         return {user for reason in self.reasons.values() for user in reason.users}
 
 
+class StarsWanted(Award):
+    """The places of an answer, for RatAg to rate."""
+
+    def gist(self) -> str:
+        return f"stars for {', '.join(self.places)}"
+
+
+class Prediction(Content):
+    ratings: dict[Id, Stars] = {}
+
+    def gist(self) -> str:
+        return ", ".join(f"{place} {stars:.1f}" for place, stars in self.ratings.items()) or "no stars"
+
+
 class Poll(Content):
     """CorAg's minute of one vote, for the log: the ballots as it counted them."""
 
     request: Request
     ballots: dict[str, list[str]]
+    scales: dict[str, list[int]]
+    """The points that each rank on each ballot earned."""
     refused: dict[str, str]
     missing: list[str]

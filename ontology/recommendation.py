@@ -11,7 +11,7 @@ from ontology.vocabulary import Daytime, Mood, Season, Weather
 
 MAX_K = 100
 MAX_IDS = 10_000
-Method = Literal["paper"]
+Method = Literal["tuned", "paper"]
 Ids = Annotated[list[Id], Field(max_length=MAX_IDS)]
 
 
@@ -36,6 +36,11 @@ class Request(Content):
         if self.radius_km is not None and self.at is None:
             raise ValueError("radius_km needs a position: give `at` as well")
         return self
+
+    @property
+    def depth(self) -> int:
+        """Where ballots are cut."""
+        return self.k if self.method == "paper" else MAX_K
 
     def invites(self, voter: str) -> bool:
         return self.voters is None or voter.lower() in (name.lower() for name in self.voters)
@@ -86,7 +91,7 @@ class Answer(Content):
     conversation: str
     method: Method
     places: list[Place]
-    weights: dict[str, int]
+    weights: dict[str, int | float]
     refused: dict[str, str]
     missing: list[str]
     situation: Situation

@@ -1,5 +1,9 @@
 """What is said about the society itself: who is there, catching up and tuning."""
 
+from typing import Self
+
+from pydantic import NonNegativeInt, model_validator
+
 from ontology.content import Content, Strict
 
 CATCH_UP_S = 120
@@ -56,10 +60,23 @@ class Learn(Content):
 
 
 class Learned(Content):
-    saved: bool
+    """The model is saved. `ballots` has a list for each case of the replay, as positions in `places`."""
+
+    cases: int = 0
+    places: list[str] = []
+    ballots: dict[str, list[NonNegativeInt]] = {}
+
+    @model_validator(mode="after")
+    def _within_places(self) -> Self:
+        if any(max(ballot, default=-1) >= len(self.places) for ballot in self.ballots.values()):
+            raise ValueError("a ballot points beyond `places`")
+        return self
 
     def gist(self) -> str:
-        return "model saved" if self.saved else "needs no model"
+        return f"model saved; ranked {self.cases} replayed requests"
+
+    def logged(self) -> "Learned":
+        return Learned(cases=self.cases)
 
 
 class Tuned(Content):

@@ -16,8 +16,6 @@ FEWEST_RATINGS = 3
 
 
 class GemAg(Proposer):
-    personal = False
-
     def learn(self, evidence: Evidence) -> Model:
         """What counts as few visitors, in this town."""
         return {"few": np.array(np.median(evidence.visitors))}
@@ -28,7 +26,7 @@ class GemAg(Proposer):
         raters = query.evidence.raters
         counts = np.diff(raters.indptr)
         gems = np.flatnonzero((counts >= FEWEST_RATINGS) & (query.evidence.visitors <= query.model["few"]))
-        return Scores(gems, raters.sum(axis=0)[gems] / counts[gems])
+        return Scores(gems, raters.sum(axis=0)[gems] / counts[gems], personal=False)
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         ratings = (row(query.evidence.raters, place)[1] for place in places)

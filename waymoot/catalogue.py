@@ -1,12 +1,25 @@
 """Every place that the store lists or mentions."""
 
+import weakref
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from waymoot.arrays import Floats, Indices, Mask
+from waymoot.geo import on_globe
+
+
+@dataclass(frozen=True)
+class Alignment:
+    places: Indices
+    """For each row of a model, its place today; -1 if that is gone."""
+    rows: Indices
+    """For each place today, its row in the model; -1 if it is newer."""
 
 
 class Catalogue:
@@ -23,6 +36,7 @@ class Catalogue:
         self.lon: Floats = self.table["lon"].to_numpy(dtype=float)
         self._private: Mask = self.table["private_to"].notna().to_numpy()
         self._owned = self.table.groupby("private_to").indices
+        self._alignments: dict[int, Alignment] = {}
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -30,6 +44,20 @@ class Catalogue:
     def find(self, ids: Iterable[str]) -> Indices:
         """The indices of those ids that are known."""
         return np.array([self.index[place] for place in ids if place in self.index], dtype=int)
+
+    def align(self, ids: NDArray[np.str_]) -> Alignment:
+        """Match a model's places with today's. It is worked out once for each array, for as long as that lives."""
+        if id(ids) not in self._alignments:
+            places = np.array([self.index.get(place, -1) for place in ids.tolist()], dtype=int)
+            rows = np.full(len(self), -1)
+            rows[places[places >= 0]] = np.flatnonzero(places >= 0)
+            self._alignments[id(ids)] = Alignment(places, rows)
+            weakref.finalize(ids, self._alignments.pop, id(ids))
+        return self._alignments[id(ids)]
+
+    def named(self, places: Indices) -> NDArray[np.str_]:
+        """Their ids, as a model keeps them."""
+        return np.array([self.ids[place] for place in places], dtype=str)
 
     def mask(self, ids: Iterable[str]) -> Mask:
         mask = np.zeros(len(self), dtype=bool)
@@ -48,6 +76,24 @@ class Catalogue:
         for category in categories:
             mask[self._by_category.get(category.strip().casefold(), [])] = True
         return mask
+
+    @cached_property
+    def points(self) -> Floats:
+        """Positions in space, for `geo.chord_km`. A place without one is at the origin, far from everywhere."""
+        return np.nan_to_num(on_globe(self.lat, self.lon))
+
+    @cached_property
+    def categories(self) -> list[str]:
+        return sorted(self._by_category)
+
+    @cached_property
+    def kinds(self) -> csr_array:
+        """Places by `categories`. A place's row sums to 1, or to 0 if it has none."""
+        members = [self._by_category[category] for category in self.categories]
+        places = np.array([place for group in members for place in group], dtype=int)
+        columns = np.repeat(np.arange(len(members)), [len(group) for group in members])
+        shares = 1 / np.bincount(places)[places]
+        return csr_array((shares, (places, columns)), shape=(len(self), len(members)))
 
     @cached_property
     def _by_category(self) -> dict[str, list[int]]:

@@ -5,21 +5,29 @@ from statistics import fmean
 
 import numpy as np
 
-from ontology.content import Problem, Refusal
-from ontology.negotiation import Award, Ballot, Call, Explanation, Poll
+from ontology.content import Content, Problem, Refusal
+from ontology.negotiation import Award, Ballot, Call, Explanation, Poll, Prediction, StarsWanted
 from ontology.recommendation import Answer, Place, Reason
 from waymoot.arrays import best
 from waymoot.eligibility import eligible
 from waymoot.evidence import Evidence
 from waymoot.geo import distance_km
-from waymoot.proposers.context import nearest_or_most_visited
+from waymoot.history import History
+from waymoot.paper.context import nearest_or_most
+from waymoot.proposer import Model
+from waymoot.replay import footing
+from waymoot.scales import POINTS, paper_scales, tuned_scales
+from waymoot.tuned.stars import baseline
 from waymoot.voting import Standing, borda, in_precedence
 
 Bid = Ballot | Refusal | Problem
 
 
 class Election:
-    def __init__(self, evidence: Evidence, call: Call, proposers: Iterable[str], bids: Mapping[str, Bid]) -> None:
+    def __init__(
+        self, evidence: Evidence, call: Call, proposers: Iterable[str], bids: Mapping[str, Bid], model: Model
+    ) -> None:
+        """`model` holds the scales that CorAg learned."""
         self.evidence = evidence
         self.call = call
         self.request = call.request
@@ -31,7 +39,13 @@ class Election:
         for voter in in_precedence(bids):
             self._admit(voter, bids[voter])
         self.lists = {voter: ballot.places for voter, ballot in self.ballots.items()}
-        voted = borda(self.lists, self.request.k)[: self.request.k]
+        self.tuned = self.request.method == "tuned"
+        self.scales = (
+            tuned_scales(list(self.lists), footing(evidence, self.request), model)
+            if self.tuned
+            else paper_scales(list(self.lists), self.request.k)
+        )
+        voted = borda(self.lists, self.scales)[: self.request.k]
         self.winners = voted + self._unvoted(voted)
 
     def verdicts(self) -> dict[str, Award | Refusal]:
@@ -44,16 +58,28 @@ class Election:
                 verdicts[voter] = Refusal(refused=self.refused.get(voter, "outvoted"))
         return verdicts
 
-    def poll(self) -> Poll:
-        return Poll(request=self.request, ballots=self.lists, refused=self.refused, missing=self.missing)
+    def stars_wanted(self) -> StarsWanted | None:
+        if self.tuned and self.winners and self.evidence.ratings.nnz:
+            return StarsWanted(call=self.call, places=[winner.place for winner in self.winners])
+        return None
 
-    def answer(self, conversation: str, results: Mapping[str, Explanation | Refusal | Problem]) -> Answer:
+    def poll(self) -> Poll:
+        scales = {voter: scale[: len(self.lists[voter])] for voter, scale in self.scales.items()}
+        return Poll(request=self.request, ballots=self.lists, scales=scales, refused=self.refused, missing=self.missing)
+
+    def answer(
+        self,
+        conversation: str,
+        results: Mapping[str, Explanation | Refusal | Problem],
+        prediction: Content | None = None,
+    ) -> Answer:
+        ratings = self._predicted(prediction) if self.tuned else self._mean_of_ballots()
         reasons = {voter: result.reasons for voter, result in results.items() if isinstance(result, Explanation)}
         return Answer(
             conversation=conversation,
             method=self.request.method,
-            places=[self._place(winner, reasons) for winner in self.winners],
-            weights=dict.fromkeys(self.ballots, 1),
+            places=[self._place(winner, ratings.get(winner.place), reasons) for winner in self.winners],
+            weights={voter: scale[0] / POINTS if self.tuned else 1 for voter, scale in self.scales.items()},
             refused=self.refused,
             missing=self.missing,
             situation=self.call.situation,
@@ -68,12 +94,12 @@ class Election:
         elif isinstance(bid, Problem):
             self.refused[voter] = f"its ballot is void: {bid.error}"
         elif places := [place for place in bid.places if place in index and self.eligible[index[place]]]:
-            self.ballots[voter] = bid.model_copy(update={"places": places[: self.request.k]})
+            self.ballots[voter] = bid.model_copy(update={"places": places[: self.request.depth]})
         else:
             self.refused[voter] = "its ballot names no eligible place"
 
     def _unvoted(self, voted: list[Standing]) -> list[Standing]:
-        """What fills a short list: candidates by id, other places as ContextAg would order them.
+        """What fills a short list: candidates by id, other places nearest or most popular first.
 
         A request that names its voters gets their list alone.
         """
@@ -83,25 +109,36 @@ class Election:
             return []
         left = np.flatnonzero(self.eligible & ~places.mask(winner.place for winner in voted))
         if request.candidates is None:
-            left = left[best(left, nearest_or_most_visited(self.evidence, request.at)[left], short)]
+            liked = self.evidence.derive(History).fans if self.tuned else self.evidence.popularity
+            left = left[best(left, nearest_or_most(liked, places, request.at)[left], short)]
         return [Standing(places.ids[place], {}, {}) for place in left[:short]]
 
-    def _place(self, winner: Standing, reasons: Mapping[str, Mapping[str, Reason]]) -> Place:
+    def _mean_of_ballots(self) -> dict[str, float]:
+        given = {w.place: [self.ballots[voter].ratings.get(w.place) for voter in w.ranks] for w in self.winners}
+        return {place: fmean(filter(None, stars)) for place, stars in given.items() if any(stars)}
+
+    def _predicted(self, prediction: Content | None) -> dict[str, float]:
+        """RatAg's stars or, without them, those of the biases alone."""
+        if isinstance(prediction, Prediction):
+            return prediction.ratings
+        ids = [winner.place for winner in self.winners]
+        stars = baseline(self.evidence, self.evidence.user(self.request.user), self.evidence.places.find(ids))
+        return {} if stars is None else dict(zip(ids, stars.tolist(), strict=True))
+
+    def _place(self, winner: Standing, rating: float | None, reasons: Mapping[str, Mapping[str, Reason]]) -> Place:
         places = self.evidence.places
         index = places.index[winner.place]
         lat, lon = places.lat[index], places.lon[index]
         located = not np.isnan(lat)
         at = self.request.at
-        given = (self.ballots[voter].ratings.get(winner.place) for voter in winner.ranks)
-        predictions = [stars for stars in given if stars]
-        keenest_first = sorted(winner.ranks, key=winner.ranks.__getitem__)
+        keenest_first = sorted(winner.ranks, key=lambda voter: -winner.points_by[voter])
         return Place(
             id=winner.place,
             name=places.names[index],
             lat=lat if located else None,
             lon=lon if located else None,
             distance_km=round(float(distance_km(at, lat, lon)), 3) if at and located else None,
-            rating=round(fmean(predictions), 3) if predictions else None,
+            rating=rating and round(rating, 3),
             points=winner.points,
             ranks=winner.ranks,
             points_by=winner.points_by,

@@ -1,9 +1,9 @@
 """The store at one version, as sparse matrices: all that a proposer reads."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from scipy.sparse import csc_array, csr_array
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.catalogue import Catalogue
 
+T = TypeVar("T")
 Tables = dict[str, pd.DataFrame]
 USER_COLUMNS = {"ratings": ["user"], "checkins": ["user"], "friends": ["user", "friend"], "trust": ["user", "trusts"]}
 
@@ -31,6 +32,7 @@ class Evidence:
     places: Catalogue
     rows: Tables
     """Ratings, check-ins, friends and trust, with indices for ids and times in UTC. `seq` is the order of arrival."""
+    _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, tables: Tables, version: int = 0) -> Self:
@@ -51,6 +53,12 @@ class Evidence:
             kept = kept.assign(**{column: renumbered[kept[column].to_numpy()] for column in columns})
             rows[name] = pd.concat([kept, _numbered(name, theirs, users, self.places)], ignore_index=True)
         return Evidence(version, users, self.places, rows)
+
+    def derive(self, make: "Callable[[Evidence], T]") -> T:
+        """`make(evidence)`, worked out once for this version."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return self._derived[make]
 
     def user(self, user_id: str) -> int | None:
         return int(self.users.searchsorted(user_id)) if user_id in self.users else None

@@ -16,5 +16,21 @@ def distance_km(at: Position, lat: Floats, lon: Floats) -> Floats:
     return 2 * EARTH_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
 
 
+def on_globe(lat: Floats, lon: Floats) -> Floats:
+    """A row of x, y and z in kilometres for each position."""
+    lat, lon = np.radians(lat), np.radians(lon)
+    return EARTH_KM * np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+
+
+def chord_km(these: Floats, those: Floats) -> Floats:
+    """Straight-line distances between two sets of points on the globe: for ranking, as good as the haversine."""
+    return np.sqrt(np.maximum(2 * EARTH_KM**2 - 2 * these @ those.T, 0))
+
+
+def nearest_km(these: Floats, those: Floats) -> Floats:
+    """For each of these points, `chord_km` to the nearest of a few others."""
+    return np.sqrt(np.maximum(2 * EARTH_KM**2 - 2 * (those @ these.T).max(axis=0), 0))
+
+
 def spoken(km: float) -> str:
     return f"{round(km * 1000, -1):.0f} m" if km < 0.995 else f"{km:.1f} km"

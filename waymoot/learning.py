@@ -5,7 +5,8 @@ import os
 import sys
 
 from waymoot.home import Home
-from waymoot.proposer import Proposer, load_proposer
+from waymoot.proposer import Proposer, load_proposer, rehearse
+from waymoot.replay import Replay
 from waymoot.settings import Settings
 from waymoot.store import generations
 from waymoot.store.database import Store
@@ -13,7 +14,7 @@ from waymoot.store.mirror import Mirror
 
 
 def command(proposer: Proposer, name: str, generation: int, home: Home) -> list[str]:
-    """What to run to have a model learned and saved."""
+    """What to run to have a model learned and saved. It prints the message that says so."""
     source = f"{inspect.getfile(type(proposer))}:{type(proposer).__name__}"
     settings = home.settings.model_copy(update={"demo": home.demo}).model_dump_json()
     return [sys.executable, "-P", "-m", __name__, source, name, str(generation), settings]
@@ -23,8 +24,11 @@ def main(source: str, name: str, generation: str, settings_json: str) -> None:
     os.nice(10)
     settings = Settings.model_validate_json(settings_json)
     store = Store.open(Home(settings, settings.demo))
-    model = load_proposer(source)(settings).learn(Mirror(store).latest())
-    generations.save_model(store, name, int(generation), model)
+    with os.fdopen(os.dup(1), "w", encoding="utf-8") as result:
+        os.dup2(2, 1)  # whatever the proposer prints goes to the agent's output
+        model, learned = rehearse(load_proposer(source)(settings), Replay(Mirror(store).latest()))
+        generations.save_model(store, name, int(generation), model)
+        result.write(learned.model_dump_json())
 
 
 if __name__ == "__main__":

@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 
 from ontology.content import Refusal
 from ontology.errors import WaymootError
-from ontology.negotiation import Ballot, Explanation
+from ontology.negotiation import Ballot, Explanation, Prediction
 from ontology.recommendation import Reason, Request, Situation
+from ontology.society import Learned
 from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.eligibility import eligible
 from waymoot.evidence import Evidence
+from waymoot.replay import Replay
 from waymoot.settings import Settings
 
 Model = dict[str, NDArray[Any]]
@@ -52,18 +54,36 @@ class Scores:
     places: Indices
     values: Floats
     stars: Floats | None = None
+    personal: bool = True
+    """Whether they rest on who is asking."""
+
+    def top(self, query: Query) -> Indices:
+        """The positions of the ballot's places. Eligibility comes before the cut, and ties go to the smaller id."""
+        allowed = np.flatnonzero(query.eligible[self.places] & ~np.isnan(self.values))
+        return allowed[best(self.places[allowed], self.values[allowed], query.request.depth)]
 
 
 class Proposer(ABC):
-    personal = True
-    """Whether its ranking rests on who is asking."""
-
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings.load()
 
     def learn(self, evidence: Evidence) -> Model:
         """Slow work, done in a child process when the society tunes. The result comes back as `query.model`."""
         return {}
+
+    def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
+        """A model of everything, and scores for the replay's cases from a model that has not seen their answers.
+
+        Override it to pick settings on the replay.
+        """
+        trial = self.learn(replay.evidence) if replay.cases else {}
+        scores: list[Scores | None] = []
+        for case in replay.cases:
+            try:
+                scores.append(self.rank(Query(case.evidence, case.request, case.situation, trial)))
+            except Abstain:
+                scores.append(None)
+        return self.learn(evidence), scores
 
     @abstractmethod
     def rank(self, query: Query) -> Scores:
@@ -73,27 +93,49 @@ class Proposer(ABC):
         """A reason, or None, for each of its places that won."""
         return [None] * len(places)
 
+    def predict(self, query: Query, places: Indices) -> Floats | None:
+        """Stars for the places that won. Only RatAg is asked."""
+        return None
+
 
 def cast_ballot(proposer: Proposer, query: Query) -> Ballot | Refusal:
-    """Eligibility comes before the cut, so a ballot is as full as it can be. Ties go to the smaller id."""
     try:
         scores = proposer.rank(query)
     except Abstain as why:
         return Refusal(refused=str(why))
-    allowed = np.flatnonzero(query.eligible[scores.places] & ~np.isnan(scores.values))
-    top = allowed[best(scores.places[allowed], scores.values[allowed], query.request.k)]
+    top = scores.top(query)
     if not len(top):
         return Refusal(refused="it has an opinion on none of the eligible places")
     ids = [query.evidence.places.ids[place] for place in scores.places[top]]
     stars = [] if scores.stars is None else zip(ids, scores.stars[top].clip(1, 5).round(4).tolist(), strict=True)
     ratings = {place: value for place, value in stars if not np.isnan(value)}
-    return Ballot(places=ids, ratings=ratings, personal=proposer.personal)
+    return Ballot(places=ids, ratings=ratings, personal=scores.personal)
 
 
 def give_reasons(proposer: Proposer, query: Query, ids: list[str]) -> Explanation:
     places = query.evidence.places.find(ids)
     reasons = zip(places, proposer.explain(query, places), strict=True)
     return Explanation(reasons={query.evidence.places.ids[place]: reason for place, reason in reasons if reason})
+
+
+def give_stars(proposer: Proposer, query: Query, ids: list[str]) -> Prediction:
+    places = query.evidence.places.find(ids)
+    stars = proposer.predict(query, places)
+    pairs = [] if stars is None else zip(places, stars.tolist(), strict=True)
+    return Prediction(ratings={query.evidence.places.ids[place]: value for place, value in pairs})
+
+
+def rehearse(proposer: Proposer, replay: Replay) -> tuple[Model, Learned]:
+    """Tune a proposer. With its model come its ballots on the replay, from which CorAg learns its worth."""
+    model, scores = proposer.tune(replay.whole, replay)
+    ballots = {
+        case.key: given.places[given.top(Query(case.evidence, case.request))]
+        for case, given in zip(replay.cases, scores, strict=True)
+        if given
+    }
+    named = np.unique(np.concatenate([np.zeros(0, dtype=int), *ballots.values()]))
+    numbered = {key: np.searchsorted(named, ballot).tolist() for key, ballot in ballots.items()}
+    return model, Learned(cases=len(ballots), places=replay.whole.places.named(named).tolist(), ballots=numbered)
 
 
 def load_proposer(source: str) -> type[Proposer]:

@@ -46,7 +46,7 @@ class Settings(BaseSettings):
 
     home: File = user_data_path("waymoot")
     demo: bool = False
-    method: Method = "paper"
+    method: Method = "tuned"
     paper: Paper = Paper()
     store_url: Annotated[str, Field(pattern="^sqlite:///.")] | None = None
     xmpp_host: str = "127.0.0.1"

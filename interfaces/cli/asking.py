@@ -35,7 +35,9 @@ def ask(
     exclude: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help="Leave these places out.")] = None,
     candidates: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help="Rank just these places.")] = None,
     revisit: Annotated[bool, typer.Option("--revisit", help="Include places they have been to.")] = False,
-    method: Annotated[str | None, typer.Option(help="paper: the published algorithms.")] = None,
+    method: Annotated[
+        str | None, typer.Option(help="tuned (the default), or paper for the published algorithms.")
+    ] = None,
     voters: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Invite only these proposers.")] = None,
     ballots: Annotated[bool, typer.Option("--ballots", help="Show each proposer's list.")] = False,
     json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,

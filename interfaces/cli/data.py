@@ -56,7 +56,7 @@ def import_(
     if not running:
         say("Start the society with `waymoot up`.")
     elif replace or any(imported.written.values()):
-        say("You can ask at once. Clustering goes on in the background; `waymoot tune` waits for it.")
+        say("You can ask at once. Tuning goes on in the background; `waymoot tune` waits for it.")
 
 
 @commands.command()

@@ -38,6 +38,7 @@ def trace(
     conversation: Annotated[str | None, typer.Argument(help="Show this one with its ballots and tally.")] = None,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing messages as they come.")] = False,
     last: Annotated[int, typer.Option(min=0, metavar="N", help="How many past messages to show.")] = BACKLOG,
+    everything: Annotated[bool, typer.Option("--all", help="Show long ballots and their tally in full.")] = False,
     json: Annotated[bool, typer.Option("--json", help="JSON Lines; for a conversation, one object.")] = False,
 ) -> None:
     """Show the message log, or one negotiation."""
@@ -45,7 +46,7 @@ def trace(
 
     log = Log.open(Home.find())
     if conversation and not follow:
-        _print_conversation(conversation, log.since(0, conversation, whole=True), json)
+        _print_conversation(conversation, log.since(0, conversation, whole=True), json, everything)
         return
     after = 0 if conversation else log.start_of_last(last)
     while True:
@@ -60,7 +61,7 @@ def trace(
         time.sleep(POLL_S)
 
 
-def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: bool) -> None:
+def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: bool, everything: bool) -> None:
     if not entries:
         raise WaymootError(f"the log has no conversation {conversation}; `waymoot trace` lists the latest")
     minutes = TypeAdapter(list[Poll])
@@ -72,13 +73,13 @@ def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: boo
     for entry in entries:
         _print_line(entry)
     for poll in polls:
-        print_poll(poll)
+        print_poll(poll, everything)
 
 
 def _tally(poll: Poll) -> list[dict[str, Any]]:
     return [
         {"id": standing.place, "points": standing.points, "ranks": standing.ranks, "points_by": standing.points_by}
-        for standing in borda(poll.ballots, poll.request.k)
+        for standing in borda(poll.ballots, poll.scales)
     ]
 
 

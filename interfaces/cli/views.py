@@ -1,6 +1,6 @@
 """Answers and votes as tables."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from itertools import zip_longest
 
 from rich.table import Table
@@ -38,7 +38,7 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
         out.print(rows)
     if answer.ballots:
         out.print()
-        out.print(_side_by_side(answer.ballots, request.k))
+        out.print(_side_by_side({voter: [(place, "") for place in ballot] for voter, ballot in answer.ballots.items()}))
     out.print()
     _print_absent(answer.refused, answer.missing)
     for note in [*answer.notes, *([town.NOTICE] if demo else [])]:
@@ -46,27 +46,34 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
     out.print(plain(f"See the negotiation: waymoot trace {answer.conversation}", "dim"))
 
 
-def print_poll(poll: Poll) -> None:
-    """The ballots and the whole tally, so that a reader can check the vote by hand."""
-    k = poll.request.k
+def print_poll(poll: Poll, everything: bool) -> None:
+    """The ballots and the tally, so that a reader can check the vote by hand.
+
+    Long ballots are shortened to their tops and the ranks of the winners, unless `everything` is asked for.
+    """
+    k, voters = poll.request.k, in_precedence(poll.ballots)
+    tally = borda(poll.ballots, poll.scales)
+    shorten = not everything and poll.request.depth > k
     out.print()
-    out.print(plain(f"Ballots: {poll.request.gist()}. Rank r earns {k} - r points.", "bold"))
+    out.print(plain(f"Ballots: {poll.request.gist()}. Beside each place, the points that its rank earns.", "bold"))
     if poll.ballots:
-        out.print(_side_by_side(poll.ballots, k))
+        ranks = {*range(1, k + 1), *(rank for standing in tally[:k] for rank in standing.ranks.values())}
+        marked = {voter: list(zip(poll.ballots[voter], map(str, poll.scales[voter]), strict=True)) for voter in voters}
+        out.print(_side_by_side(marked, ranks if shorten else None))
     _print_absent(poll.refused, poll.missing)
     if not poll.ballots:
         return
-    voters = in_precedence(poll.ballots)
     out.print()
     out.print(plain("Tally. A tie goes to the better best rank, then to the voter further left.", "bold"))
     rows = table(figures("#"), "Place", *map(figures, voters), figures("Total"))
-    for number, standing in enumerate(borda(poll.ballots, k), 1):
-        points = (str(standing.points_by.get(voter, "")) for voter in voters)
-        won = number <= k
+    for number, standing in enumerate(tally[: 2 * k if shorten else None], 1):
+        points = [*(str(standing.points_by.get(voter, "")) for voter in voters), str(standing.points)]
         rows.add_row(
-            str(number) if won else "", plain(standing.place), *points, str(standing.points), style="" if won else "dim"
+            str(number) if number <= k else "", plain(standing.place), *points, style="" if number <= k else "dim"
         )
     out.print(rows)
+    if shorten:
+        out.print(plain("--all shows every rank and the whole tally.", "dim"))
 
 
 def _title(place: Place) -> Text:
@@ -74,10 +81,13 @@ def _title(place: Place) -> Text:
 
 
 def _votes(place: Place) -> list[tuple[str, Text]]:
-    """Each voter's rank and reason, the keenest first."""
+    """The rank and reason of the voters that gave the most points."""
     whys = {reason.by: _why(reason) for reason in place.reasons}
-    keenest_first = sorted(place.ranks, key=place.ranks.__getitem__)
-    return [(f"{voter} #{place.ranks[voter]}", plain(whys.get(voter, ""))) for voter in keenest_first]
+    keenest_first = sorted(place.ranks, key=lambda voter: -place.points_by[voter])
+    votes = [(f"{voter} #{place.ranks[voter]}", plain(whys.get(voter, ""))) for voter in keenest_first[:NAMED]]
+    if rest := keenest_first[NAMED:]:
+        votes.append(("", plain(f"also {', '.join(f'{voter} #{place.ranks[voter]}' for voter in rest)}", "dim")))
+    return votes
 
 
 def _why(reason: Reason) -> str:
@@ -85,11 +95,12 @@ def _why(reason: Reason) -> str:
     return f"{reason.text} ({names})" if names else reason.text
 
 
-def _side_by_side(ballots: Mapping[str, list[str]], k: int) -> Table:
-    voters = in_precedence(ballots)
-    rows = table(figures("Rank"), figures("Points"), *voters)
-    for rank, places in enumerate(zip_longest(*(ballots[voter] for voter in voters), fillvalue=""), 1):
-        rows.add_row(str(rank), str(k - rank), *map(plain, places))
+def _side_by_side(ballots: Mapping[str, list[tuple[str, str]]], ranks: Container[int] | None = None) -> Table:
+    """A ballot holds places, each with a mark to print beside it."""
+    rows = table(figures("Rank"), *ballots)
+    for rank, cells in enumerate(zip_longest(*ballots.values(), fillvalue=("", "")), 1):
+        if ranks is None or rank in ranks:
+            rows.add_row(str(rank), *(plain(place) + plain(mark and f" ({mark})", "dim") for place, mark in cells))
     return rows
 
 

@@ -14,7 +14,7 @@ from waymoot.clustering.features import place_features
 from waymoot.clustering.ica import World, active, find_centres, power
 from waymoot.clustering.validity import Partitions, cs_measure, davies_bouldin
 from waymoot.demo.town import generate
-from waymoot.proposers.clusters import Clusters
+from waymoot.paper.clusters import Clusters
 from waymoot.settings import Paper, Settings
 from waymoot.store.importing import import_tables
 from waymoot.store.mirror import Mirror

@@ -6,11 +6,11 @@ import pytest
 from pytest import approx
 
 from tests.support.data import ballot, evidence, query, stars
+from waymoot.paper.friends import Friends
+from waymoot.paper.neighbours import jaccard, pearson
+from waymoot.paper.taste import Taste
+from waymoot.paper.trust import DeclaredTrust
 from waymoot.proposer import give_reasons
-from waymoot.proposers.friends import Friends
-from waymoot.proposers.neighbours import jaccard, pearson
-from waymoot.proposers.taste import Taste
-from waymoot.proposers.trust import DeclaredTrust
 from waymoot.settings import Paper, Settings
 
 # Means: ana 3, bo 4, cy 3, di 3. Deviations on a, b, c: ana 2 0 -2, bo 1 -1 -1, cy 1 . -2, di -2 . 2.

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from ontology.content import Refusal
 from tests.support.data import ballot, evidence, query
+from waymoot.paper.clusters import Clusters
+from waymoot.paper.context import HereAndNow
+from waymoot.paper.friends import Friends
+from waymoot.paper.taste import Taste
+from waymoot.paper.trust import DeclaredTrust
 from waymoot.proposer import cast_ballot, give_reasons
-from waymoot.proposers.clusters import Clusters
-from waymoot.proposers.context import HereAndNow
-from waymoot.proposers.friends import Friends
-from waymoot.proposers.taste import Taste
-from waymoot.proposers.trust import DeclaredTrust
 from waymoot.settings import Paper, Settings
 
 SKILLS = [Taste, Friends, DeclaredTrust, HereAndNow, Clusters]

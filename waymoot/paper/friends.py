@@ -1,10 +1,12 @@
 """FrAg's skill: what people who share the user's friends thought."""
 
 from ontology.recommendation import Reason
+from waymoot import reasons
 from waymoot.arrays import Indices
 from waymoot.evidence import row
+from waymoot.paper.neighbours import Neighbours, jaccard, mean_centred
 from waymoot.proposer import Abstain, Proposer, Query, Scores
-from waymoot.proposers.neighbours import Neighbours, fans, jaccard, mean_centred, people
+from waymoot.reasons import fans, people
 
 
 class Friends(Proposer):
@@ -19,13 +21,11 @@ class Friends(Proposer):
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         circle = self._neighbours(query).users
-        friends, _ = row(query.evidence.friends, query.user)
 
         def reason(place: int) -> Reason | None:
-            in_circle, among_friends = fans(query.evidence, circle, place), fans(query.evidence, friends, place)
-            if set(in_circle) & set(among_friends):
-                text = f"{len(among_friends)} of your friends liked it"
-                return Reason(kind="friends", text=text, users=among_friends)
+            in_circle = fans(query.evidence, circle, place)
+            if (friends := reasons.friends_liked(query, place)) and set(friends.users) & set(in_circle):
+                return friends
             if in_circle:
                 return Reason(kind="circle", text=f"{people(len(in_circle))} with friends in common liked it")
             return None

@@ -9,8 +9,6 @@ from waymoot.arrays import DECIMALS, Floats, Indices, best
 from waymoot.evidence import Evidence, row
 from waymoot.proposer import Scores
 
-LIKED = 3.5
-
 
 @dataclass(frozen=True)
 class Neighbours:
@@ -63,16 +61,6 @@ def trust_weighted(evidence: Evidence, trusted: Neighbours) -> Scores:
     """Equation 5, over the trusted users v who rated p: sum r_vp d_uv / sum d_uv."""
     places, stars = _weighted_mean(evidence.ratings, trusted, np.zeros(len(trusted)))
     return Scores(places, stars, stars=stars)
-
-
-def fans(evidence: Evidence, users: Indices, place: int) -> list[str]:
-    """The ids of those of the users who liked the place."""
-    raters, stars = row(evidence.raters, place)
-    return list(evidence.users.to_numpy()[np.intersect1d(raters[stars >= LIKED], users, assume_unique=True)])
-
-
-def people(count: int) -> str:
-    return "1 person" if count == 1 else f"{count} people"
 
 
 def _weighted_mean(ratings: csr_array, neighbours: Neighbours, offsets: Floats) -> tuple[Indices, Floats]:

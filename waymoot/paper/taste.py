@@ -3,8 +3,9 @@
 from ontology.recommendation import Reason
 from waymoot.arrays import Indices
 from waymoot.evidence import row
+from waymoot.paper.neighbours import Neighbours, mean_centred, pearson
 from waymoot.proposer import Abstain, Proposer, Query, Scores
-from waymoot.proposers.neighbours import Neighbours, fans, mean_centred, pearson, people
+from waymoot.reasons import fans, people
 
 
 class Taste(Proposer):

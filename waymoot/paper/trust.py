@@ -1,10 +1,11 @@
 """TrAg's skill: what the people whom the user trusts thought. Trust is one-sided, so it never reads check-ins."""
 
 from ontology.recommendation import Reason
+from waymoot import reasons
 from waymoot.arrays import Indices
 from waymoot.evidence import row
+from waymoot.paper.neighbours import Neighbours, trust_weighted
 from waymoot.proposer import Abstain, Proposer, Query, Scores
-from waymoot.proposers.neighbours import Neighbours, fans, people, trust_weighted
 
 
 class DeclaredTrust(Proposer):
@@ -18,8 +19,4 @@ class DeclaredTrust(Proposer):
         return scores
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        trusted, _ = row(query.evidence.trust, query.user)
-        return [
-            Reason(kind="trust", text=f"{people(len(users))} you trust liked it", users=users) if users else None
-            for users in (fans(query.evidence, trusted, place) for place in places)
-        ]
+        return [reasons.trusted_liked(query, place) for place in places]

@@ -1,0 +1,37 @@
+"""ica-fcm's clustering: ICA finds how many clusters there are and where, and fuzzy c-means refines them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from waymoot.arrays import Floats, Indices
+from waymoot.clustering.fcm import fuzzy_c_means
+from waymoot.clustering.features import place_features
+from waymoot.clustering.ica import find_centres
+from waymoot.evidence import Evidence
+from waymoot.settings import Paper
+
+
+@dataclass(frozen=True)
+class Clustering:
+    places: Indices
+    features: pd.DataFrame
+    centres: Floats
+    memberships: Floats
+
+
+@dataclass(frozen=True)
+class Clusterer:
+    """For `evidence.derive`, so that one clustering serves both methods. There must be a place on offer."""
+
+    settings: Paper
+
+    def __call__(self, evidence: Evidence) -> Clustering:
+        places = np.flatnonzero(evidence.offered)
+        features = place_features(evidence, places)
+        points = features.to_numpy(dtype=float)
+        return Clustering(places, features, *fuzzy_c_means(points, self.start(points), self.settings.fuzziness))
+
+    def start(self, points: Floats) -> Floats:
+        return find_centres(points, self.settings)

@@ -1,0 +1,78 @@
+"""Where each user has been, in order, and how they liked it: ratings and check-ins as one."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csc_array, csr_array
+
+from waymoot.arrays import Floats, Indices
+from waymoot.evidence import Evidence
+
+LIKED = 3.5
+DISLIKED = 2.5
+
+
+def liking(stars: Floats) -> Floats:
+    """0 up to 2.5 stars, so that a low rating is never evidence for a place, and 1 from 3.5."""
+    return np.clip((stars - DISLIKED) / (LIKED - DISLIKED), 0, 1)
+
+
+def events(ratings: pd.DataFrame, checkins: pd.DataFrame) -> pd.DataFrame:
+    """Both tables, oldest first. Rows without a time come before the others, in their order of arrival."""
+    columns = ["user", "place", "time", "seq"]
+    both = [ratings[[*columns, "rating"]].assign(count=1, table=0), checkins[[*columns, "count"]].assign(table=1)]
+    rows = pd.concat(both, ignore_index=True)
+    return rows.iloc[np.lexsort((rows["seq"], rows["table"], rows["time"].to_numpy().view(np.int64)))]
+
+
+class History:
+    """One entry for each user and place: by user, and then in the order of first visits. Use `evidence.derive`."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.shape = len(evidence.users), len(evidence.places)
+        self.events = events(evidence.rows["ratings"], evidence.rows["checkins"])
+        keys = self.events["user"].to_numpy(np.int64) * self.shape[1] + self.events["place"].to_numpy()
+        pairs, first, pair = np.unique(keys, return_index=True, return_inverse=True)
+        order = np.lexsort((first, pairs // max(self.shape[1], 1)))
+        self.entry_of_event: Indices = np.argsort(order)[pair]
+        self.user, self.place = np.divmod(pairs[order], max(self.shape[1], 1))
+        self.indptr: Indices = np.searchsorted(self.user, np.arange(self.shape[0] + 1))
+        self.first_event: Indices = first[order]
+        self.visits: Floats = np.bincount(self.entry_of_event, self.events["count"], len(pairs)).astype(float)
+        stars = self.events["rating"].to_numpy(dtype=float)
+        self.stars: Floats = np.full(len(pairs), np.nan)
+        self.stars[self.entry_of_event[~np.isnan(stars)]] = stars[~np.isnan(stars)]
+        self.liking: Floats = np.where(np.isnan(self.stars), 1, liking(self.stars))
+        """A bare check-in counts as liking."""
+
+    def of(self, user: int | None) -> slice:
+        """A user's entries."""
+        return slice(0, 0) if user is None else slice(self.indptr[user], self.indptr[user + 1])
+
+    def fans_of(self, place: int) -> Indices:
+        """The entries of those who liked a place: they gave it 3.5 stars or more, or checked in and did not rate it."""
+        entries = self.by_place.data[self.by_place.indptr[place] : self.by_place.indptr[place + 1]]
+        return entries[self.liking[entries] == 1]
+
+    @cached_property
+    def sizes(self) -> Indices:
+        return np.diff(self.indptr)
+
+    @cached_property
+    def age(self) -> Indices:
+        """How many new places the user has been to since."""
+        return self.indptr[self.user + 1] - 1 - np.arange(len(self.user))
+
+    @cached_property
+    def by_place(self) -> csc_array:
+        """For each place, its visitors (`indices`) and their entries (`data`)."""
+        return self.matrix(np.arange(len(self.user))).tocsc()
+
+    @cached_property
+    def fans(self) -> Floats:
+        """How many people liked each place."""
+        return np.bincount(self.place, self.liking, self.shape[1]).astype(float)
+
+    def matrix(self, values: Floats | Indices) -> csr_array:
+        return csr_array((values, self.place, self.indptr), shape=self.shape, copy=True)

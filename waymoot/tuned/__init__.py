@@ -1,0 +1,1 @@
+"""What each of the five proposers knows, under the `tuned` method."""

@@ -1,0 +1,78 @@
+"""How every tuned proposer works: it shortlists places, measures signals of each, and adds them up by weights."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from waymoot import softmax
+from waymoot.arrays import Floats, Indices, Mask, best
+from waymoot.evidence import Evidence
+from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
+from waymoot.replay import Replay, footing
+
+SHORTLIST = 150
+
+
+@dataclass(frozen=True)
+class Signals:
+    places: Indices
+    values: Mapping[str, Floats]
+    """By name, a value for each place. A signal that the data cannot give is left out."""
+    personal: bool = True
+
+
+def shortlist(query: Query, support: Floats) -> Indices:
+    """The eligible places with the most support, which is given for every place. Zero is none."""
+    places = np.flatnonzero((support > 0) & query.eligible)
+    return places[best(places, support[places] * (1e3 / support.max(initial=1e-12)), SHORTLIST)]
+
+
+def relative(name: str, support: Floats) -> dict[str, Floats]:
+    """Support as a share of the list's best, plain and on a log scale, so that weights can bend it either way."""
+    share = np.maximum(support, 0) / max(support.max(initial=0), 1e-12)
+    return {name: share, f"log {name}": np.log(share + 0.02)}
+
+
+class Blend(Proposer):
+    WEIGHTS: ClassVar[Mapping[str, float]]
+    """Every signal, with the weight that serves until there is enough data to learn one."""
+    EITHER_WAY: ClassVar[frozenset[str]] = frozenset()
+    """The signals that may count against a place. The others are support, and their weights stay at zero or above."""
+
+    @abstractmethod
+    def signals(self, query: Query) -> Signals: ...
+
+    def rank(self, query: Query) -> Scores:
+        signals = self.signals(query)
+        weights = query.model.get(f"weights {footing(query.evidence, query.request)}", self._built_in())
+        return Scores(signals.places, self._table(signals) @ weights, personal=signals.personal)
+
+    def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
+        """Learn the weights for each footing from the replay."""
+        trial = self.learn(replay.evidence)
+        measured: dict[int, tuple[Signals, Floats]] = {}
+        lists: dict[str, list[tuple[Floats, Mask]]] = {}
+        for number, case in enumerate(replay.cases):
+            with suppress(Abstain):
+                signals = self.signals(Query(case.evidence, case.request, case.situation, trial))
+                table: Floats = self._table(signals).astype(np.float32)
+                measured[number] = replace(signals, values={}), table
+                lists.setdefault(case.footing, []).append((table, np.isin(signals.places, case.truth)))
+        lowest = np.array([-np.inf if name in self.EITHER_WAY else 0 for name in self.WEIGHTS])
+        weights = {name: softmax.fit(tables, self._built_in(), lowest) for name, tables in lists.items()}
+        scores: list[Scores | None] = [None] * len(replay.cases)
+        for number, (signals, table) in measured.items():
+            scores[number] = Scores(signals.places, table @ weights[replay.cases[number].footing])
+        learned = {f"weights {name}": values for name, values in weights.items()}
+        return self.learn(evidence) | learned, scores
+
+    def _built_in(self) -> Floats:
+        return np.array(list(self.WEIGHTS.values()), dtype=float)
+
+    def _table(self, signals: Signals) -> Floats:
+        absent = np.zeros(len(signals.places))
+        return np.column_stack([signals.values.get(name, absent) for name in self.WEIGHTS])

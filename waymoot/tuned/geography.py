@@ -1,0 +1,49 @@
+"""Signals of where a place is: from the request's position, and from the places that someone frequents."""
+
+import numpy as np
+
+from waymoot.arrays import Floats, Indices
+from waymoot.geo import chord_km, on_globe
+from waymoot.proposer import Query
+
+HAUNTS = 100
+NEARNESS = {"near": 1.0, "very near": 0.3, "in reach": 0.3}
+AMONG_HAUNTS = {"by a haunt": 0.1, "street": 0.0, "quarter": 0.1, "city": 0.2, "latest area": 0.1}
+
+
+def km_from_position(query: Query, places: Indices | slice = slice(None)) -> Floats:
+    assert query.request.at
+    here = on_globe(*np.array(query.request.at)[:, None])
+    return chord_km(query.evidence.places.points[places], here)[:, 0]
+
+
+def within_reach(query: Query, support: Floats) -> Floats:
+    """Support for every place, made fit for a shortlist by the position, if there is one."""
+    return np.sqrt(support) / (km_from_position(query) + 0.3) if query.request.at else support
+
+
+def nearness(query: Query, places: Indices) -> dict[str, Floats]:
+    """Three power laws of distance, which set in at 30 m, 300 m and 5 km. Their weights make the learned decay."""
+    if not query.request.at:
+        return {}
+    km = km_from_position(query, places)
+    return {"very near": -np.log(km + 0.03), "near": -np.log(km + 0.3), "in reach": -np.log(km + 5)}
+
+
+def among_haunts(query: Query, places: Indices, haunts: Indices, weights: Floats) -> dict[str, Floats]:
+    """How thickly the haunts, given oldest first, lie around each place, at the scale of a street, quarter and city."""
+    points = query.evidence.places.points
+    located = np.flatnonzero(points[haunts].any(axis=1) & (weights > 0))[-HAUNTS:]
+    if not len(located):
+        return {}
+    km = chord_km(points[places], points[haunts[located]])
+    shares = weights[located] / weights[located].sum()
+    fresh = 0.8 ** np.arange(len(located))[::-1]
+    street, quarter, city = (1 / (1 + (km / scale) ** 2) for scale in (0.2, 2, 20))
+    return {
+        "by a haunt": -np.log(km.min(axis=1) + 0.05),
+        "street": np.log(street @ shares + 0.002),
+        "quarter": np.log(quarter @ shares + 0.005),
+        "city": np.log(city @ shares + 0.005),
+        "latest area": np.log((quarter + 0.2 * city) @ fresh / fresh.sum() + 0.005),
+    }

@@ -1,0 +1,67 @@
+"""Two linear models from the places that a user has been to, to those they will like. Neither holds a user."""
+
+import numpy as np
+from scipy.linalg import inv, qr
+
+from waymoot.arrays import Floats, Indices, best
+from waymoot.catalogue import Catalogue
+from waymoot.history import History
+from waymoot.proposer import Model, Query
+
+BLOCK = 2000
+"""EASE is a dense solve, so it covers only this many of the most visited places."""
+RANK = 64
+
+
+def ease(history: History, places: Catalogue) -> Model:
+    """EASE (Steck 2019), from seen X to liked Y:  B = argmin |Y - XB|^2 + ridge |B|^2  with a zero diagonal."""
+    visitors = np.diff(history.by_place.indptr)
+    shared = np.flatnonzero(visitors > 1)
+    block = np.sort(shared[best(shared, visitors[shared].astype(float), BLOCK)])
+    if len(block) < 2:
+        return {}
+    seen, liked = history.matrix(np.ones(len(history.user)))[:, block], history.matrix(history.liking)[:, block]
+    ridge = 50 + 5 * visitors[block].mean()
+    precision = inv((seen.T @ seen).toarray() + ridge * np.eye(len(block)), assume_a="pos")
+    free = (seen.T @ liked).T.dot(precision).T if history.liking.min() < 1 else np.eye(len(block)) - ridge * precision
+    weights = free - precision * (np.diag(free) / np.diag(precision))
+    return {"ease places": places.named(block), "ease": weights.astype(np.float16)}
+
+
+def spectrum(history: History, places: Catalogue) -> Model:
+    """The leading singular vectors of the liked matrix with rows and columns normalised: the broad strokes of taste."""
+    fans = np.flatnonzero(history.fans > 1)
+    if len(fans) < 2 * RANK:
+        return {}
+    values = history.liking / np.sqrt(history.sizes[history.user] * (history.fans[history.place] + 2))
+    matrix = history.matrix(values)[history.sizes > 0][:, fans]
+    basis = np.random.default_rng(0).normal(size=(len(fans), RANK + 16))
+    for _ in range(4):
+        basis = qr(matrix.T @ (matrix @ basis), mode="economic")[0]
+    projected = matrix @ basis
+    _, vectors = np.linalg.eigh(projected.T @ projected)
+    return {"spectrum places": places.named(fans), "spectrum": (basis @ vectors[:, ::-1][:, :RANK]).astype(np.float32)}
+
+
+def by_ease(query: Query, own: Indices, weights: Floats) -> Floats:
+    """For every place."""
+    scores = np.zeros(len(query.evidence.places) + 1)  # the last takes the places that are gone
+    if "ease" in query.model:
+        aligned = query.evidence.places.align(query.model["ease places"])
+        rows = aligned.rows[own]
+        scores[aligned.places] = weights[rows >= 0] @ query.model["ease"][rows[rows >= 0]]
+    return scores[:-1]
+
+
+def by_spectrum(query: Query, own: Indices, weights: Floats, places: Indices) -> Floats:
+    """The cosine between each place and the sum of the user's own."""
+    if "spectrum" not in query.model:
+        return np.zeros(len(places))
+    rows = query.evidence.places.align(query.model["spectrum places"]).rows
+
+    def directions(chosen: Indices) -> Floats:
+        vectors = query.model["spectrum"][rows[chosen]].astype(float) * (rows[chosen] >= 0)[:, None]
+        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+    taste = weights @ directions(own)
+    return directions(places) @ taste / max(float(np.linalg.norm(taste)), 1e-12)

@@ -1,0 +1,49 @@
+"""What the asker's own history says."""
+
+from functools import cached_property
+
+import numpy as np
+
+from waymoot.arrays import Floats, Indices
+from waymoot.evidence import Evidence
+from waymoot.history import History
+from waymoot.proposer import Query
+from waymoot.tuned.geography import among_haunts
+from waymoot.tuned.neighbours import PROFILE, Company
+
+RECENT = 8
+"""A place fades to 1/e once the user has been to this many new ones."""
+
+
+class Profile:
+    """The user's latest places, oldest first."""
+
+    def __init__(self, query: Query) -> None:
+        self.query = query
+        self.history = query.evidence.derive(History)
+        entries = self.history.of(query.user)
+        self.places: Indices = self.history.place[entries][-PROFILE:]
+        self.liking: Floats = self.history.liking[entries][-PROFILE:]
+        self.visits: Floats = self.history.visits[entries][-PROFILE:]
+        self.recency: Floats = np.exp(-self.history.age[entries][-PROFILE:] / RECENT)
+
+    @cached_property
+    def company(self) -> Company:
+        return Company(self.history, self.places, self.query.user)
+
+    def haunts(self, places: Indices) -> dict[str, Floats]:
+        return among_haunts(self.query, places, self.places, np.sqrt(self.visits))
+
+    def categories(self, places: Indices) -> dict[str, Floats]:
+        """How much more than other people the user likes each place's categories, as a shrunk log ratio."""
+        kinds = self.query.evidence.places.kinds
+        if not kinds.nnz:
+            return {}
+        usual = self.query.evidence.derive(category_shares)
+        own = self.liking @ kinds[self.places]
+        return {"category": kinds[places] @ np.log((own + 3 * usual) / (own.sum() + 3) / usual)}
+
+
+def category_shares(evidence: Evidence) -> Floats:
+    fans = evidence.derive(History).fans @ evidence.places.kinds + 1
+    return fans / fans.sum()

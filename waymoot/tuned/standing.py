@@ -1,0 +1,40 @@
+"""Signals of how a place stands with everyone: how many like it, how lately, and how well."""
+
+from functools import cached_property
+
+import numpy as np
+
+from waymoot.arrays import Floats, Indices
+from waymoot.evidence import Evidence
+from waymoot.history import History
+
+STANDING = {"fans": 0.3, "many fans": 0.0, "trend": 0.0, "approval": 0.5, "returns": 0.0}
+PRIOR_VISITORS = 3
+
+
+class Standing:
+    def __init__(self, evidence: Evidence) -> None:
+        self.history = evidence.derive(History)
+
+    def of(self, places: Indices) -> dict[str, Floats]:
+        return {name: values[places] for name, values in self._signals.items()}
+
+    @cached_property
+    def _signals(self) -> dict[str, Floats]:
+        history = self.history
+        fans, count = history.fans, history.shape[1]
+        visitors = np.bincount(history.place, minlength=count)
+        late = np.exp(-5 * history.age / np.maximum(history.sizes[history.user], 5))
+        returning = np.bincount(history.place, history.liking * (history.visits > 1), count)
+
+        def shrunk(part: Floats | Indices, whole: Floats | Indices) -> Floats:
+            usual = part.sum() / max(whole.sum(), 1e-9)
+            return np.log((part + PRIOR_VISITORS * usual + 1e-6) / (whole + PRIOR_VISITORS))
+
+        return {
+            "fans": np.log1p(fans),
+            "many fans": np.log1p(fans / 10),
+            "trend": shrunk(np.bincount(history.place, history.liking * late, count), fans),
+            "approval": shrunk(fans, visitors),
+            "returns": shrunk(returning, fans),
+        }

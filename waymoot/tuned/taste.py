@@ -1,0 +1,90 @@
+"""RatAg's skill: what people of similar taste liked, and how many stars the user would give."""
+
+import numpy as np
+
+from ontology.recommendation import Reason
+from waymoot.arrays import Floats, Indices
+from waymoot.evidence import Evidence
+from waymoot.history import History
+from waymoot.proposer import Abstain, Model, Query, Scores
+from waymoot.reasons import CROWD, people
+from waymoot.replay import Replay
+from waymoot.tuned import linear, stars
+from waymoot.tuned.blend import Blend, Signals, relative, shortlist
+from waymoot.tuned.geography import AMONG_HAUNTS, NEARNESS, nearness, within_reach
+from waymoot.tuned.profile import Profile
+from waymoot.tuned.standing import STANDING, Standing
+
+SUPPORTS = {"alike": 0.4, "alike lately": 0.1, "walk": 0.3, "after": 0.1, "before": 0.0, "ease": 0.2, "ease lately": 0}
+
+
+class Taste(Blend):
+    WEIGHTS = {
+        **{f"log {name}": weight for name, weight in SUPPORTS.items()},
+        **dict.fromkeys(SUPPORTS, 0.0),
+        "spectrum": 0.5,
+        "category": 0.3,
+        **STANDING,
+        **AMONG_HAUNTS,
+        **NEARNESS,
+    }
+    EITHER_WAY = frozenset({"fans", "returns", "trend"})
+
+    def learn(self, evidence: Evidence) -> Model:
+        history = evidence.derive(History)
+        return linear.ease(history, evidence.places) | linear.spectrum(history, evidence.places)
+
+    def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
+        model, scores = super().tune(evidence, replay)
+        return model | stars.weigh(replay), scores
+
+    def signals(self, query: Query) -> Signals:
+        own = Profile(query)
+        if not len(own.places):
+            raise Abstain("this user has rated and visited nothing yet")
+        company = own.company
+        if not len(company.users):
+            raise Abstain("nobody else has been to this user's places yet")
+        after, before = company.sequel(own.recency)
+        supports = {
+            "alike": company.alike(own.liking),
+            "alike lately": company.alike(own.recency / company.crowd**0.25, liked_too=False),
+            "walk": company.walk((0.2 + own.liking) * (0.3 + own.recency)),
+            "after": after,
+            "before": before,
+            "ease": linear.by_ease(query, own.places, 0.5 + 0.5 * own.liking),
+            "ease lately": linear.by_ease(query, own.places, own.recency),
+        }
+        overall = np.sum([np.maximum(support, 0) / support.max(initial=1e-12) for support in supports.values()], axis=0)
+        places = shortlist(query, within_reach(query, overall * (own.history.fans > 0)))
+        values = {name: v for kind, support in supports.items() for name, v in relative(kind, support[places]).items()}
+        values["spectrum"] = linear.by_spectrum(query, own.places, own.liking * (0.3 + own.recency), places)
+        values |= query.evidence.derive(Standing).of(places) | own.categories(places)
+        return Signals(places, values | own.haunts(places) | nearness(query, places))
+
+    def explain(self, query: Query, places: Indices) -> list[Reason | None]:
+        """Name the user's own favourite whose fans most agree on the place. Check-ins count only where three do."""
+        own = Profile(query)
+        history, company, catalogue = own.history, own.company, query.evidence.places
+        fond = (history.liking[company.entries] == 1) & (own.liking[company.which] == 1)
+        users, links = company.users[fond], company.which[fond]
+        rated = ~np.isnan(history.stars[company.entries[fond]])
+
+        def reason(place: int) -> Reason | None:
+            entries = history.fans_of(place)
+            likes, rates = np.zeros((2, history.shape[0]), dtype=bool)
+            likes[history.user[entries]], rates[history.user[entries]] = True, ~np.isnan(history.stars[entries])
+            everyone, raters = (
+                np.bincount(links[mask], minlength=len(own.places)) for mask in (likes[users], rates[users] & rated)
+            )
+            counts = np.where(everyone >= CROWD, everyone, raters) * (own.places != place)
+            if not counts.any():
+                return None
+            link = int((counts / np.sqrt(company.crowd)).argmax())
+            name = (catalogue.names[own.places[link]] or catalogue.ids[own.places[link]])[:200]
+            return Reason(kind="taste", text=f"{people(counts[link])} who liked {name} liked it too")
+
+        return [reason(place) for place in places]
+
+    def predict(self, query: Query, places: Indices) -> Floats | None:
+        return stars.predict(query, places)

@@ -1,0 +1,29 @@
+"""What friendship and trust have in common: people at one remove."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from waymoot.arrays import Floats, Indices, best, spans
+from waymoot.evidence import row
+from waymoot.proposer import Query
+from waymoot.tuned.blend import shortlist
+from waymoot.tuned.geography import within_reach
+from waymoot.tuned.neighbours import NEIGHBOURS
+
+
+def second_hand(ties: csr_array, user: int | None) -> tuple[Indices, Floats]:
+    """The people two ties away and no nearer, weighted by the ties' strength over the go-between's number of ties."""
+    first, strength = row(ties, user)
+    positions, which = spans(ties.indptr, first)
+    through = strength / np.sqrt(np.maximum(ties.indptr[first + 1] - ties.indptr[first], 1))
+    weights = np.bincount(ties.indices[positions], through[which] * ties.data[positions], ties.shape[0]).astype(float)
+    weights[first] = weights[user] = 0
+    users = np.flatnonzero(weights)
+    top = best(users, weights[users], NEIGHBOURS)
+    return users[top], weights[users[top]]
+
+
+def backed(query: Query, near: Floats, far: Floats) -> Indices:
+    """The shortlist, from support at first and at second hand."""
+    overall = near / max(near.max(initial=0), 1e-12) + 0.5 * far / max(far.max(initial=0), 1e-12)
+    return shortlist(query, within_reach(query, overall))

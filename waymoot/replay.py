@@ -59,10 +59,10 @@ def digest(text: str) -> str:
     return hashlib.blake2s(text.encode(), digest_size=8).hexdigest()
 
 
-def shuffled(evidence: Evidence, users: Iterable[int]) -> list[int]:
+def shuffled(evidence: Evidence, users: Iterable[int], seed: int | None = None) -> list[int]:
     """In an order that goes by id alone, so that a sample hardly changes when a user comes or goes."""
     ids = evidence.users.to_numpy()
-    return sorted(users, key=lambda user: digest(ids[user]))
+    return sorted(users, key=lambda user: digest(f"{seed} {ids[user]}"))
 
 
 def without(evidence: Evidence, entries: Mask) -> Evidence:
@@ -81,8 +81,8 @@ def latest(history: History, share: float) -> Mask:
     return history.age < np.maximum(np.floor(sizes * share + 1e-9), sizes > 1)
 
 
-def moves(evidence: Evidence, held: Mask) -> list[tuple[Request, int]]:
-    """Each held-out place that a user reached from another within one outing, with the request made there."""
+def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tuple[Request, int]]:
+    """A sample of the held-out places that a user reached from another within one outing, each with its request."""
     history, places = evidence.derive(History), evidence.places
     events = history.events.assign(entry=history.entry_of_event)
     events = events.assign(first=~events["entry"].duplicated())
@@ -97,7 +97,8 @@ def moves(evidence: Evidence, held: Mask) -> list[tuple[Request, int]]:
     found = found[~np.isnan(places.lat[found["start"]])]
     ids = evidence.users.to_numpy()
     order = [
-        digest(f"{ids[user]} {places.ids[place]}") for user, place in zip(found["user"], found["place"], strict=True)
+        digest(f"{seed} {ids[user]} {places.ids[place]}")
+        for user, place in zip(found["user"], found["place"], strict=True)
     ]
     return [
         (
@@ -109,7 +110,7 @@ def moves(evidence: Evidence, held: Mask) -> list[tuple[Request, int]]:
             ),
             place,
         )
-        for user, place, start, when in found.iloc[np.argsort(order)[: 2 * MOVES]].itertuples(index=False)
+        for user, place, start, when in found.iloc[np.argsort(order)[:count]].itertuples(index=False)
     ]
 
 
@@ -139,7 +140,7 @@ class Replay:
         def asked(evidence: Evidence, user: int) -> Case:
             return Case(evidence, Request(user=ids[user]), history.place[history.of(user)][wanted[history.of(user)]])
 
-        on_the_move = moves(self.whole, wanted)
+        on_the_move = moves(self.whole, wanted, 2 * MOVES)
         newcomers = set(ids[kept == 0])
         return [
             *(asked(self.evidence, user) for user in users[:WARM_CASES]),

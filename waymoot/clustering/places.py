@@ -28,10 +28,13 @@ class Clusterer:
     settings: Paper
 
     def __call__(self, evidence: Evidence) -> Clustering:
-        places = np.flatnonzero(evidence.offered)
-        features = place_features(evidence, places)
+        places, features = np.flatnonzero(evidence.offered), evidence.derive(_features)
         points = features.to_numpy(dtype=float)
         return Clustering(places, features, *fuzzy_c_means(points, self.start(points), self.settings.fuzziness))
 
     def start(self, points: Floats) -> Floats:
         return find_centres(points, self.settings)
+
+
+def _features(evidence: Evidence) -> pd.DataFrame:
+    return place_features(evidence, np.flatnonzero(evidence.offered))

@@ -8,12 +8,13 @@ from waymoot.arrays import Indices
 from waymoot.clustering.places import Clusterer
 from waymoot.evidence import Evidence, row
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
+from waymoot.settings import Settings
 
 
 class Clusters(Proposer):
-    @property
-    def clusterer(self) -> Clusterer:
-        return Clusterer(self.settings.paper)
+    def __init__(self, settings: Settings | None = None, clusterer: Clusterer | None = None) -> None:
+        super().__init__(settings)
+        self.clusterer = clusterer or Clusterer(self.settings.paper)
 
     def learn(self, evidence: Evidence) -> Model:
         if not evidence.offered.any():

@@ -1,0 +1,161 @@
+"""`evaluate`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from interfaces.cli.terminal import figures, out, plain, print_json, progress_bar, say, table
+from ontology.errors import WaymootError
+from ontology.recommendation import MAX_K
+from waymoot import demo as town
+from waymoot.home import Home
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from waymoot.evaluation.results import Results
+    from waymoot.evaluation.splits import HoldOut
+    from waymoot.evidence import Tables
+    from waymoot.proposer import Proposer
+
+commands = typer.Typer()
+
+
+class Experiment(StrEnum):
+    COMPARE = "compare"
+    MSRPRA = "msrpra"
+    ICA_FCM = "ica-fcm"
+
+
+class By(StrEnum):
+    TIME = "time"
+    RANDOM = "random"
+
+
+@commands.command()
+def evaluate(
+    paths: Annotated[list[Path] | None, typer.Argument(help="Tables, or a folder of them. Default: the store.")] = None,
+    experiment: Annotated[Experiment, typer.Option(help="The comparison, or a paper's own.")] = Experiment.COMPARE,
+    split: Annotated[
+        By | None, typer.Option(help="Hold out each user's latest fifth (the default), or any fifth.")
+    ] = None,
+    folds: Annotated[
+        int | None, typer.Option(min=2, max=20, help="Hold out every place once, in this many folds.")
+    ] = None,
+    test: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own held-out ratings or check-ins.")] = None,
+    newcomers: Annotated[
+        bool, typer.Option("--newcomers", help="Ask as users with no history, or two places.")
+    ] = False,
+    positions: Annotated[bool, typer.Option("--positions", help="Ask at a check-in, for the next new place.")] = False,
+    proposer: Annotated[list[str] | None, typer.Option(metavar="FILE.py:Class", help="Measure your own too.")] = None,
+    join: Annotated[bool, typer.Option("--join", help="Also measure the society with each --proposer in it.")] = False,
+    k: Annotated[
+        int | None, typer.Option("--k", "-k", min=1, max=MAX_K, help="List length: 10, or 5 for ica-fcm.")
+    ] = None,
+    users: Annotated[int, typer.Option(min=1, help="The most requests to ask in a split.")] = 1000,
+    seed: Annotated[int, typer.Option(min=0, help="For the sample of users, and for random splits.")] = 0,
+    csv: Annotated[bool, typer.Option("--csv", help="Print every figure as CSV.")] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report with plots.")] = None,
+) -> None:
+    """Measure the society on held-out rows. It needs no running society, and changes nothing in the store."""
+    _at_most_one(split=split, folds=folds, test=test)
+    _at_most_one(newcomers=newcomers, positions=positions)
+    _at_most_one(csv=csv, json=json)
+    if experiment != Experiment.COMPARE:
+        own = {"k": k} if experiment == Experiment.MSRPRA else {"split": split, "folds": folds, "test": test}
+        for option, value in (own | {"proposer": proposer}).items():
+            _at_most_one(**{f"experiment {experiment}": True, option: value})
+    if join and not proposer:
+        raise WaymootError("--join needs a --proposer to join the society")
+    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
+        raise WaymootError(f"--report takes the name of an .html file in a folder that exists, not {report}")
+    from waymoot.evaluation import comparison, papers, sources
+    from waymoot.store.database import Store
+
+    home, outsiders = Home.find(), _outsiders(proposer or [])
+    with progress_bar("Evaluating") as progress:
+        tables = sources.from_files(paths, say) if paths else sources.from_store(Store.open(home))
+        by = split or (By.RANDOM if experiment == Experiment.MSRPRA else By.TIME)
+        hold_outs, held = _hold_outs(tables, experiment, by, folds, test, seed)
+        splits = [(h.newcomers if newcomers else h.positions if positions else h.split)(users, seed) for h in hold_outs]
+        asked = "as newcomers with no place or two" if newcomers else "at the check-in before" if positions else ""
+        method = (
+            f"Held out: {held}. {sum(len(s.trials) for s in splits):,} requests{f', asked {asked},' if asked else ''}"
+        )
+        method += f" rank all {splits[0].train.offered.sum():,} places; seed {seed}."
+        method += f" {town.NOTICE}." if home.demo and not paths else ""
+        if experiment == Experiment.MSRPRA:
+            results = papers.msrpra(splits, method, home.settings, progress)
+        elif experiment == Experiment.ICA_FCM:
+            results = papers.ica_fcm(splits[0], method, k or 5, home.settings, progress)
+        else:
+            results = comparison.compare(splits, method, k or 10, home.settings, outsiders, join, progress)
+        measured = results.figures()
+
+    if json:
+        rows = measured.astype(object).where(measured.notna(), None).to_dict("records")
+        print_json({"title": results.title, "method": results.method, "reference": results.reference, "figures": rows})
+    elif csv:
+        print(measured.to_csv(index=False), end="")
+    else:
+        _print_tables(results, measured)
+    if report:
+        from interfaces.report import html_report
+
+        report.write_text(html_report(results, measured), encoding="utf-8")
+        say(f"Wrote {report}.")
+
+
+def _at_most_one(**options: object) -> None:
+    given = [f"--{name}" for name, value in options.items() if value]
+    if len(given) > 1:
+        raise WaymootError(f"{given[0]} and {given[1]} do not go together; drop one")
+
+
+def _outsiders(sources: list[str]) -> "dict[str, type[Proposer]]":
+    from waymoot.proposer import load_proposer
+    from waymoot.skills import SKILLS
+
+    outsiders = {kind.__name__: kind for kind in map(load_proposer, sources)}
+    if len(outsiders) < len(sources) or outsiders.keys() & {*SKILLS, "MSRPRA"}:
+        raise WaymootError("each --proposer needs a class name of its own, which is no built-in system's")
+    return outsiders
+
+
+def _hold_outs(
+    tables: "Tables", experiment: Experiment, by: By, folds: int | None, test: Path | None, seed: int
+) -> "tuple[list[HoldOut], str]":
+    """With the words for what they hold out."""
+    from waymoot.evaluation import sources, splits
+    from waymoot.evidence import Evidence
+
+    if test:
+        return [splits.given(tables, sources.from_test_file(test, tables, say))], f"the rows of {test.name}"
+    whole = Evidence.of(tables)
+    if experiment == Experiment.ICA_FCM:
+        return [splits.fifteen_and_five(whole)], "the last 5 of the latest 20 places of each user who has as many"
+    if folds:
+        return list(splits.folds(whole, folds, seed)), f"each of {folds} folds in turn"
+    if by == By.RANDOM:
+        return [splits.at_random(whole, seed)], "a random fifth of each user's places"
+    return [splits.by_time(whole)], "each user's latest fifth of places"
+
+
+def _print_tables(results: "Results", measured: "pd.DataFrame") -> None:
+    from waymoot.evaluation.tables import LEGEND, readable
+
+    out.print(plain(results.title, "bold"))
+    out.print(plain(results.method))
+    for group, rows in measured.groupby("group", sort=False):
+        cells = readable(results, rows)
+        grid = table("system", *map(figures, cells.columns[1:]))
+        for line in cells.itertuples(index=False):
+            grid.add_row(*map(plain, line), style="bold" if line[0] == results.reference else "")
+        out.print()
+        out.print(plain(f"{str(group).capitalize()}: {rows['trials'].iloc[0]:,} lists scored", "bold"))
+        out.print(grid)
+    out.print()
+    out.print(plain(LEGEND.format(reference=results.reference), "dim"))

@@ -1,0 +1,75 @@
+"""Measures the table of `docs/quality.md`, by `waymoot evaluate` on public data, and prints it as Markdown.
+
+Usage, with the `peers` extra: .venv/bin/python scripts/quality.py DATA_FOLDER RESULTS_FOLDER [COLUMN ...]
+
+Each column's figures are kept in RESULTS_FOLDER as JSON, beside its report, and are not measured a second time.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from public_data import CONVERTERS
+
+from waymoot.evaluation.baselines import BASELINES
+from waymoot.evaluation.comparison import SOCIETY
+from waymoot.skills import SKILLS
+
+RANKERS = ["EASE", "RP3beta", "UserKNN", "ALS"]
+COLUMNS = {
+    "Gowalla": ("gowalla", [], RANKERS),
+    "Gowalla, newcomers": ("gowalla", ["--newcomers"], RANKERS),
+    "Gowalla, on the move": ("gowalla-timed", ["--positions"], [*RANKERS, "NearAndPopular"]),
+    "Melbourne": ("melbourne", [], RANKERS),
+    "FilmTrust": ("filmtrust", [], [*RANKERS, "SVD"]),
+    "CiaoDVD": ("ciaodvd", [], [*RANKERS, "SVD"]),
+}
+ROWS = [
+    *((system, "ndcg") for system in (SOCIETY, *RANKERS, "NearAndPopular", *BASELINES)),
+    *((f"{name} (tuned)", "ndcg") for name in SKILLS),
+    *((f"without {name}", "ndcg") for name in SKILLS),
+    *((system, "ndcg") for system in ("society (paper)", "MSRPRA", *(f"{name} (paper)" for name in SKILLS))),
+    *((system, "rmse") for system in (SOCIETY, "SVD")),
+]
+
+
+def measure(column: str, data: Path, results: Path) -> dict[tuple[str, str], Any]:
+    name, options, peers = COLUMNS[column]
+    kept = results / f"{column}.json"
+    if not kept.exists():
+        with TemporaryDirectory() as folder:
+            for table, rows in CONVERTERS[name](data / name).items():
+                rows.to_csv(Path(folder, f"{table}.csv"), index=False)
+            words = [f"--proposer={Path(__file__).with_name('peers.py')}:{peer}" for peer in peers]
+            words += [*options, "--users=2000", "--json", f"--report={kept.with_suffix('.html')}"]
+            kept.write_bytes(
+                subprocess.check_output([Path(sys.executable).with_name("waymoot"), "evaluate", folder, *words])
+            )
+    figures = json.loads(kept.read_bytes())["figures"]
+    return {(figure["system"], figure["metric"]): figure for figure in figures if figure["group"] == "all users"}
+
+
+def cell(figure: dict[str, Any] | None) -> str:
+    """The society's interval, and an asterisk on what differs from it at p < 0.05."""
+    if not (figure and figure["value"]):
+        return ""
+    if figure["system"] == SOCIETY:
+        return f"**{figure['value']:.4f}** ± {(figure['high'] - figure['low']) / 2:.4f}"
+    return f"{figure['value']:.4f}" + ("\\*" if figure["p"] is not None and figure["p"] < 0.05 else "")
+
+
+def main(data: str, results: str, *columns: str) -> None:
+    Path(results).mkdir(parents=True, exist_ok=True)
+    measured = {column: measure(column, Path(data), Path(results)) for column in columns or COLUMNS}
+    print("| |", " | ".join(measured), "|")
+    print("|---|" + "--:|" * len(measured))
+    for system, metric in ROWS:
+        cells = (cell(figures.get((system, metric))) for figures in measured.values())
+        print(f"| {'RMSE: ' if metric == 'rmse' else ''}{system} |", " | ".join(cells), "|")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,104 @@
+"""The main experiment: the society under both methods, beside its agents, the baselines and the user's proposers."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from ontology.accounts import RATAG
+from ontology.recommendation import MAX_K, Method
+from waymoot.evaluation import metrics
+from waymoot.evaluation.baselines import BASELINES
+from waymoot.evaluation.panel import Panel, Sitting
+from waymoot.evaluation.results import Entry, Results
+from waymoot.evaluation.splits import Split, Trial
+from waymoot.evidence import Evidence, row
+from waymoot.progress import Progress, quietly
+from waymoot.proposer import Proposer
+from waymoot.replay import FEW
+from waymoot.settings import Settings
+from waymoot.skills import SKILLS
+
+SOCIETY = "society (tuned)"
+MSRPRA = ("RatAg", "TrAg", "FrAg")
+METRICS = ("ndcg", "precision", "recall", "f1", "map", "coverage", "rmse", "mae", "rated")
+TUNING_SHARE = 0.4
+
+
+@dataclass(frozen=True)
+class System:
+    method: Method
+    voters: tuple[str, ...]
+
+
+def systems(outsiders: Collection[str], join: bool) -> dict[str, System]:
+    """A proposer that is alone is run under `paper`, where a list and its stars are simply its ballot's."""
+    five = tuple(SKILLS)
+    return {
+        SOCIETY: System("tuned", five),
+        **{f"{name} (tuned)": System("tuned", (name,)) for name in five},
+        **{f"without {name}": System("tuned", tuple(other for other in five if other != name)) for name in five},
+        "society (paper)": System("paper", five),
+        "MSRPRA": System("paper", MSRPRA),
+        **{f"{name} (paper)": System("paper", (name,)) for name in five},
+        **{name: System("paper", (name,)) for name in (*BASELINES, *outsiders)},
+        **{f"with {name}": System("tuned", (*five, name)) for name in outsiders if join},
+    }
+
+
+def compare(
+    splits: Sequence[Split],
+    method: str,
+    k: int,
+    settings: Settings,
+    outsiders: Mapping[str, type[Proposer]],
+    join: bool = False,
+    progress: Progress = quietly,
+) -> Results:
+    results = Results("The society beside its agents and the baselines", method, SOCIETY, METRICS)
+    compared = systems(outsiders, join)
+    for number, split in enumerate(splits):
+        panel = Panel(
+            split.train, {name: kind(settings) for name, kind in (SKILLS | BASELINES | dict(outsiders)).items()}
+        )
+        for done, name in enumerate(panel.proposers):
+            progress((number + TUNING_SHARE * done / len(panel.proposers)) / len(splits))
+            (panel.tune if name in SKILLS or (join and name in outsiders) else panel.learn)(name)
+        for done, trial in enumerate(split.trials):
+            progress((number + TUNING_SHARE + (1 - TUNING_SHARE) * done / len(split.trials)) / len(splits))
+            lists, stars = list_places(panel, compared, trial, [k]), predict_stars(panel, compared, trial)
+            measured = {Entry(name, k): lists[name, k] | stars.get(name, {}) for name in compared}
+            results.add(trial.request.user, is_cold(split.train, trial), measured)
+    return results
+
+
+def is_cold(train: Evidence, trial: Trial) -> bool:
+    return len(row(train.visits, train.user(trial.request.user))[0]) <= FEW
+
+
+def list_places(
+    panel: Panel, compared: Mapping[str, System], trial: Trial, lengths: Sequence[int]
+) -> dict[tuple[str, int], metrics.Parts]:
+    """Each system's list of each length, out of the whole catalogue."""
+    sittings = _sittings(panel, trial, k=max(lengths))
+    parts = {}
+    for name, system in compared.items():
+        for k in lengths:
+            winners = sittings[system.method].election(system.voters, k).winners if trial.relevant else []
+            parts[name, k] = metrics.ranking([winner.place for winner in winners], trial.relevant, k)
+    return parts
+
+
+def predict_stars(panel: Panel, compared: Mapping[str, System], trial: Trial) -> dict[str, metrics.Parts]:
+    """Under `tuned` all stars are RatAg's, so they are measured once, for the society."""
+    rating = {name: system for name, system in compared.items() if system.method == "paper" or name == SOCIETY}
+    predicted: dict[str, dict[str, float]] = {name: {} for name in rating}
+    held = list(trial.stars)
+    for start in range(0, len(held), MAX_K):
+        sittings = _sittings(panel, trial, candidates=held[start : start + MAX_K], k=MAX_K)
+        for name, system in rating.items():
+            answer = sittings[system.method].answer((RATAG,) if name == SOCIETY else system.voters)
+            predicted[name] |= {place.id: place.rating for place in answer.places if place.rating}
+    return {name: metrics.rating(stars, trial.stars) for name, stars in predicted.items()}
+
+
+def _sittings(panel: Panel, trial: Trial, **fields: object) -> dict[str, Sitting]:
+    return {m: Sitting(panel, trial.request.model_copy(update={"method": m, **fields})) for m in ("tuned", "paper")}

@@ -1,0 +1,132 @@
+"""Dividing the rows into what a recommender may see and what it must find."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ontology.errors import WaymootError
+from ontology.recommendation import Request
+from waymoot.arrays import Indices, Mask
+from waymoot.evidence import Evidence, Tables
+from waymoot.history import LIKED, History
+from waymoot.replay import HELD_OUT, latest, moves, shuffled, without
+
+NEWCOMER_SIZES = (0, 2)
+NEWCOMER_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Trial:
+    request: Request
+    relevant: frozenset[str]
+    """Held-out places that the user checked in at, or gave 3.5 stars or more."""
+    stars: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Split:
+    train: Evidence
+    trials: list[Trial]
+
+
+@dataclass(frozen=True)
+class HoldOut:
+    """Some entries of the history of `whole`. All of a user's rows for a place go together, so none gives it away."""
+
+    whole: Evidence
+    held: Mask
+
+    def split(self, users: int, seed: int) -> Split:
+        history = self.whole.derive(History)
+        asked = shuffled(self.whole, np.unique(history.user[self.held]), seed)[:users]
+        return self._checked(without(self.whole, self.held), map(self._trial, asked))
+
+    def newcomers(self, users: int, seed: int) -> Split:
+        """Up to a fifth of the users keep no place, or only their latest two. Their friends and trust stay."""
+        history = self.whole.derive(History)
+        asked = shuffled(self.whole, np.unique(history.user[self.held]), seed)
+        asked = asked[: min(users, max(1, int(NEWCOMER_SHARE * len(asked))))]
+        dropped = self.held.copy()
+        for user, size in zip(asked, np.resize(NEWCOMER_SIZES, len(asked)), strict=True):
+            known = history.indptr[user] + np.flatnonzero(~self.held[history.of(user)])
+            dropped[known[::-1][size:]] = True
+        return self._checked(without(self.whole, dropped), map(self._trial, asked))
+
+    def positions(self, users: int, seed: int) -> Split:
+        """Each trial is asked at a check-in, for the new place that came next within six hours."""
+        ids = self.whole.places.ids
+        trials = [
+            Trial(request, frozenset([ids[place]]), {}) for request, place in moves(self.whole, self.held, users, seed)
+        ]
+        if not trials:
+            raise WaymootError(
+                "--positions needs check-ins with times, at places with coordinates, within hours of each other"
+            )
+        return Split(without(self.whole, self.held), trials)
+
+    def _trial(self, user: int) -> Trial:
+        history = self.whole.derive(History)
+        entries = history.indptr[user] + np.flatnonzero(self.held[history.of(user)])
+        stars = {self.whole.places.ids[history.place[entry]]: float(history.stars[entry]) for entry in entries}
+        relevant = frozenset(place for place, value in stars.items() if not value < LIKED)
+        rated = {place: value for place, value in stars.items() if not np.isnan(value)}
+        return Trial(Request(user=self.whole.users[user]), relevant, rated)
+
+    @staticmethod
+    def _checked(train: Evidence, trials: Iterable[Trial]) -> Split:
+        split = Split(train, list(trials))
+        if not split.trials:
+            raise WaymootError("there is nothing to hold out; import ratings or check-ins of two places a user or more")
+        return split
+
+
+def by_time(whole: Evidence) -> HoldOut:
+    """Each user's latest fifth. Rows without times go by their order."""
+    return HoldOut(whole, latest(whole.derive(History), HELD_OUT))
+
+
+def at_random(whole: Evidence, seed: int) -> HoldOut:
+    """A fifth of each user's places."""
+    history = whole.derive(History)
+    return HoldOut(whole, latest(history, HELD_OUT)[_shuffle(history, seed)])
+
+
+def folds(whole: Evidence, count: int, seed: int) -> Iterator[HoldOut]:
+    """Each user's places are dealt out in turn, so every one is held out once."""
+    fold = _shuffle(whole.derive(History), seed) % count
+    return (HoldOut(whole, fold == number) for number in range(count))
+
+
+def fifteen_and_five(whole: Evidence) -> HoldOut:
+    """ica-fcm's split: of each user who has been to 20 places, the latest 20, with 15 to train and 5 to test."""
+    history = whole.derive(History)
+    if not (history.sizes >= 20).any():
+        raise WaymootError("ica-fcm's split needs users who have been to 20 places, and there is none")
+    recent = without(whole, history.age >= 20)
+    history = recent.derive(History)
+    return HoldOut(recent, (history.sizes[history.user] == 20) & (history.age < 5))
+
+
+def given(train: Tables, test: Tables) -> HoldOut:
+    """The user's own test rows. A pair of user and place that both have is held out, with the test's rating."""
+
+    names = ("ratings", "checkins")
+    pairs = {pair for name in names for pair in zip(test[name]["user"], test[name]["place"], strict=True)}
+    tables = dict(train)
+    for name in names:
+        kept = train[name].loc[
+            [pair not in pairs for pair in zip(train[name]["user"], train[name]["place"], strict=True)]
+        ]
+        later = test[name].assign(seq=test[name]["seq"] + 1 + train[name]["seq"].to_numpy().max(initial=0))
+        tables[name] = pd.concat([kept, later], ignore_index=True)
+    whole = Evidence.of(tables)
+    history, users, places = whole.derive(History), whole.users.to_numpy(), whole.places.ids
+    held = [(users[user], places[place]) in pairs for user, place in zip(history.user, history.place, strict=True)]
+    return HoldOut(whole, np.array(held, dtype=bool))
+
+
+def _shuffle(history: History, seed: int) -> Indices:
+    """A permutation of the entries that keeps each within its user's."""
+    return np.lexsort((np.random.default_rng(seed).random(len(history.user)), history.user))

@@ -1,0 +1,32 @@
+"""Figures laid out for reading: a row a system, and a column a metric."""
+
+import pandas as pd
+
+from waymoot.evaluation.results import Results
+
+SHARES = {"coverage", "rated"}
+LEGEND = (
+    "± is half the width of a 95% bootstrap interval over users, and p a paired t-test against {reference}; both are "
+    "of the first metric. Lists are scored for the requests that have a relevant place held out. coverage is the share "
+    "of those answered, and rated the share of held-out ratings predicted. Cold users have up to four known places."
+)
+
+
+def readable(results: Results, figures: pd.DataFrame) -> pd.DataFrame:
+    """For one group of users."""
+    rows = []
+    for (system, k, setting), own in figures.groupby(["system", "k", "setting"], sort=False, dropna=False):
+        by_metric = own.set_index("metric")
+        cells = {"system": system, "k": str(k), results.setting: "" if pd.isna(setting) else str(setting)}
+        for metric in (metric for metric in results.metrics if metric in by_metric.index):
+            value, low, high, p = by_metric.loc[[metric], ["value", "low", "high", "p"]].to_numpy(dtype=float)[0]
+            cells[metric] = f"{value:.0%}" if metric in SHARES else f"{value:.4f}"
+            if metric == results.metrics[0]:
+                cells |= {
+                    "±": f"{(high - low) / 2:.4f}",
+                    "p": "" if pd.isna(p) else "<0.001" if p < 0.001 else f"{p:.3f}",
+                }
+        rows.append(cells)
+    table = pd.DataFrame(rows).fillna("")
+    order = ["system", "k", results.setting, results.metrics[0], "±", "p", *results.metrics[1:]]
+    return table[[column for column in order if column and column in table]]

@@ -3,10 +3,10 @@
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csc_array, csr_array
 
 from waymoot.arrays import Floats, Indices
+from waymoot.chronology import events
 from waymoot.evidence import Evidence
 
 LIKED = 3.5
@@ -18,20 +18,12 @@ def liking(stars: Floats) -> Floats:
     return np.clip((stars - DISLIKED) / (LIKED - DISLIKED), 0, 1)
 
 
-def events(ratings: pd.DataFrame, checkins: pd.DataFrame) -> pd.DataFrame:
-    """Both tables, oldest first. Rows without a time come before the others, in their order of arrival."""
-    columns = ["user", "place", "time", "seq"]
-    both = [ratings[[*columns, "rating"]].assign(count=1, table=0), checkins[[*columns, "count"]].assign(table=1)]
-    rows = pd.concat(both, ignore_index=True)
-    return rows.iloc[np.lexsort((rows["seq"], rows["table"], rows["time"].to_numpy().view(np.int64)))]
-
-
 class History:
     """One entry for each user and place: by user, and then in the order of first visits. Use `evidence.derive`."""
 
     def __init__(self, evidence: Evidence) -> None:
         self.shape = len(evidence.users), len(evidence.places)
-        self.events = events(evidence.rows["ratings"], evidence.rows["checkins"])
+        self.events = events(evidence)
         keys = self.events["user"].to_numpy(np.int64) * self.shape[1] + self.events["place"].to_numpy()
         pairs, first, pair = np.unique(keys, return_index=True, return_inverse=True)
         order = np.lexsort((first, pairs // max(self.shape[1], 1)))
@@ -63,6 +55,10 @@ class History:
     def age(self) -> Indices:
         """How many new places the user has been to since."""
         return self.indptr[self.user + 1] - 1 - np.arange(len(self.user))
+
+    @cached_property
+    def seen(self) -> csr_array:
+        return self.matrix(np.ones(len(self.user)))
 
     @cached_property
     def by_place(self) -> csc_array:

@@ -1,10 +1,11 @@
 """The past, asked again: requests whose right answers are known because their rows are held out."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,15 @@ from waymoot.evidence import Evidence, row
 from waymoot.history import History
 from waymoot.situation import worked_out
 
-HELD_OUT = 0.2
+SHARES, ENOUGH = (0.1, 0.2), 6000
+"""A fifth of each user's places is held out, or down to a tenth where that still makes enough. The less is held out,
+the more the rest looks like what a live request is answered from."""
+LATER = 0.2
 FEW = 4
 """Up to this many places, a user's history is thin."""
-WARM_CASES, COLD_CASES, MOVES = 1500, 1200, 1500
-COLD_SHARE = 0.3
-COLD_SIZES = (0, 1, 0, 2)
+REGULARS, NEWCOMERS, MOVES = 2500, 900, 3000
+NEWCOMER_SHARE, NEWCOMER_SIZES = 0.15, (0, 1, 2)
+NEVER = np.datetime64("NaT")
 SAME_OUTING = np.timedelta64(6, "h")
 
 
@@ -65,11 +69,11 @@ def shuffled(evidence: Evidence, users: Iterable[int], seed: int | None = None) 
     return sorted(users, key=lambda user: digest(f"{seed} {ids[user]}"))
 
 
-def without(evidence: Evidence, entries: Mask) -> Evidence:
-    """The evidence less all rows of some entries of its history."""
+def without(evidence: Evidence, entries: Mask, since: np.datetime64 = NEVER) -> Evidence:
+    """The evidence less all rows of some entries of its history, and everyone's rows from some time on."""
     history = evidence.derive(History)
     dropped = np.zeros(len(history.events), dtype=bool)
-    dropped[history.events.index] = entries[history.entry_of_event]
+    dropped[history.events.index] = entries[history.entry_of_event] | (history.events["time"].to_numpy() >= since)
     ratings, checkins = np.split(dropped, [len(evidence.rows["ratings"])])
     rows = {"ratings": evidence.rows["ratings"][~ratings], "checkins": evidence.rows["checkins"][~checkins]}
     return Evidence(evidence.version, evidence.users, evidence.places, evidence.rows | rows)
@@ -82,7 +86,7 @@ def latest(history: History, share: float) -> Mask:
 
 
 def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tuple[Request, int]]:
-    """A sample of the held-out places that a user reached from another within one outing, each with its request."""
+    """A sample of those entries that a user reached from another place within one outing, each with its request."""
     history, places = evidence.derive(History), evidence.places
     events = history.events.assign(entry=history.entry_of_event)
     events = events.assign(first=~events["entry"].duplicated())
@@ -92,7 +96,7 @@ def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tup
     is_move = (
         events["first"] & (events["time"] - before["time"] <= SAME_OUTING) & held[entry] & (history.liking[entry] == 1)
     )
-    found = pd.concat([events[["user", "place"]], before.set_axis(["start", "when"], axis=1)], axis=1)[is_move]
+    found = pd.concat([events[["user", "place", "entry"]], before.set_axis(["start", "when"], axis=1)], axis=1)[is_move]
     found = found.astype({"start": int})
     found = found[~np.isnan(places.lat[found["start"]])]
     ids = evidence.users.to_numpy()
@@ -108,19 +112,34 @@ def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tup
                 when=when.to_pydatetime().replace(tzinfo=UTC),
                 exclude=[places.ids[start]],
             ),
-            place,
+            entry,
         )
-        for user, place, start, when in found.iloc[np.argsort(order)[:count]].itertuples(index=False)
+        for user, _, entry, start, when in found.iloc[np.argsort(order)[:count]].itertuples(index=False)
     ]
 
 
 class Replay:
-    """Holds out each user's latest fifth. A sample is asked as they are, cut to 0 to 2 places, and on the move."""
+    """Users are asked as they are, for their latest places; some as newcomers; and some on the move."""
 
     def __init__(self, whole: Evidence) -> None:
         self.whole = whole
-        self.history = whole.derive(History)
-        self.held = latest(self.history, HELD_OUT)
+        self.history = history = whole.derive(History)
+        users = shuffled(whole, np.flatnonzero(history.sizes > 1))
+        count = min(NEWCOMERS, int(NEWCOMER_SHARE * len(users)))
+        self.newcomers, self.others = users[:count], users[count:]
+        # A newcomer keeps 0 to 2 places, and is asked for the latter half of theirs.
+        kept = np.full(len(whole.users), -1)
+        kept[self.newcomers] = np.resize(NEWCOMER_SIZES, count)
+        kept, half = kept[history.user], history.sizes[history.user] // 2
+        share = float(np.clip(ENOUGH / max(len(history.user), 1), *SHARES))
+        self.latest = np.where(kept < 0, latest(history, share), history.age < half)
+        # Moves are asked before the latest fifth of everyone's check-ins. Otherwise other people's later visits would
+        # give away which places were about to open or to catch on.
+        times = np.sort(whole.rows["checkins"]["time"].dropna().to_numpy())
+        self.since = times[int(len(times) * (1 - LATER))] if len(times) else NEVER
+        self.moves = moves(whole, history.events["time"].to_numpy()[history.first_event] >= self.since, MOVES)
+        self.held = self.latest | ((kept >= 0) & (history.age >= half + kept))
+        self.held[[entry for _, entry in self.moves]] = True
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -129,22 +148,13 @@ class Replay:
     @cached_property
     def cases(self) -> list[Case]:
         history, ids = self.history, self.whole.users.to_numpy()
-        wanted = self.held & (history.liking == 1) & self.evidence.offered[history.place]
-        users = shuffled(self.whole, np.unique(history.user[wanted]))
-        cut = users[::-1][: min(COLD_CASES, int(COLD_SHARE * len(users)))]
-        kept = np.full(len(ids), np.inf)
-        kept[cut] = np.resize(COLD_SIZES, len(cut))
-        newest_first = history.age - np.bincount(history.user, self.held, len(ids))[history.user]
-        cold = without(self.whole, self.held | (newest_first >= kept[history.user]))
+        wanted = self.latest & (history.liking == 1) & self.evidence.offered[history.place]
 
-        def asked(evidence: Evidence, user: int) -> Case:
-            return Case(evidence, Request(user=ids[user]), history.place[history.of(user)][wanted[history.of(user)]])
+        def asked(users: list[int]) -> Iterator[Case]:
+            for user in users:
+                if len(truth := history.place[history.of(user)][wanted[history.of(user)]]):
+                    yield Case(self.evidence, Request(user=ids[user]), truth)
 
-        on_the_move = moves(self.whole, wanted, 2 * MOVES)
-        newcomers = set(ids[kept == 0])
-        return [
-            *(asked(self.evidence, user) for user in users[:WARM_CASES]),
-            *(asked(cold, user) for user in cut),
-            *(Case(self.evidence, request, np.array([place])) for request, place in on_the_move[:MOVES]),
-            *(Case(cold, request, np.array([place])) for request, place in on_the_move if request.user in newcomers),
-        ]
+        earlier = without(self.whole, self.held, self.since) if self.moves else self.evidence
+        on_the_move = (Case(earlier, request, history.place[[entry]]) for request, entry in self.moves)
+        return [*asked(self.newcomers), *islice(asked(self.others), REGULARS), *on_the_move]

@@ -16,8 +16,13 @@ CURVES = np.array([(MAX_K + 1 - RANKS) / MAX_K, np.log((MAX_K + 1) / RANKS) / np
 LOGARITHM = np.array([0.0, 1, 0])
 POINTS = 1000
 
-BUILT_IN = {"RatAg": 1.0, "FrAg": 0.3, "TrAg": 0.3, "ClusterAg": 0.1, "ContextAg": 0.4}
-CONTEXT_WITH_POSITION = 2.0
+BUILT_IN = {
+    "regular": {"RatAg": 1, "FrAg": 0.3, "TrAg": 0.3, "ClusterAg": 0.1, "ContextAg": 0.3},
+    "thin": {"RatAg": 1, "FrAg": 0.6, "TrAg": 0.6, "ClusterAg": 0.1, "ContextAg": 0.8},
+    "new": {"FrAg": 1, "TrAg": 1, "ContextAg": 0.5},
+    "known, positioned": {"RatAg": 0.3, "FrAg": 0.1, "TrAg": 0.1, "ClusterAg": 0.05, "ContextAg": 1},
+    "new, positioned": {"FrAg": 0.15, "TrAg": 0.15, "ContextAg": 1},
+}
 OUTSIDER = 0.3
 LEAST = 0.03
 """No weight is learned down to nothing, so that a voter's order still counts where the others have no opinion."""
@@ -30,8 +35,7 @@ DISCOUNTS = 1 / np.log2(np.arange(2, 32))
 
 def built_in(voter: str, footing: str) -> Floats:
     """The mix that serves until there is enough data, and for a voter that has not been tuned yet."""
-    positioned = voter == "ContextAg" and footing.endswith("positioned")
-    return LOGARITHM * (CONTEXT_WITH_POSITION if positioned else BUILT_IN.get(voter, OUTSIDER))
+    return LOGARITHM * BUILT_IN[footing].get(voter, OUTSIDER)
 
 
 def paper_scales(voters: Sequence[str], k: int) -> dict[str, list[int]]:

@@ -11,8 +11,9 @@ from ontology.recommendation import Request
 from waymoot.arrays import Indices, Mask
 from waymoot.evidence import Evidence, Tables
 from waymoot.history import LIKED, History
-from waymoot.replay import HELD_OUT, latest, moves, shuffled, without
+from waymoot.replay import latest, moves, shuffled, without
 
+HELD_OUT = 0.2
 NEWCOMER_SIZES = (0, 2)
 NEWCOMER_SHARE = 0.2
 
@@ -56,10 +57,9 @@ class HoldOut:
 
     def positions(self, users: int, seed: int) -> Split:
         """Each trial is asked at a check-in, for the new place that came next within six hours."""
-        ids = self.whole.places.ids
-        trials = [
-            Trial(request, frozenset([ids[place]]), {}) for request, place in moves(self.whole, self.held, users, seed)
-        ]
+        ids, places = self.whole.places.ids, self.whole.derive(History).place
+        found = moves(self.whole, self.held, users, seed)
+        trials = [Trial(request, frozenset([ids[places[entry]]]), {}) for request, entry in found]
         if not trials:
             raise WaymootError(
                 "--positions needs check-ins with times, at places with coordinates, within hours of each other"

@@ -7,7 +7,8 @@ from waymoot.geo import chord_km, on_globe
 from waymoot.proposer import Query
 
 HAUNTS = 100
-NEARNESS = {"near": 1.0, "very near": 0.3, "in reach": 0.3}
+ONSETS_KM = {"next door": 0.005, "very near": 0.05, "near": 0.4, "in reach": 5}
+NEARNESS = {"near": 1.0, "very near": 0.3, "in reach": 0.1, "next door": 0.05, "few nearer": 0.5}
 AMONG_HAUNTS = {"by a haunt": 0.1, "street": 0.0, "quarter": 0.1, "city": 0.2, "latest area": 0.1}
 
 
@@ -23,11 +24,12 @@ def within_reach(query: Query, support: Floats) -> Floats:
 
 
 def nearness(query: Query, places: Indices) -> dict[str, Floats]:
-    """Three power laws of distance, which set in at 30 m, 300 m and 5 km. Their weights make the learned decay."""
+    """Power laws of distance that set in at 5 m to 5 km, and one of its rank. Their weights make the learned decay."""
     if not query.request.at:
         return {}
     km = km_from_position(query, places)
-    return {"very near": -np.log(km + 0.03), "near": -np.log(km + 0.3), "in reach": -np.log(km + 5)}
+    laws = {name: -np.log(km + onset) for name, onset in ONSETS_KM.items()}
+    return laws | {"few nearer": -np.log(np.searchsorted(np.sort(km), km) + 3)}
 
 
 def among_haunts(query: Query, places: Indices, haunts: Indices, weights: Floats) -> dict[str, Floats]:

@@ -20,7 +20,7 @@ def ease(history: History, places: Catalogue) -> Model:
     block = np.sort(shared[best(shared, visitors[shared].astype(float), BLOCK)])
     if len(block) < 2:
         return {}
-    seen, liked = history.matrix(np.ones(len(history.user)))[:, block], history.matrix(history.liking)[:, block]
+    seen, liked = history.seen[:, block], history.matrix(history.liking)[:, block]
     ridge = 50 + 5 * visitors[block].mean()
     precision = inv((seen.T @ seen).toarray() + ridge * np.eye(len(block)), assume_a="pos")
     free = (seen.T @ liked).T.dot(precision).T if history.liking.min() < 1 else np.eye(len(block)) - ridge * precision

@@ -10,6 +10,7 @@ from waymoot.history import History
 PROFILE = 200
 """A user is known by this many of their latest places."""
 NEIGHBOURS = 150
+RIDGE = 200
 SEQUEL_FROM, SEQUEL_STEPS = 15, 4
 
 
@@ -39,12 +40,23 @@ class Company:
 
     def alike(self, weights: Floats, liked_too: bool = True) -> Floats:
         """User kNN: sum of cosine^3 over the nearest users, so that a thin overlap counts for little."""
-        users, cosine = self._nearest(weights, liked_too, 0.5)
+        users, cosine = self.nearest(weights, liked_too=liked_too)
         return support(self.history, users, (cosine / cosine.max(initial=1e-12)) ** 3)
 
     def walk(self, weights: Floats) -> Floats:
         """P3: where a random walk from these places, through their visitors, ends. It favours rare places shared."""
-        return support(self.history, *self._nearest(weights / self.crowd, True, 1))
+        return support(self.history, *self.nearest(weights / self.crowd, damping=1))
+
+    def ridge(self, *weights: Floats) -> list[Floats]:
+        """Regress these places on the nearest users' own, so that neighbours who say the same share one voice.
+
+        It is EASE solved on the users' side, among neighbours: a = (N N' + ridge I)^-1 N w, for each weighting w.
+        """
+        users, _ = self.nearest(sum(weights) / np.sqrt(self.crowd))
+        theirs = self.history.seen[users]
+        overlaps = np.column_stack([np.bincount(self.users, w[self.which])[users] for w in weights])
+        voices = np.linalg.solve((theirs @ theirs.T).toarray() + RIDGE * np.eye(len(users)), overlaps)
+        return [support(self.history, users, voice) for voice in voices.T]
 
     def sequel(self, weights: Floats) -> tuple[Floats, Floats]:
         """Where these people went in the few steps after the latest of the places, and in the few before."""
@@ -63,7 +75,8 @@ class Company:
 
         return along(1), along(-1)
 
-    def _nearest(self, weights: Floats, liked_too: bool, damping: float) -> tuple[Indices, Floats]:
+    def nearest(self, weights: Floats, damping: float = 0.5, liked_too: bool = True) -> tuple[Indices, Floats]:
+        """The users with the greatest weight of shared places, over a power of how many places they have."""
         shared = weights[self.which] * (self.history.liking[self.entries] if liked_too else 1)
         overlap = np.bincount(self.users, shared)
         users = np.flatnonzero(overlap)

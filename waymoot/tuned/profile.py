@@ -6,11 +6,13 @@ import numpy as np
 
 from waymoot.arrays import Floats, Indices
 from waymoot.evidence import Evidence
+from waymoot.geo import nearest_km
 from waymoot.history import History
 from waymoot.proposer import Query
 from waymoot.tuned.geography import among_haunts
 from waymoot.tuned.neighbours import PROFILE, Company
 
+ANCHORS = 3
 RECENT = 8
 """A place fades to 1/e once the user has been to this many new ones."""
 
@@ -33,6 +35,15 @@ class Profile:
 
     def haunts(self, places: Indices) -> dict[str, Floats]:
         return among_haunts(self.query, places, self.places, np.sqrt(self.visits))
+
+    def around(self) -> Floats | float:
+        """For every place, a rough decay from the user's latest and most visited places: good for a shortlist."""
+        points = self.query.evidence.places.points
+        located = np.flatnonzero(points[self.places].any(axis=1))
+        if not len(located):
+            return 1.0
+        anchors = np.union1d(located[-ANCHORS:], located[np.argsort(self.visits[located], kind="stable")[-ANCHORS:]])
+        return 1 / (nearest_km(points, points[self.places[anchors]]) + 2)
 
     def categories(self, places: Indices) -> dict[str, Floats]:
         """How much more than other people the user likes each place's categories, as a shrunk log ratio."""

@@ -8,7 +8,7 @@ from waymoot.arrays import Floats, Indices
 from waymoot.evidence import Evidence
 from waymoot.history import History
 
-STANDING = {"fans": 0.3, "many fans": 0.0, "trend": 0.0, "approval": 0.5, "returns": 0.0}
+STANDING = {"fans": 0.3, "many fans": 0.0, "trend": 0.0, "approval": 0.5, "returns": 0.0, "untried": 0.0}
 PRIOR_VISITORS = 3
 
 
@@ -28,12 +28,14 @@ class Standing:
         returning = np.bincount(history.place, history.liking * (history.visits > 1), count)
 
         def shrunk(part: Floats | Indices, whole: Floats | Indices) -> Floats:
-            usual = part.sum() / max(whole.sum(), 1e-9)
-            return np.log((part + PRIOR_VISITORS * usual + 1e-6) / (whole + PRIOR_VISITORS))
+            if not part.any():
+                return np.zeros(count)
+            return np.log((part * whole.sum() / part.sum() + PRIOR_VISITORS) / (whole + PRIOR_VISITORS))
 
         return {
             "fans": np.log1p(fans),
             "many fans": np.log1p(fans / 10),
+            "untried": (visitors == 0).astype(float),
             "trend": shrunk(np.bincount(history.place, history.liking * late, count), fans),
             "approval": shrunk(fans, visitors),
             "returns": shrunk(returning, fans),

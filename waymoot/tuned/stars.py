@@ -69,7 +69,7 @@ def predict(query: Query, places: Indices) -> Floats | None:
 def weigh(replay: Replay) -> Model:
     """Ridge regression of the held-out ratings on the signals, drawn toward the built-in weights."""
     history, evidence = replay.history, replay.evidence
-    held = replay.held & ~np.isnan(history.stars)
+    held = replay.latest & ~np.isnan(history.stars)
     if not (held.any() and evidence.ratings.nnz):
         return {}
     tables, stars = [], []

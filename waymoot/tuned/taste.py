@@ -15,7 +15,10 @@ from waymoot.tuned.geography import AMONG_HAUNTS, NEARNESS, nearness, within_rea
 from waymoot.tuned.profile import Profile
 from waymoot.tuned.standing import STANDING, Standing
 
-SUPPORTS = {"alike": 0.4, "alike lately": 0.1, "walk": 0.3, "after": 0.1, "before": 0.0, "ease": 0.2, "ease lately": 0}
+SUPPORTS = {
+    **{"alike": 0.2, "walk": 0.3, "ridge": 0.2, "ease": 0.2},
+    **{"alike lately": 0.1, "ridge lately": 0.1, "ease lately": 0.0, "after": 0.1, "before": 0.0},
+}
 
 
 class Taste(Blend):
@@ -46,16 +49,21 @@ class Taste(Blend):
         if not len(company.users):
             raise Abstain("nobody else has been to this user's places yet")
         after, before = company.sequel(own.recency)
+        ridge, ridge_lately = company.ridge(0.5 + 0.5 * own.liking, own.recency)
         supports = {
-            "alike": company.alike(own.liking),
+            "alike": company.alike(own.liking * own.visits**0.3),
             "alike lately": company.alike(own.recency / company.crowd**0.25, liked_too=False),
             "walk": company.walk((0.2 + own.liking) * (0.3 + own.recency)),
+            "ridge": ridge,
+            "ridge lately": ridge_lately,
             "after": after,
             "before": before,
             "ease": linear.by_ease(query, own.places, 0.5 + 0.5 * own.liking),
             "ease lately": linear.by_ease(query, own.places, own.recency),
         }
         overall = np.sum([np.maximum(support, 0) / support.max(initial=1e-12) for support in supports.values()], axis=0)
+        around = own.history.fans * own.around()
+        overall += 2 / len(own.places) * around / around.max(initial=1e-12)  # a thin history needs more to choose from
         places = shortlist(query, within_reach(query, overall * (own.history.fans > 0)))
         values = {name: v for kind, support in supports.items() for name, v in relative(kind, support[places]).items()}
         values["spectrum"] = linear.by_spectrum(query, own.places, own.liking * (0.3 + own.recency), places)

@@ -11,7 +11,7 @@ from waymoot.tuned.geography import within_reach
 from waymoot.tuned.neighbours import NEIGHBOURS
 
 
-def second_hand(ties: csr_array, user: int | None) -> tuple[Indices, Floats]:
+def second_hand(ties: csr_array, user: int | None, most: int = NEIGHBOURS) -> tuple[Indices, Floats]:
     """The people two ties away and no nearer, weighted by the ties' strength over the go-between's number of ties."""
     first, strength = row(ties, user)
     positions, which = spans(ties.indptr, first)
@@ -19,11 +19,11 @@ def second_hand(ties: csr_array, user: int | None) -> tuple[Indices, Floats]:
     weights = np.bincount(ties.indices[positions], through[which] * ties.data[positions], ties.shape[0]).astype(float)
     weights[first] = weights[user] = 0
     users = np.flatnonzero(weights)
-    top = best(users, weights[users], NEIGHBOURS)
+    top = best(users, weights[users], most)
     return users[top], weights[users[top]]
 
 
-def backed(query: Query, near: Floats, far: Floats) -> Indices:
-    """The shortlist, from support at first and at second hand."""
-    overall = near / max(near.max(initial=0), 1e-12) + 0.5 * far / max(far.max(initial=0), 1e-12)
-    return shortlist(query, within_reach(query, overall))
+def backed(query: Query, first_hand: Floats, *further: Floats) -> Indices:
+    """The shortlist, from support at first hand and, at half the weight, from further off."""
+    first, *others = (support / support.max(initial=1e-12) for support in (first_hand, *further))
+    return shortlist(query, within_reach(query, first + sum(others) / 2))

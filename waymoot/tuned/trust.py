@@ -35,7 +35,6 @@ class DeclaredTrust(Blend):
         "fans": 0.3,
         **NEARNESS,
     }
-    EITHER_WAY = frozenset({"fans"})
 
     def signals(self, query: Query) -> Signals:
         evidence, liked = query.evidence, query.evidence.derive(_liked_ratings)
@@ -51,7 +50,7 @@ class DeclaredTrust(Blend):
         return Signals(places, values | {"fans": evidence.derive(_admirers)[places]} | nearness(query, places))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        further, _ = second_hand(query.evidence.trust, query.user)
+        further, _ = second_hand(query.evidence.trust, query.user, most=len(query.evidence.users))
 
         def at_second_hand(place: int) -> Reason | None:
             count = len(fans(query.evidence, further, place))

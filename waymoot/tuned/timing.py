@@ -1,0 +1,56 @@
+"""What timed check-ins show: when each place is visited, how lately, and how people move between places."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from waymoot.arrays import Floats, Indices
+from waymoot.evidence import Evidence
+from waymoot.history import History
+from waymoot.replay import SAME_OUTING
+
+PRIOR_VISITS = 4
+
+
+def phases(seconds: Floats) -> Floats:
+    """Cosine and sine of the time within a day, half a day and a week. UTC will do, as neighbours are compared."""
+    angles = 2 * np.pi * seconds[:, None] / 86400 * (1, 2, 1 / 7)
+    return np.hstack([np.cos(angles), np.sin(angles)])
+
+
+class Timing:
+    """Use `evidence.derive`. Recency counts from the newest check-in, never from the clock."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        history, count = evidence.derive(History), len(evidence.places)
+        events = history.events.assign(entry=history.entry_of_event)
+        events = events[events["time"].notna() & (events["table"] == 1)].sort_values(["user", "time", "place"])
+        user, place, time, entry = (events[name].to_numpy() for name in ("user", "place", "time", "entry"))
+        weight = history.liking[entry] / np.sqrt(history.visits[entry])  # a regular does not drown out the rest
+
+        def by_place(values: Floats | float) -> Floats:
+            return np.bincount(place, weight * values, count).astype(float)
+
+        seconds = time.astype("datetime64[s]").astype(float)
+        days = (seconds.max(initial=-np.inf) - seconds) / 86400
+        self.lately = {"this season": by_place(np.exp(-days / 60)), "this week": by_place(np.exp(-days / 10))}
+        self.rhythm = np.column_stack(list(map(by_place, phases(seconds).T))) / (by_place(1) + PRIOR_VISITS)[:, None]
+        """The mean phases of each place's visits, shrunk toward none."""
+
+        starts = np.ones(len(user), dtype=bool)
+        starts[1:] = (np.diff(user) != 0) | (np.diff(time) > SAME_OUTING)
+        outing = starts.cumsum() - 1
+        self.outings = csr_array((weight / np.sqrt(np.bincount(outing)[outing]), (outing, place)), (len(user), count))
+        self.outings_at = self.outings.T.tocsr()
+
+        moved = np.flatnonzero(~starts & (np.diff(place, prepend=-1) != 0))
+        origin, goal = place[moved - 1], place[moved]
+        self.moves = csr_array((weight[moved], (origin, goal)), shape=(count, count))
+        length = np.log(np.linalg.norm(evidence.places.points[goal] - evidence.places.points[origin], axis=1) + 0.05)
+        length -= length.sum() / max(len(length), 1)
+        self.stride_from = _shrunk_means(origin, length, count)
+        """How much farther than usual people go from each place, as a logarithm."""
+        self.stride_of = _shrunk_means(user[moved], length, len(evidence.users))
+
+
+def _shrunk_means(groups: Indices, values: Floats, count: int) -> Floats:
+    return np.bincount(groups, values, count) / (np.bincount(groups, minlength=count) + PRIOR_VISITS)

@@ -23,8 +23,8 @@ def demo(tmp_path_factory):
 
 @pytest.fixture
 def server(tmp_path):
-    """Prosody alone, for agents in the test's own event loop. Its domain is no host's name."""
-    with Society(tmp_path / "home", WAYMOOT_XMPP_DOMAIN="society.test").serve() as society:
+    """Prosody alone, for agents in the test's own event loop. Its domain is no host's name, and its method `paper`."""
+    with Society(tmp_path / "home", WAYMOOT_XMPP_DOMAIN="society.test", WAYMOOT_METHOD="paper").serve() as society:
         yield society
 
 

@@ -28,7 +28,7 @@ def proposing(*numbers, body=None, after=None):
             return Performative.PROPOSE, body or json.dumps([{"places": [f"POI{n}" for n in numbers]}])
         if acl.performative == "accept-proposal":
             return Performative.INFORM, "[{}]"
-        return (Performative.INFORM, '[{"saved": false}]') if acl.performative == "request" else None
+        return (Performative.INFORM, "[{}]") if acl.performative == "request" else None
 
     return answer
 
@@ -157,8 +157,19 @@ async def test_an_unknown_voter_is_refused_with_the_known_ones(stage):
 
 async def test_the_largest_batch_is_answered_in_full(stage):
     places = [f"{number:064}" for number in range(250)]
-    ratings = "".join(f"{user:064},{place},{1 + (user + n) % 5}\n" for user in (0, 5) for n, place in enumerate(places))
+    ratings = "".join(f"{user:064},{place},{4 + n % 2}\n" for user in (0, 5) for n, place in enumerate(places))
     stage.load(ratings="user,place,rating\n" + ratings)
     client = await stage.founders("ContextAg", "RatAg")
-    answers = await client.ask_all([Request(user=f"{0:064}", k=100, ballots=True, revisit=True)] * 100)
+    answers = await client.ask_all([Request(user=f"{0:064}", k=100, ballots=True, revisit=True, method="tuned")] * 100)
     assert {(len(a.places), len(a.ballots["RatAg"]), len(a.ballots["ContextAg"])) for a in answers} == {(100, 100, 100)}
+
+
+async def test_under_tuned_ratag_rates_every_place_and_without_it_the_biases_do(stage):
+    client = await society_of(stage, "ContextAg", "RatAg")
+    request = Request(user="bo", k=3, method="tuned")
+    answer = await client.ask(request)
+    assert [place.rating for place in answer.places] == [5, 5, 5]
+    asked = [entry.performative for entry in await stage.logged(answer.conversation) if entry.receiver == "RatAg"]
+    assert asked == ["cfp", "query-ref"]
+    await stage.agents["RatAg"].stop()
+    assert [place.rating for place in (await client.ask(request)).places] == [5, 5, 5]

@@ -9,8 +9,11 @@ import pytest
 
 from agents.society import FOUNDERS
 from ontology.recommendation import Request
+from tests.support.data import answer_of, panel_of
 from tests.support.processes import Society, is_alive
 from tests.support.waiting import eventually, until
+from waymoot.store.database import Store
+from waymoot.store.mirror import Mirror
 
 PROPOSERS = FOUNDERS[1:]
 
@@ -34,7 +37,7 @@ def test_the_readmes_three_users_get_what_it_says(demo):
     regular, newcomer, stranger = demo.ask_batch([{"user": user} for user in ("ana", "noor", "sam")])
     assert set(regular["weights"]) == set(PROPOSERS)
     assert {"FrAg", "TrAg"} <= set(newcomer["weights"])
-    assert newcomer["refused"]["RatAg"] == "this user has rated nothing yet"
+    assert newcomer["refused"]["RatAg"] == "this user has rated and visited nothing yet"
     assert "not personal" in stranger["notes"][0]
     assert [len(answer["places"]) for answer in (regular, newcomer, stranger)] == [10, 10, 10]
 
@@ -75,16 +78,32 @@ def test_a_batch_keeps_its_order_and_a_bad_line_gets_its_error(demo):
     assert "2 of 150" in done.stderr
 
 
-def test_a_reader_can_check_the_vote_from_its_trace(demo):
-    answer = demo.json("ask", "--user", "ana", "--k", 3, "--method", "paper", "--ballots")
+@pytest.mark.parametrize("method", ["paper", "tuned"])
+def test_a_reader_can_check_the_vote_from_its_trace(demo, method):
+    answer = demo.json("ask", "--user", "ana", "--k", 3, "--method", method)
     trace = until(lambda: demo.run("trace", answer["conversation"], status=None).stdout)
     exchange, ballots, tally = trace.split("\n\n")
     assert exchange.count(" cfp ") == 5
-    assert ["1", "2", *(ballot[0] for ballot in answer["ballots"].values())] in map(str.split, ballots.splitlines())
-    first = answer["places"][0]
-    assert ["1", first["id"], *map(str, [*first["points_by"].values(), first["points"]])] in map(
-        str.split, tally.splitlines()
-    )
+    by_rank = {line.split()[0]: line for line in ballots.splitlines()}
+    for number, place in enumerate(answer["places"], 1):
+        for voter, rank in place["ranks"].items():
+            assert f"{place['id']} ({place['points_by'][voter]})" in by_rank[str(rank)]
+        assert sum(place["points_by"].values()) == place["points"]
+        cells = [number, place["id"], *place["points_by"].values(), place["points"]]
+        assert list(map(str, cells)) in map(str.split, tally.splitlines())
+
+
+def test_evaluate_and_the_running_society_give_the_same_lists(demo):
+    requests = [
+        {"user": user, "method": method} | where
+        for user in ("ana", "noor", "sam", "bo", "dara")
+        for method in ("tuned", "paper")
+        for where in ({}, {"at": [35.92, 0.12], "when": "2026-07-04T18:30"})
+    ]
+    panel = panel_of(Mirror(Store.open(demo.home)).latest())
+    for request, answer in zip(requests, demo.ask_batch(requests), strict=True):
+        expected = [(place.id, place.points, place.rating) for place in answer_of(panel, **request).places]
+        assert [(place["id"], place["points"], place["rating"]) for place in answer["places"]] == expected
 
 
 def test_trace_follows_the_log_and_users_text_stays_text(demo, tmp_path):

@@ -17,8 +17,8 @@ def printed_ids(demo, script, *arguments):
     return [line.split()[0] for line in lines.splitlines()]
 
 
-def asked_ids(demo, k=3):
-    return [place["id"] for place in demo.json("ask", "--user", "ana", "--k", k)["places"]]
+def asked_ids(demo, k=3, method="tuned"):
+    return [place["id"] for place in demo.json("ask", "--user", "ana", "--k", k, "--method", method)["places"]]
 
 
 def test_the_spade_client_gets_the_same_answer_as_ask(demo):
@@ -42,14 +42,13 @@ def test_the_aioxmpp_client_gets_the_same_answer_with_nothing_of_ours(demo, tmp_
 
 def test_an_outside_proposer_joins_is_tuned_and_changes_the_winner(demo):
     source = f"{SCRIPTS}/gem_proposer.py:GemAg"
-    winner = asked_ids(demo, k=10)[0]
+    winner = asked_ids(demo, 10, "paper")[0]
     assert "waymoot account add GemAg --role proposer" in demo.run("agent", source, status=1).stderr
     demo.run("account", "add", "GemAg", "--role", "proposer")
     try:
         with demo.background("agent", source):
             until(lambda: "GemAg" in demo.json("ask", "--user", "ana")["weights"])
-            demo.run("tune")
-            after = demo.json("ask", "--user", "ana")["places"]
+            after = demo.json("ask", "--user", "ana", "--method", "paper")["places"]
         assert after[0]["id"] != winner
         assert "GemAg" in after[0]["ranks"]
         assert "little known" in [reason["text"][:12] for place in after for reason in place["reasons"]]

@@ -1,5 +1,6 @@
 """Small stores and evidence, written out in the test."""
 
+from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
@@ -7,10 +8,14 @@ import pandas as pd
 import pytest
 
 from ontology.recommendation import Request
+from waymoot.demo.town import Size, generate
+from waymoot.evaluation.panel import Panel, Sitting
+from waymoot.evaluation.sources import as_stored
 from waymoot.evidence import Evidence
 from waymoot.home import Home
 from waymoot.proposer import Query, cast_ballot
 from waymoot.settings import Settings
+from waymoot.skills import SKILLS
 from waymoot.store.database import Store
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
@@ -44,7 +49,7 @@ def stars(text):
 
 
 def query(known, user="ana", model=None, **fields):
-    return Query(known, Request(user=user, **fields), model=model or {})
+    return Query(known, Request(user=user, **{"method": "paper"} | fields), model=model or {})
 
 
 def ballot(proposer, known, user="ana", model=None, **fields):
@@ -76,3 +81,19 @@ def public_data(name):
     if not folder.is_dir():
         pytest.skip(f"the public data set {name} is not on this machine")
     return folder
+
+
+def panel_of(known, tuned=True):
+    panel = Panel(known, {name: skill() for name, skill in SKILLS.items()})
+    for name in SKILLS if tuned else ():
+        panel.tune(name)
+    return panel
+
+
+def answer_of(panel, user="ana", voters=SKILLS, **fields):
+    return Sitting(panel, Request(user=user, **{"method": "tuned"} | fields)).answer(voters)
+
+
+@cache
+def town(**size):
+    return Evidence.of(as_stored(generate(Size(**size))))

@@ -33,7 +33,9 @@ class Society:
     @property
     def home(self):
         domain = self.env.get("WAYMOOT_XMPP_DOMAIN", "localhost")
-        return Home(Settings(home=self.folder, xmpp_domain=domain), self.demo)
+        return Home(
+            Settings(home=self.folder, xmpp_domain=domain, method=self.env.get("WAYMOOT_METHOD", "tuned")), self.demo
+        )
 
     def run(self, *words, status=0, stdin=None):
         command = [self.program, *map(str, words)]

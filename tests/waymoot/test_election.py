@@ -22,7 +22,7 @@ TOWN = evidence(
 
 def answer(bids, known=TOWN, results=None, **fields):
     call = Call(request=Request(user="ana", method="paper", **fields), situation=Situation(), version=0, generation=0)
-    return Election(known, call, ["RatAg", "TrAg"], bids).answer("c", results or {})
+    return Election(known, call, ["RatAg", "TrAg"], bids, {}).answer("c", results or {})
 
 
 def ids(given):

@@ -7,44 +7,32 @@ from hypothesis import strategies as st
 
 from ontology.content import Refusal
 from tests.support.data import ballot, evidence, query
+from tests.support.towns import AT, TOWNS, USERS
 from waymoot.paper.clusters import Clusters
 from waymoot.paper.context import HereAndNow
-from waymoot.paper.friends import Friends
-from waymoot.paper.taste import Taste
-from waymoot.paper.trust import DeclaredTrust
-from waymoot.proposer import cast_ballot, give_reasons
+from waymoot.proposer import cast_ballot, give_reasons, rehearse
+from waymoot.replay import Replay
 from waymoot.settings import Paper, Settings
+from waymoot.skills import SKILLS
 
-SKILLS = [Taste, Friends, DeclaredTrust, HereAndNow, Clusters]
 QUICK = Settings(paper=Paper(rounds=3))
-USERS, PLACES = st.sampled_from(["ana", "bo", "cy", "di"]), st.sampled_from("abcdef")
-PAIRS = st.lists(st.lists(USERS, min_size=2, max_size=2, unique=True).map(tuple), unique_by=frozenset)
-TOWNS = st.builds(
-    evidence,
-    places=st.lists(
-        st.tuples(PLACES, st.none(), st.integers(0, 2), st.just(0)) | st.tuples(PLACES), unique_by=lambda p: p[0]
-    ),
-    ratings=st.lists(st.tuples(USERS, PLACES, st.integers(1, 5)), unique_by=lambda row: row[:2], max_size=20),
-    checkins=st.lists(st.tuples(USERS, PLACES)),
-    friends=PAIRS,
-    trust=PAIRS,
-)
 
 
-@pytest.mark.parametrize("skill", SKILLS)
-@given(known=TOWNS, user=USERS | st.just("stranger"), k=st.integers(1, 4), tuned=st.booleans())
-def test_a_proposer_refuses_with_a_reason_or_ranks_eligible_places(skill, known, user, k, tuned):
+@pytest.mark.parametrize("skill", SKILLS.values())
+@given(known=TOWNS, user=USERS | st.just("stranger"), k=st.integers(1, 4), tuned=st.booleans(), at=AT)
+def test_a_proposer_refuses_with_a_reason_or_ranks_eligible_places(skill, known, user, k, tuned, at):
     proposer = skill(QUICK)
-    asked = query(known, user, proposer.learn(known) if tuned else {}, k=k)
     with np.errstate(invalid="raise", divide="raise"):
-        cast = cast_ballot(proposer, asked)
-    if isinstance(cast, Refusal):
-        assert cast.refused
-        return
-    assert len(cast.places) <= k
-    assert asked.eligible[known.places.find(cast.places)].all()
-    for reason in give_reasons(proposer, asked, cast.places).reasons.values():
-        assert not set(reason.text.split()) & set(known.users)
+        model = rehearse(proposer, Replay(known))[0] if tuned else {}
+        for method in ("paper", "tuned"):
+            asked = query(known, user, model, k=k, at=at, method=method)
+            cast = cast_ballot(proposer, asked)
+            if isinstance(cast, Refusal):
+                assert cast.refused
+            else:
+                assert len(cast.places) <= asked.request.depth
+                assert asked.eligible[known.places.find(cast.places)].all()
+    assert not {str(value) for array in model.values() for value in array.flat} & set(known.users)
 
 
 def test_contextag_puts_the_nearest_first_and_places_without_a_position_last():

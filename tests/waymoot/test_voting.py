@@ -2,7 +2,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pref_voting.profiles import Profile
 
-from waymoot.voting import borda
+from waymoot.scales import paper_scales
+from waymoot.voting import borda as count
+
+
+def borda(ballots, k):
+    return count(ballots, paper_scales(list(ballots), k))
 
 
 @given(st.integers(2, 8).flatmap(lambda n: st.lists(st.permutations(range(n)), min_size=1, max_size=6)))

@@ -1,0 +1,93 @@
+import csv
+import re
+
+import pytest
+
+from tests.support.data import write_tables
+from tests.support.processes import ROOT, Society
+from waymoot.demo.town import Size, generate
+
+
+@pytest.fixture
+def nobody(tmp_path):
+    """A home in which no society has ever run."""
+    return Society(tmp_path / "home")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("town")
+    for name, table in generate(Size(users=30, places=50, ratings=500, checkins=600)).items():
+        table.to_csv(folder / f"{name}.csv", index=False)
+    return folder
+
+
+def figure(report, system, metric):
+    return next(f for f in report["figures"] if (f["system"], f["metric"], f["group"]) == (system, metric, "all users"))
+
+
+def test_the_store_is_evaluated_and_left_as_it_was(nobody, folder, tmp_path):
+    nobody.run("import", folder)
+    before = (nobody.folder / "store.db").read_bytes()
+    table = nobody.run("evaluate", "--report", tmp_path / "report.html").stdout
+    for system in ("society (tuned)", "RatAg (tuned)", "without FrAg", "MSRPRA", "TrAg (paper)", "Frequent Rank"):
+        assert re.search(rf"^{re.escape(system)} +10 +0\.\d{{4}} ", table, re.MULTILINE)
+    assert (nobody.folder / "store.db").read_bytes() == before
+    page = (tmp_path / "report.html").read_text()
+    assert page.count("<svg") >= 2
+    assert not re.search(r"""(src|href)=["'](?!#)""", page)
+
+
+def test_a_folder_is_evaluated_in_folds_with_the_users_own_proposers(nobody, folder):
+    words = [
+        "--proposer",
+        f"{ROOT}/scripts/gem_proposer.py:GemAg",
+        "--proposer",
+        f"{ROOT}/scripts/peers.py:EASE",
+        "--join",
+    ]
+    rows = list(csv.DictReader(nobody.run("evaluate", folder, "--folds", 2, "--csv", *words).stdout.splitlines()))
+    assert {"GemAg", "EASE", "with GemAg"} <= {row["system"] for row in rows}
+    assert all(float(row["low"]) <= float(row["value"]) + 1e-9 <= float(row["high"]) + 2e-9 for row in rows)
+    assert not list(nobody.folder.iterdir())
+
+
+def test_the_users_own_test_file_is_held_out_even_where_training_has_it_too(nobody, tmp_path):
+    train = write_tables(
+        tmp_path / "train", places="id\na\nb\nc", checkins="user,place\nbo,b\ncy,b\nbo,c\nana,c\nana,a"
+    )
+    (tmp_path / "<held>.csv").write_text("user;place;rating\nana;c;5\n")
+    report = nobody.json("evaluate", train, "--test", tmp_path / "<held>.csv", "--report", tmp_path / "r.html")
+    assert figure(report, "Popularity Rank", "map")["value"] == 0.5
+    assert "&lt;held&gt;" in (tmp_path / "r.html").read_text()
+
+
+def test_msrpras_experiment_runs_across_its_settings(nobody, folder, tmp_path):
+    report = nobody.json("evaluate", folder, "--experiment", "msrpra", "--users", 5, "--report", tmp_path / "r.html")
+    grid = {(f["system"], f["k"], f["setting"]) for f in report["figures"] if f["metric"] == "msrpra_precision"}
+    assert grid == {(s, k, n) for s in ("MSRPRA", "RatAg", "FrAg", "TrAg") for k in (5, 10, 15) for n in range(1, 16)}
+    assert "random fifth" in report["method"]
+
+
+def test_ica_fcms_experiment_varies_the_clusters_and_the_cost(nobody, folder, tmp_path):
+    report = nobody.json("evaluate", folder, "--experiment", "ica-fcm", "--report", tmp_path / "r.html")
+    assert {f["setting"] for f in report["figures"]} == {None, *range(2, 13)}
+    assert figure(report, "ICA-FCM, CS", "icafcm_mae")["k"] == figure(report, "Classic Rank", "precision")["k"] == 5
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("", "no store"),
+        ("{one_row}", "nothing to hold out"),
+        ("{one_row} --positions", "needs check-ins with times"),
+        ("{one_row} --experiment ica-fcm", "20 places"),
+        ("--folds 3 --split random", "do not go together"),
+        ("--experiment msrpra --k 3", "do not go together"),
+        ("--proposer nothing.py:X", "no Python file"),
+        ("--report ratings.csv", ".html"),
+    ],
+)
+def test_a_mistake_gets_its_cause(nobody, tmp_path, words, cause):
+    one_row = write_tables(tmp_path / "one", checkins="user,place\nana,a")
+    assert cause in nobody.run("evaluate", *words.format(one_row=one_row).split(), status=1).stderr

@@ -1,0 +1,81 @@
+"""The replay, and what is learned from it."""
+
+import numpy as np
+from pytest import approx
+
+from ontology.society import Learned
+from tests.support.data import evidence, town
+from waymoot import softmax
+from waymoot.evidence import row
+from waymoot.history import History
+from waymoot.replay import Replay
+from waymoot.scales import learn_scales, tuned_scales
+
+CITY = {"users": 400, "places": 800, "ratings": 9000, "checkins": 3000}
+
+
+def order_of(known, user):
+    history = known.derive(History)
+    return [known.places.ids[place] for place in history.place[history.of(known.user(user))]]
+
+
+def test_rows_without_times_happened_in_file_order_and_before_timed_ones():
+    known = evidence(
+        ratings=[("ana", "t", 5, "2020-01-01")], checkins=[("ana", "z"), ("bo", "m"), ("ana", "a"), ("ana", "z")]
+    )
+    assert order_of(known, "ana") == ["z", "a", "t"]
+
+
+def test_a_large_file_keeps_its_order_unless_it_is_sorted_by_place():
+    random = np.random.default_rng(0)
+    visits = {f"u{user}": [f"p{place:02}" for place in random.permutation(60)[:20]] for user in range(100)}
+    in_time = evidence(checkins=[(user, place) for user, places in visits.items() for place in places])
+    assert order_of(in_time, "u7") == visits["u7"]
+    by_place = evidence(
+        checkins=sorted(((user, place) for user in visits for place in visits[user]), key=lambda r: r[1])
+    )
+    last = [int(order_of(by_place, user)[-1][1:]) for user in visits]
+    assert np.mean(last) == approx(29.5, abs=6)
+
+
+def test_no_case_of_the_replay_can_see_its_answer_and_every_footing_is_rehearsed():
+    replay = Replay(town(users=150, places=100, ratings=500, checkins=9000))
+    for case in replay.cases:
+        known, _ = row(case.evidence.visits, case.evidence.user(case.request.user))
+        assert len(case.truth)
+        assert not set(known) & set(case.truth)
+        assert not case.request.at or case.evidence.rows["checkins"]["time"].max() < replay.since
+    assert {case.footing for case in replay.cases} == {"new", "thin", "regular", "known, positioned", "new, positioned"}
+
+
+def test_a_write_changes_the_key_of_its_own_users_case_alone():
+    rows = [(f"u{user}", f"p{(user + n) % 9}") for user in range(6) for n in range(5)]
+    before, after = ({c.key for c in Replay(evidence(checkins=r)).cases} for r in (rows, [*rows, ("u0", "p8")]))
+    assert (len(before), len(before - after)) == (6, 1)
+
+
+def test_softmax_recovers_planted_weights_within_its_bounds_and_keeps_the_prior_on_little_data():
+    random = np.random.default_rng(0)
+    tables = random.normal(size=(2000, 20, 3))
+    chosen = (tables @ [1.5, -1, -1] + random.gumbel(size=(2000, 20))).argmax(axis=1)
+    lists = [(table, np.arange(20) == right) for table, right in zip(tables, chosen, strict=True)]
+    prior = np.array([0.5, 0.5, 0.5])
+    assert softmax.fit(lists, prior, np.full(3, -np.inf)) == approx([1.5, -1, -1], abs=0.15)
+    assert softmax.fit(lists, prior, np.array([0, 0, -np.inf]))[1] == 0
+    assert softmax.fit(lists[:5], prior, np.zeros(3)).tolist() == prior.tolist()
+
+
+def test_the_vote_learns_to_follow_an_outsider_who_is_right_and_not_a_founder_who_guesses():
+    replay, random = Replay(town(**CITY)), np.random.default_rng(0)
+
+    def ballots(choose):
+        return Learned(
+            places=replay.whole.places.ids, ballots={case.key: choose(case).tolist() for case in replay.cases}
+        )
+
+    learned = {"Oracle": ballots(lambda case: case.truth), "RatAg": ballots(lambda _: random.permutation(800)[:100])}
+    scales = tuned_scales(["Oracle", "RatAg"], "regular", learn_scales(replay, learned))
+    assert scales["Oracle"][0] > 10 * scales["RatAg"][0] > 0
+    assert all(scale == sorted(scale, reverse=True) and len(scale) == 100 for scale in scales.values())
+    built_in = tuned_scales(["Oracle", "RatAg"], "regular", {})
+    assert built_in["RatAg"][0] > built_in["Oracle"][0]

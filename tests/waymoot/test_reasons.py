@@ -1,0 +1,93 @@
+"""Every kind of reason, checked against the rows by plain sets."""
+
+import math
+import re
+
+from hypothesis import given, settings
+from pytest import approx
+
+from ontology.negotiation import Ballot
+from tests.support.data import evidence, query
+from tests.support.towns import AT, ROWS, USERS
+from waymoot.proposer import cast_ballot, give_reasons
+from waymoot.settings import Paper, Settings
+from waymoot.skills import SKILLS
+
+KINDS = {"taste", "friends", "friends-went", "circle", "trust", "trust-chain", "popular", "distance", "cluster"}
+
+
+class Facts:
+    def __init__(self, rows, user):
+        self.rows, self.user = rows, user
+        self.stars = {(who, place): value for who, place, value in rows["ratings"]}
+        self.went = {(who, place) for who, place, _ in rows["checkins"]}
+        ties = {*rows["friends"], *(pair[::-1] for pair in rows["friends"])}
+        self.friends, self.circle = self._one_and_two_steps(ties)
+        self.trusted, self.chain = self._one_and_two_steps(rows["trust"])
+
+    def _one_and_two_steps(self, ties):
+        first = {other for who, other in ties if who == self.user}
+        return first, {other for who, other in ties if who in first} - first - {self.user}
+
+    def rated_well(self, place):
+        return {who for (who, where), value in self.stars.items() if where == place and value >= 3.5}
+
+    def liked(self, place):
+        return self.rated_well(place) | {who for who, where in self.went - self.stars.keys() if where == place}
+
+    def discreetly(self, liked, rated_well):
+        """Strangers' check-ins count only where three agree."""
+        return len(liked) if len(liked) >= 3 else len(rated_well)
+
+    def check(self, reason, place, at, model):
+        number = float(re.search(r"[\d.]+|$", reason.text)[0] or 1)
+        named = {
+            "friends": self.friends & self.rated_well(place),
+            "friends-went": self.friends & self.liked(place),
+            "trust": self.trusted & self.rated_well(place),
+        }.get(reason.kind, set())
+        assert set(reason.users) == named
+        assert not set(reason.text.split()) & {"ana", "bo", "cy", "di", "ed", "flo"}
+        if named:
+            assert number == len(named)
+        elif reason.kind == "circle":
+            assert number == self.discreetly(self.circle & self.liked(place), self.circle & self.rated_well(place))
+        elif reason.kind == "trust-chain":
+            assert number == len(self.chain & self.rated_well(place))
+        elif reason.kind == "popular":
+            assert number == len(self.liked(place) - {self.user}) >= 3
+        elif reason.kind == "taste":
+            link = re.search(r"who liked (\w)", reason.text)[1]
+            assert self.user in self.liked(link)
+            both = (found(link) & found(place) - {self.user} for found in (self.liked, self.rated_well))
+            assert number == self.discreetly(*both)
+        elif reason.kind == "distance":
+            lat = next(row[2] for row in self.rows["places"] if row[0] == place)
+            km = number / 1000 if " m " in reason.text else number
+            assert km == approx(math.radians(abs(lat - at[0])) * 6371, abs=0.06)
+        else:
+            cluster = dict(zip(model["places"], model["memberships"].argmax(axis=1), strict=True))
+            own = {
+                p for who, p in self.went | self.stars.keys() if who == self.user and self.stars.get((who, p), 5) > 2.5
+            }
+            assert number == sum(cluster.get(p) == cluster[place] for p in own)
+        assert number > 0 or reason.kind == "distance"
+
+
+def test_every_reason_is_true_of_the_store_and_every_kind_comes_up():
+    seen = set()
+
+    @settings(max_examples=300)
+    @given(ROWS, USERS, AT)
+    def reasons_hold(rows, user, at):
+        known, facts = evidence(**rows), Facts(rows, user)
+        for skill in SKILLS.values():
+            proposer = skill(Settings(paper=Paper(rounds=1)))
+            asked = query(known, user, proposer.learn(known), method="tuned", at=at, revisit=True)
+            if isinstance(cast := cast_ballot(proposer, asked), Ballot):
+                for place, reason in give_reasons(proposer, asked, cast.places).reasons.items():
+                    facts.check(reason, place, at, asked.model)
+                    seen.add(reason.kind)
+
+    reasons_hold()
+    assert seen == KINDS

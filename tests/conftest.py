@@ -10,6 +10,7 @@ from tests.support.stage import staged
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 
+os.environ["NUMBA_DISABLE_JIT"] = "1"  # compiling the oracles would take a minute
 for name in [name for name in os.environ if name.startswith(("WAYMOOT_", "PYTHONDONTWRITEBYTECODE"))]:
     del os.environ[name]
 

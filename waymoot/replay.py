@@ -11,18 +11,18 @@ import numpy as np
 import pandas as pd
 
 from ontology.recommendation import Request, Situation
-from waymoot.arrays import Indices, Mask
+from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence import Evidence, row
 from waymoot.history import History
 from waymoot.situation import worked_out
 
-SHARES, ENOUGH = (0.1, 0.2), 6000
-"""A fifth of each user's places is held out, or down to a tenth where that still makes enough. The less is held out,
-the more the rest looks like what a live request is answered from."""
+SHARES = (0.2, 0.1)
+"""A fifth of a user's places is held out, which asks for lasting taste. Every other user has a tenth held out,
+which asks what comes next, from a history as fresh as a live request's."""
 LATER = 0.2
 FEW = 4
 """Up to this many places, a user's history is thin."""
-REGULARS, NEWCOMERS, MOVES = 2500, 900, 3000
+REGULARS, NEWCOMERS, MOVES = 2500, 900, 6000
 NEWCOMER_SHARE, NEWCOMER_SIZES = 0.15, (0, 1, 2)
 NEVER = np.datetime64("NaT")
 SAME_OUTING = np.timedelta64(6, "h")
@@ -79,7 +79,7 @@ def without(evidence: Evidence, entries: Mask, since: np.datetime64 = NEVER) -> 
     return Evidence(evidence.version, evidence.users, evidence.places, evidence.rows | rows)
 
 
-def latest(history: History, share: float) -> Mask:
+def latest(history: History, share: float | Floats) -> Mask:
     """Each user's latest places: that share of them, and at least one of two or more."""
     sizes = history.sizes[history.user]
     return history.age < np.maximum(np.floor(sizes * share + 1e-9), sizes > 1)
@@ -131,8 +131,9 @@ class Replay:
         kept = np.full(len(whole.users), -1)
         kept[self.newcomers] = np.resize(NEWCOMER_SIZES, count)
         kept, half = kept[history.user], history.sizes[history.user] // 2
-        share = float(np.clip(ENOUGH / max(len(history.user), 1), *SHARES))
-        self.latest = np.where(kept < 0, latest(history, share), history.age < half)
+        shares = np.full(len(whole.users), SHARES[0])
+        shares[self.others[1::2]] = SHARES[1]
+        self.latest = np.where(kept < 0, latest(history, shares[history.user]), history.age < half)
         # Moves are asked before the latest fifth of everyone's check-ins. Otherwise other people's later visits would
         # give away which places were about to open or to catch on.
         times = np.sort(whole.rows["checkins"]["time"].dropna().to_numpy())

@@ -1,4 +1,3 @@
-
 import numpy as np
 import pytest
 from pytest import approx
@@ -21,7 +20,6 @@ def values(trials, reference=None):
     return {figure.metric: figure for figure in metrics.summarise(trials, users, reference)}
 
 
-@pytest.mark.filterwarnings("ignore:unsafe cast")
 @pytest.mark.parametrize("k", [3, 10])
 def test_the_metrics_agree_with_ranx(k):
     import ranx

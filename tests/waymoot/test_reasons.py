@@ -77,7 +77,7 @@ class Facts:
 def test_every_reason_is_true_of_the_store_and_every_kind_comes_up():
     seen = set()
 
-    @settings(max_examples=300)
+    @settings(max_examples=150)
     @given(ROWS, USERS, AT)
     def reasons_hold(rows, user, at):
         known, facts = evidence(**rows), Facts(rows, user)

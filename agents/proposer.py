@@ -71,6 +71,7 @@ class ProposerAgent(Member):
         finally:
             if child.returncode is None:
                 child.kill()
+                await child.wait()
         if child.returncode:
             raise WaymootError(f"learning ended with status {child.returncode}; the agent's output has the details")
         return [Learned.model_validate_json(learned)] * len(lessons)

@@ -1,6 +1,6 @@
 """What each rank on each ballot is worth. Under `tuned` it is learned, for each footing, from the replay's ballots."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -91,25 +91,25 @@ class Votes:
 
 
 def _search(votes: Votes, built_ins: list[Floats]) -> Floats:
-    """Start from the best single voter or the built-in weights, and add to a scale while that clearly helps.
+    """Start from the best single voter, or the built-in weights if they do better, and add to a scale while that helps.
 
-    A step must gain more than its standard error. Fitting by likelihood instead lost to the best single voter.
+    A change must gain more than chance would. Fitting by likelihood instead loses to the best single voter.
     """
     count = len(built_ins)
-    alone = [np.outer(np.where(np.arange(count) == voter, 1, LEAST), LOGARITHM) for voter in range(count)]
-    mixes = max([np.array(built_ins), *alone], key=lambda start: votes.quality(start).mean())
-
-    def steps() -> Iterator[Floats]:
-        for direction in np.eye(mixes.size):
-            yield from (mixes + stride * mixes.sum() * direction.reshape(mixes.shape) for stride in STRIDES)
-
+    alone = (np.outer(np.where(np.arange(count) == voter, 1, LEAST), LOGARITHM) for voter in range(count))
+    mixes = max(alone, key=lambda start: votes.quality(start).mean())
+    mixes = _clearly_better(votes, mixes, [np.array(built_ins)], standard_errors=1)
     for _ in range(STEPS if count > 1 else 0):
-        before = votes.quality(mixes)
-        gains = [(votes.quality(step) - before, step) for step in steps()]
-        sure, step = max(
-            ((gain.mean() - gain.std() / np.sqrt(len(gain)), step) for gain, step in gains), key=lambda g: g[0]
-        )
-        if sure <= 0:
+        directions = np.eye(mixes.size).reshape(-1, *mixes.shape)
+        steps = [mixes + stride * mixes.sum() * direction for direction in directions for stride in STRIDES]
+        before, mixes = mixes, _clearly_better(votes, mixes, steps, standard_errors=2)
+        if mixes is before:
             break
-        mixes = step
     return (mixes / mixes.sum(axis=1).max()).round(4)
+
+
+def _clearly_better(votes: Votes, mixes: Floats, rivals: list[Floats], standard_errors: float) -> Floats:
+    """The rival that gains most beyond the margin, or else `mixes` itself."""
+    gains = np.array([votes.quality(rival) for rival in rivals]) - votes.quality(mixes)
+    sure = gains.mean(axis=1) - standard_errors * gains.std(axis=1) / np.sqrt(gains.shape[1])
+    return rivals[sure.argmax()] if sure.max() > 0 else mixes

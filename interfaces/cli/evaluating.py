@@ -95,6 +95,11 @@ def evaluate(
             results = comparison.compare(splits, method, k or 10, home.settings, outsiders, join, progress)
         measured = results.figures()
 
+    if report:
+        from interfaces.report import html_report
+
+        report.write_text(html_report(results, measured), encoding="utf-8")
+        say(f"Wrote {report}.")
     if json:
         rows = measured.astype(object).where(measured.notna(), None).to_dict("records")
         print_json({"title": results.title, "method": results.method, "reference": results.reference, "figures": rows})
@@ -102,11 +107,6 @@ def evaluate(
         print(measured.to_csv(index=False), end="")
     else:
         _print_tables(results, measured)
-    if report:
-        from interfaces.report import html_report
-
-        report.write_text(html_report(results, measured), encoding="utf-8")
-        say(f"Wrote {report}.")
 
 
 def _at_most_one(**options: object) -> None:

@@ -1,8 +1,9 @@
 """Measures the table of `docs/quality.md`, by `waymoot evaluate` on public data, and prints it as Markdown.
 
-Usage, with the `peers` extra: .venv/bin/python scripts/quality.py DATA_FOLDER RESULTS_FOLDER [COLUMN ...]
+Usage, with the `peers` extra: .venv/bin/python scripts/quality.py DATA_FOLDER RESULTS_FOLDER
 
 Each column's figures are kept in RESULTS_FOLDER as JSON, beside its report, and are not measured a second time.
+So are those of the papers' own experiments.
 """
 
 import json
@@ -27,6 +28,11 @@ COLUMNS = {
     "FilmTrust": ("filmtrust", [], [*RANKERS, "SVD"]),
     "CiaoDVD": ("ciaodvd", [], [*RANKERS, "SVD"]),
 }
+PAPERS = {
+    "msrpra on FilmTrust": ("filmtrust", ["--experiment=msrpra", "--users=400"], list[str]()),
+    "ica-fcm on Melbourne": ("melbourne", ["--experiment=ica-fcm"], []),
+    "ica-fcm on timed Gowalla": ("gowalla-timed", ["--experiment=ica-fcm"], []),
+}
 ROWS = [
     *((system, "ndcg") for system in (SOCIETY, *RANKERS, "NearAndPopular", *BASELINES)),
     *((f"{name} (tuned)", "ndcg") for name in SKILLS),
@@ -37,14 +43,14 @@ ROWS = [
 
 
 def measure(column: str, data: Path, results: Path) -> dict[tuple[str, str], Any]:
-    name, options, peers = COLUMNS[column]
+    name, options, peers = (COLUMNS | PAPERS)[column]
     kept = results / f"{column}.json"
     if not kept.exists():
         with TemporaryDirectory() as folder:
             for table, rows in CONVERTERS[name](data / name).items():
                 rows.to_csv(Path(folder, f"{table}.csv"), index=False)
             words = [f"--proposer={Path(__file__).with_name('peers.py')}:{peer}" for peer in peers]
-            words += [*options, "--users=2000", "--json", f"--report={kept.with_suffix('.html')}"]
+            words += ["--users=2000", *options, "--json", f"--report={kept.with_suffix('.html')}"]
             kept.write_bytes(
                 subprocess.check_output([Path(sys.executable).with_name("waymoot"), "evaluate", folder, *words])
             )
@@ -61,9 +67,11 @@ def cell(figure: dict[str, Any] | None) -> str:
     return f"{figure['value']:.4f}" + ("\\*" if figure["p"] is not None and figure["p"] < 0.05 else "")
 
 
-def main(data: str, results: str, *columns: str) -> None:
+def main(data: str, results: str) -> None:
     Path(results).mkdir(parents=True, exist_ok=True)
-    measured = {column: measure(column, Path(data), Path(results)) for column in columns or COLUMNS}
+    measured = {column: measure(column, Path(data), Path(results)) for column in COLUMNS}
+    for experiment in PAPERS:
+        measure(experiment, Path(data), Path(results))
     print("| |", " | ".join(measured), "|")
     print("|---|" + "--:|" * len(measured))
     for system, metric in ROWS:

@@ -60,7 +60,7 @@ class Learn(Content):
 
 
 class Learned(Content):
-    """The model is saved. `ballots` has a list for each case of the replay, as positions in `places`."""
+    """The model is saved. `ballots` has a list for each case of the replay, as positions in `places`, or empty."""
 
     cases: int = 0
     places: list[str] = []

@@ -36,11 +36,10 @@ class Peer(Proposer):
     def learn(self, evidence: Evidence) -> Model:
         replay = Replay(evidence)
         positioned = isinstance(self, NearAndPopular)
-        cases = [
-            case for case in replay.cases if case.evidence is replay.evidence and bool(case.request.at) == positioned
-        ]
+        cases = [case for case in replay.cases if case.footing != "new" and bool(case.request.at) == positioned]
+        rehearsed = cases[0].evidence if cases else replay.evidence
         choices = [(liked, setting) for liked in {False, bool(evidence.ratings.nnz)} for setting in self.GRID]
-        self._use(evidence, *max(choices, key=lambda choice: self._trial(replay.evidence, choice, cases[:CASES])))
+        self._use(evidence, *max(choices, key=lambda choice: self._trial(rehearsed, choice, cases[-CASES:])))
         return {}
 
     def rank(self, query: Query) -> Scores:

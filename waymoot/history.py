@@ -26,6 +26,9 @@ class History:
         self.events = events(evidence)
         keys = self.events["user"].to_numpy(np.int64) * self.shape[1] + self.events["place"].to_numpy()
         pairs, first, pair = np.unique(keys, return_index=True, return_inverse=True)
+        timed = np.flatnonzero(self.events["time"].notna())
+        dated, first_dated = np.unique(pair[timed], return_index=True)
+        first[dated] = timed[first_dated]  # a rating without a time does not make yesterday's visit the oldest
         order = np.lexsort((first, pairs // max(self.shape[1], 1)))
         self.entry_of_event: Indices = np.argsort(order)[pair]
         self.user, self.place = np.divmod(pairs[order], max(self.shape[1], 1))
@@ -35,7 +38,8 @@ class History:
         stars = self.events["rating"].to_numpy(dtype=float)
         self.stars: Floats = np.full(len(pairs), np.nan)
         self.stars[self.entry_of_event[~np.isnan(stars)]] = stars[~np.isnan(stars)]
-        self.liking: Floats = np.where(np.isnan(self.stars), 1, liking(self.stars))
+        self.rated = ~np.isnan(self.stars)
+        self.liking: Floats = np.where(self.rated, liking(self.stars), 1)
         """A bare check-in counts as liking."""
 
     def of(self, user: int | None) -> slice:

@@ -128,14 +128,16 @@ def give_stars(proposer: Proposer, query: Query, ids: list[str]) -> Prediction:
 def rehearse(proposer: Proposer, replay: Replay) -> tuple[Model, Learned]:
     """Tune a proposer. With its model come its ballots on the replay, from which CorAg learns its worth."""
     model, scores = proposer.tune(replay.whole, replay)
+    nothing = np.zeros(0, dtype=int)
     ballots = {
-        case.key: given.places[given.top(Query(case.evidence, case.request))]
+        case.key: given.places[given.top(Query(case.evidence, case.request))] if given else nothing
         for case, given in zip(replay.cases, scores, strict=True)
-        if given
     }
-    named = np.unique(np.concatenate([np.zeros(0, dtype=int), *ballots.values()]))
+    named = np.unique(np.concatenate([nothing, *ballots.values()]))
     numbered = {key: np.searchsorted(named, ballot).tolist() for key, ballot in ballots.items()}
-    return model, Learned(cases=len(ballots), places=replay.whole.places.named(named).tolist(), ballots=numbered)
+    return model, Learned(
+        cases=sum(map(bool, numbered.values())), places=replay.whole.places.named(named).tolist(), ballots=numbered
+    )
 
 
 def load_proposer(source: str) -> type[Proposer]:

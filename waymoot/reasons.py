@@ -1,12 +1,14 @@
 """Reasons that both methods give. Each is true of the store, and within its privacy."""
 
+from typing import Any
+
 import numpy as np
 
 from ontology.recommendation import MAX_IDS, Reason
 from waymoot.arrays import Indices
 from waymoot.evidence import Evidence, row
 from waymoot.geo import distance_km, spoken
-from waymoot.history import LIKED
+from waymoot.history import LIKED, History
 from waymoot.proposer import Query
 
 CROWD = 3
@@ -15,6 +17,18 @@ CROWD = 3
 
 def people(count: int) -> str:
     return "1 person" if count == 1 else f"{count} people"
+
+
+def discreetly(raters: Any, checked_in: Any) -> Any:
+    """A count of strangers, or an array of them, in which those who only checked in show where three agree."""
+    return raters + checked_in * (checked_in >= CROWD)
+
+
+def strangers_who_liked(history: History, place: int, among: Indices | None, besides: int | None) -> int:
+    entries = history.fans_of(place)
+    users = history.user[entries]
+    entries = entries[(users != besides) & (among is None or np.isin(users, among))]
+    return int(discreetly(history.rated[entries].sum(), (~history.rated[entries]).sum()))
 
 
 def fans(evidence: Evidence, users: Indices, place: int) -> list[str]:

@@ -17,13 +17,13 @@ from waymoot.history import History
 from waymoot.situation import worked_out
 
 SHARES = (0.2, 0.1)
-"""A fifth of a user's places is held out, which asks for lasting taste. Every other user has a tenth held out,
+"""A fifth of a user's places is held out, which asks for lasting taste. Half of the users have a tenth held out,
 which asks what comes next, from a history as fresh as a live request's."""
 LATER = 0.2
 FEW = 4
 """Up to this many places, a user's history is thin."""
 REGULARS, NEWCOMERS, MOVES = 2500, 900, 6000
-NEWCOMER_SHARE, NEWCOMER_SIZES = 0.15, (0, 1, 2)
+NEWCOMER_SHARE = 0.15
 NEVER = np.datetime64("NaT")
 SAME_OUTING = np.timedelta64(6, "h")
 
@@ -89,8 +89,8 @@ def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tup
     """A sample of those entries that a user reached from another place within one outing, each with its request."""
     history, places = evidence.derive(History), evidence.places
     events = history.events.assign(entry=history.entry_of_event)
-    events = events.assign(first=~events["entry"].duplicated())
-    events = events[events["time"].notna() & (events["table"] == 1)]
+    events = events[events["table"] == 1]
+    events = events.assign(first=~events["entry"].duplicated()).dropna(subset="time")
     before = events.groupby("user")[["place", "time"]].shift()
     entry = events["entry"].to_numpy()
     is_move = (
@@ -127,19 +127,16 @@ class Replay:
         users = shuffled(whole, np.flatnonzero(history.sizes > 1))
         count = min(NEWCOMERS, int(NEWCOMER_SHARE * len(users)))
         self.newcomers, self.others = users[:count], users[count:]
+        lots = np.array([int(digest(user), 16) % 6 for user in whole.users], dtype=int)[history.user]
         # A newcomer keeps 0 to 2 places, and is asked for the latter half of theirs.
-        kept = np.full(len(whole.users), -1)
-        kept[self.newcomers] = np.resize(NEWCOMER_SIZES, count)
-        kept, half = kept[history.user], history.sizes[history.user] // 2
-        shares = np.full(len(whole.users), SHARES[0])
-        shares[self.others[1::2]] = SHARES[1]
-        self.latest = np.where(kept < 0, latest(history, shares[history.user]), history.age < half)
+        is_new, kept, half = np.isin(history.user, self.newcomers), lots % 3, history.sizes[history.user] // 2
+        self.latest = np.where(is_new, history.age < half, latest(history, np.take(SHARES, lots % 2)))
         # Moves are asked before the latest fifth of everyone's check-ins. Otherwise other people's later visits would
         # give away which places were about to open or to catch on.
         times = np.sort(whole.rows["checkins"]["time"].dropna().to_numpy())
         self.since = times[int(len(times) * (1 - LATER))] if len(times) else NEVER
         self.moves = moves(whole, history.events["time"].to_numpy()[history.first_event] >= self.since, MOVES)
-        self.held = self.latest | ((kept >= 0) & (history.age >= half + kept))
+        self.held = self.latest | (is_new & (history.age >= half + kept))
         self.held[[entry for _, entry in self.moves]] = True
 
     @cached_property

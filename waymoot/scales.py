@@ -51,14 +51,15 @@ def tuned_scales(voters: Sequence[str], footing: str, model: Model) -> dict[str,
 
 
 def learn_scales(replay: Replay, learned: Mapping[str, Learned]) -> Model:
-    """A case that a write changed in the middle of the tuning has another key, and gets no ballot."""
+    """A case that a write changed in the middle of the tuning has another key for some voters, and is left out."""
     index = replay.whole.places.index
     places = {
         voter: np.array([index.get(place, -1) for place in told.places], dtype=int) for voter, told in learned.items()
     }
+    common = [c for c in replay.cases if all(c.key in told.ballots for told in learned.values() if told.ballots)]
     model: Model = {}
     for footing in sorted({case.footing for case in replay.cases}):
-        cases = [case for case in replay.cases if case.footing == footing]
+        cases = [case for case in common if case.footing == footing]
         voters = sorted(voter for voter in learned if any(learned[voter].ballots.get(case.key) for case in cases))
         if len(cases) >= FEWEST_CASES and voters:
             ballots = [[places[v][learned[v].ballots.get(case.key, [])[:MAX_K]] for v in voters] for case in cases]

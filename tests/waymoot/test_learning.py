@@ -54,6 +54,22 @@ def test_a_write_changes_the_key_of_its_own_users_case_alone():
     assert (len(before), len(before - after)) == (6, 1)
 
 
+def test_a_new_user_leaves_nearly_all_other_cases_as_they_were():
+    rows = [(f"u{user}", f"p{(7 * user + n) % 50}") for user in range(100) for n in range(20)]
+    before, after = (
+        {c.key for c in Replay(evidence(checkins=r)).cases} for r in (rows, [*rows, ("v", "p1"), ("v", "p2")])
+    )
+    assert len(before - after) <= 1
+
+
+def test_rating_a_place_without_a_time_keeps_the_move_to_it_and_its_place_in_the_order():
+    places = [(place, None, 0, 0) for place in "abc"]
+    checkins = [("ana", place, f"2026-01-01 1{hour}:00") for hour, place in enumerate("abc")]
+    known = evidence(places, [("ana", "c", 5)], checkins)
+    assert order_of(known, "ana") == ["a", "b", "c"]
+    assert [request.exclude for request, _ in Replay(known).moves] == [["b"]]
+
+
 def test_softmax_recovers_planted_weights_within_its_bounds_and_keeps_the_prior_on_little_data():
     random = np.random.default_rng(0)
     tables = random.normal(size=(2000, 20, 3))

@@ -3,7 +3,7 @@
 import math
 import re
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from pytest import approx
 
 from ontology.negotiation import Ballot
@@ -14,6 +14,13 @@ from waymoot.settings import Paper, Settings
 from waymoot.skills import SKILLS
 
 KINDS = {"taste", "friends", "friends-went", "circle", "trust", "trust-chain", "popular", "distance", "cluster"}
+CROWDED = {
+    "places": [],
+    "ratings": [("ana", "a", 5), ("di", "d", 4)],
+    "checkins": [("bo", "c", None), *((who, place, None) for who in ("cy", "di", "ed", "flo") for place in "ab")],
+    "friends": [("bo", who) for who in ("ana", "cy", "di", "ed")],
+    "trust": [("ana", "bo"), ("bo", "di")],
+}
 
 
 class Facts:
@@ -37,13 +44,13 @@ class Facts:
 
     def discreetly(self, liked, rated_well):
         """Strangers' check-ins count only where three agree."""
-        return len(liked) if len(liked) >= 3 else len(rated_well)
+        return len(liked) if len(liked - rated_well) >= 3 else len(rated_well)
 
     def check(self, reason, place, at, model):
         number = float(re.search(r"[\d.]+|$", reason.text)[0] or 1)
         named = {
             "friends": self.friends & self.rated_well(place),
-            "friends-went": self.friends & self.liked(place),
+            "friends-went": self.friends & {who for who, where in self.went if where == place},
             "trust": self.trusted & self.rated_well(place),
         }.get(reason.kind, set())
         assert set(reason.users) == named
@@ -55,7 +62,7 @@ class Facts:
         elif reason.kind == "trust-chain":
             assert number == len(self.chain & self.rated_well(place))
         elif reason.kind == "popular":
-            assert number == len(self.liked(place) - {self.user}) >= 3
+            assert number == self.discreetly(self.liked(place) - {self.user}, self.rated_well(place) - {self.user}) >= 3
         elif reason.kind == "taste":
             link = re.search(r"who liked (\w)", reason.text)[1]
             assert self.user in self.liked(link)
@@ -67,9 +74,7 @@ class Facts:
             assert km == approx(math.radians(abs(lat - at[0])) * 6371, abs=0.06)
         else:
             cluster = dict(zip(model["places"], model["memberships"].argmax(axis=1), strict=True))
-            own = {
-                p for who, p in self.went | self.stars.keys() if who == self.user and self.stars.get((who, p), 5) > 2.5
-            }
+            own = {p for who, p in self.went | self.stars.keys() if who == self.user}
             assert number == sum(cluster.get(p) == cluster[place] for p in own)
         assert number > 0 or reason.kind == "distance"
 
@@ -79,6 +84,7 @@ def test_every_reason_is_true_of_the_store_and_every_kind_comes_up():
 
     @settings(max_examples=150)
     @given(ROWS, USERS, AT)
+    @example(CROWDED, "ana", None)
     def reasons_hold(rows, user, at):
         known, facts = evidence(**rows), Facts(rows, user)
         for skill in SKILLS.values():

@@ -10,6 +10,7 @@ from tests.support.data import answer_of, ballot, evidence, panel_of, query, sta
 from waymoot.evaluation import splits
 from waymoot.evaluation.comparison import SOCIETY, compare
 from waymoot.history import History
+from waymoot.proposer import give_reasons
 from waymoot.settings import Settings
 from waymoot.skills import SKILLS, DeclaredTrust, Friends, HereAndNow, Taste
 from waymoot.tuned import linear
@@ -100,6 +101,27 @@ def test_strangers_check_ins_reach_frags_ballot_only_where_three_agree():
         ("y", "two"),
     ]
     assert tuned(Friends(), evidence(checkins=checkins, friends=friends)).places == ["shared", "three"]
+
+
+def test_one_strangers_check_in_does_not_open_frags_ballot_to_their_ratings():
+    known = evidence(ratings=stars("bo: a5; zed: x5"), checkins=[("zed", "a")], friends=[("ana", "bo")])
+    assert tuned(Friends(), known).places == ["a"]
+
+
+def test_a_reason_does_not_name_another_users_private_place():
+    known = evidence(["x", {"id": "h", "name": "Bo's flat", "private_to": "bo"}], stars("ana: h5; bo: h5 x5"))
+    assert give_reasons(Taste(), query(known, method="tuned"), ["x"]).reasons == {}
+
+
+def test_ratag_does_not_follow_the_fans_of_a_place_that_the_user_disliked():
+    assert "liked no place" in tuned(Taste(), evidence(ratings=stars("ana: a1; bo: a5 x5"))).refused
+
+
+def test_an_untried_place_that_fits_is_shortlisted_among_hundreds_of_popular_ones():
+    places = [(f"p{n}", None, 48 + n / 1e5, 2, "cafe" if n < 5 else "bar") for n in range(300)]
+    checkins = [(user, place[0]) for user in "wxyz" for place in places] + [("ana", f"p{n}") for n in range(5)]
+    known = evidence([*places, ("new", None, 48, 2, "cafe")], checkins=checkins)
+    assert "new" in tuned(HereAndNow(), known).places
 
 
 def test_contextag_prefers_where_people_go_next():

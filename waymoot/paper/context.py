@@ -1,13 +1,14 @@
 """ContextAg's skill: what is near, or else what is popular. It always has something to propose."""
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from ontology.fields import Position
 from ontology.recommendation import Reason
 from waymoot import reasons
 from waymoot.arrays import Floats, Indices
 from waymoot.catalogue import Catalogue
-from waymoot.evidence import row
+from waymoot.evidence import Evidence, row
 from waymoot.geo import EARTH_KM, distance_km
 from waymoot.proposer import Proposer, Query, Scores
 from waymoot.reasons import CROWD
@@ -28,11 +29,19 @@ class HereAndNow(Proposer):
         return Scores(np.arange(len(values)), values, personal=False)
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        evidence = query.evidence
-        own = dict(zip(*row(evidence.visits, query.user), strict=True))
+        evidence, visitors = query.evidence, query.evidence.derive(_visits_by_place)
 
-        def reason(place: int) -> Reason | None:
-            others, visits = evidence.visitors[place] - (place in own), evidence.popularity[place] - own.get(place, 0)
-            return Reason(kind="popular", text=f"{visits:.0f} visits by {others} people") if others >= CROWD else None
+        def visited(place: int) -> Reason | None:
+            users, visits = row(visitors, place)
+            rated = np.isin(users, row(evidence.raters, place)[0])
+            checkins, others = visits - rated, users != query.user
+            counted = rated + checkins * (((checkins > 0) & others).sum() >= CROWD)
+            count = np.count_nonzero(counted[others])
+            text = f"{counted[others].sum():.0f} visits by {count} people"
+            return Reason(kind="popular", text=text) if count >= CROWD else None
 
-        return [reasons.away(query, place) or reason(place) for place in places]
+        return [reasons.away(query, place) or visited(place) for place in places]
+
+
+def _visits_by_place(evidence: Evidence) -> csc_array:
+    return evidence.visits.tocsc()

@@ -6,7 +6,7 @@ from ontology.recommendation import Reason
 from waymoot import reasons
 from waymoot.arrays import Floats, Indices
 from waymoot.clustering.places import Clusterer
-from waymoot.evidence import Evidence
+from waymoot.evidence import Evidence, row
 from waymoot.history import History
 from waymoot.proposer import Abstain, Model, Query
 from waymoot.tuned.blend import Blend, Signals, shortlist
@@ -41,10 +41,10 @@ class Clusters(Blend):
         return Signals(places, values | nearness(query, places))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        theirs, _ = self._own(query)
-        counts = np.bincount(theirs.argmax(axis=1), minlength=theirs.shape[1])
-        rows = query.evidence.places.align(query.model["places"]).rows[places]
-        alike = counts[query.model["memberships"][rows].argmax(axis=1)] * (rows >= 0)
+        rows, memberships = query.evidence.places.align(query.model["places"]).rows, query.model["memberships"]
+        visited = rows[row(query.evidence.visits, query.user)[0]]
+        counts = np.bincount(memberships[visited[visited >= 0]].argmax(axis=1), minlength=memberships.shape[1])
+        alike = counts[memberships[rows[places]].argmax(axis=1)] * (rows[places] >= 0)
         return [reasons.like_own_places(count) if count else None for count in alike]
 
     @staticmethod

@@ -4,7 +4,7 @@ import numpy as np
 
 from ontology.recommendation import Reason
 from waymoot import reasons
-from waymoot.arrays import Floats, Indices
+from waymoot.arrays import Floats, Indices, best
 from waymoot.history import History
 from waymoot.proposer import Query
 from waymoot.reasons import CROWD
@@ -15,6 +15,7 @@ from waymoot.tuned.standing import STANDING, Standing
 from waymoot.tuned.timing import Timing, phases
 
 HERE_KM, NEARBY_KM = 0.15, 1.5
+UNTRIED = 10
 ON_THE_MOVE = {
     **{"next": 0.3, "next from nearby": 0.1, "same outing": 0.1, "stride from here": 0.1, "own stride": 0.1},
     **{"worth the way": 0.0, "untried next door": 0.0, "as busy as here": 0.0},
@@ -39,7 +40,7 @@ class HereAndNow(Blend):
             places, values = self._on_the_move(query, timing)
             values |= nearness(query, places) | self._cycles(query, timing.rhythm[places])
         else:
-            places, values = shortlist(query, (own.history.fans + 0.5) * own.around()), {}
+            places, values = self._at_home(query, own), {}
         values |= {name: np.log(visits[places] + 0.2) for name, visits in timing.lately.items()}
         personal = own.haunts(places) | own.categories(places) if len(own.places) else {}
         return Signals(places, values | query.evidence.derive(Standing).of(places) | personal, bool(personal))
@@ -48,10 +49,20 @@ class HereAndNow(Blend):
         history = query.evidence.derive(History)
 
         def popular(place: int) -> Reason | None:
-            count = (history.user[history.fans_of(place)] != query.user).sum()
+            count = reasons.strangers_who_liked(history, place, None, query.user)
             return Reason(kind="popular", text=f"popular with {count} people") if count >= CROWD else None
 
         return [reasons.away(query, place) or popular(place) for place in places]
+
+    @staticmethod
+    def _at_home(query: Query, own: Profile) -> Indices:
+        """Popular places around the user's haunts, and the few untried ones that fit best, or they never would be."""
+        around, untried = (
+            own.around() * np.ones(len(query.eligible)),
+            np.flatnonzero((query.evidence.visitors == 0) & query.eligible),
+        )
+        fit = np.log(around[untried]) + own.categories(untried).get("category", 0)
+        return np.union1d(shortlist(query, (own.history.fans + 0.5) * around), untried[best(untried, fit, UNTRIED)])
 
     @staticmethod
     def _on_the_move(query: Query, timing: Timing) -> tuple[Indices, dict[str, Floats]]:

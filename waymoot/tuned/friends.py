@@ -4,11 +4,11 @@ import numpy as np
 
 from ontology.recommendation import MAX_IDS, Reason
 from waymoot import reasons
-from waymoot.arrays import Floats, Indices, best, spans
+from waymoot.arrays import Floats, Indices, Mask, best, spans
 from waymoot.evidence import row
 from waymoot.history import History
 from waymoot.proposer import Abstain, Query
-from waymoot.reasons import CROWD, fans, people
+from waymoot.reasons import CROWD, people
 from waymoot.tuned.blend import Blend, Signals, relative
 from waymoot.tuned.geography import AMONG_HAUNTS, HAUNTS, NEARNESS, among_haunts, nearness
 from waymoot.tuned.neighbours import Company, support
@@ -18,12 +18,16 @@ from waymoot.tuned.ties import backed, second_hand
 SUPPORTS = {"friends": 0.6, "close friends": 0.2, "circle": 0.2, "like friends": 0.1}
 
 
+def shown(history: History, entries: Indices) -> Mask:
+    """Which of some strangers' entries may count: ratings, and check-ins where three agree."""
+    places, rated = history.place[entries], history.rated[entries]
+    return rated | (np.bincount(places, ~rated)[places] >= CROWD)
+
+
 def discreet_support(history: History, strangers: Indices, weights: Floats) -> Floats:
-    """Like `support`, but strangers' check-ins count only where three agree."""
     entries, which = spans(history.indptr, strangers)
-    places, liking = history.place[entries], history.liking[entries]
-    shown = ~np.isnan(history.stars[entries]) | (np.bincount(places, liking == 1)[places] >= CROWD)
-    return np.bincount(places, weights[which] * liking * shown, history.shape[1]).astype(float)
+    amounts = weights[which] * history.liking[entries] * shown(history, entries)
+    return np.bincount(history.place[entries], amounts, history.shape[1]).astype(float)
 
 
 class Friends(Blend):
@@ -45,6 +49,9 @@ class Friends(Blend):
         haunts = np.flatnonzero(close)
         haunts = haunts[best(haunts, close[haunts], HAUNTS)][::-1]
         company = Company(history, haunts, query.user)
+        known = np.isin(company.users, friends)
+        known[~known] = shown(history, company.entries[~known])
+        company.keep(known)
         supports = {
             "friends": support(history, friends, np.ones(len(friends))),
             "close friends": close,
@@ -65,13 +72,13 @@ class Friends(Blend):
         circle, _ = second_hand(evidence.friends, query.user, most=len(evidence.users))
 
         def unrated(place: int) -> Reason | None:
-            content = history.user[history.fans_of(place)]
-            if users := list(evidence.users.to_numpy()[np.intersect1d(content, friends)]):
+            went = np.intersect1d(row(history.by_place, place)[0], friends)
+            if len(went) and np.isin(went, history.user[history.fans_of(place)]).all():
+                users = list(evidence.users.to_numpy()[went])
                 return Reason(
                     kind="friends-went", text=f"{len(users)} of your friends checked in", users=users[:MAX_IDS]
                 )
-            count = len(np.intersect1d(content, circle))
-            count = count if count >= CROWD else len(fans(evidence, circle, place))
+            count = reasons.strangers_who_liked(history, place, circle, query.user)
             return Reason(kind="circle", text=f"{people(count)} with friends in common liked it") if count else None
 
         return [reasons.friends_liked(query, place) or unrated(place) for place in places]

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from waymoot.arrays import Floats, Indices, best, spans
+from waymoot.arrays import Floats, Indices, Mask, best, spans
 from waymoot.history import History
 
 PROFILE = 200
@@ -32,6 +32,9 @@ class Company:
         self.entries: Indices = history.by_place.data[positions[others]]
         self.which: Indices = which[others]
         self.users: Indices = history.user[self.entries]
+
+    def keep(self, mask: Mask) -> None:
+        self.entries, self.which, self.users = self.entries[mask], self.which[mask], self.users[mask]
 
     @cached_property
     def crowd(self) -> Floats:

@@ -69,7 +69,7 @@ def predict(query: Query, places: Indices) -> Floats | None:
 def weigh(replay: Replay) -> Model:
     """Ridge regression of the held-out ratings on the signals, drawn toward the built-in weights."""
     history, evidence = replay.history, replay.evidence
-    held = replay.latest & ~np.isnan(history.stars)
+    held = replay.latest & history.rated
     if not (held.any() and evidence.ratings.nnz):
         return {}
     tables, stars = [], []
@@ -114,7 +114,7 @@ def signals(query: Query, places: Indices) -> Floats:
 
     history = evidence.derive(History)
     entries = history.of(query.user)
-    rated = ~np.isnan(history.stars[entries])
+    rated = history.rated[entries]
     recency = np.exp(-history.age[entries][rated] / 5)
     late = history.stars[entries][rated] - biases.mean - user - biases.place[history.place[entries][rated]]
     _, given = row(evidence.ratings, query.user)

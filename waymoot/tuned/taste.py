@@ -7,7 +7,7 @@ from waymoot.arrays import Floats, Indices
 from waymoot.evidence import Evidence
 from waymoot.history import History
 from waymoot.proposer import Abstain, Model, Query, Scores
-from waymoot.reasons import CROWD, people
+from waymoot.reasons import discreetly, people
 from waymoot.replay import Replay
 from waymoot.tuned import linear, stars
 from waymoot.tuned.blend import Blend, Signals, relative, shortlist
@@ -45,6 +45,8 @@ class Taste(Blend):
         own = Profile(query)
         if not len(own.places):
             raise Abstain("this user has rated and visited nothing yet")
+        if not own.liking.any():
+            raise Abstain("this user has liked no place yet")
         company = own.company
         if not len(company.users):
             raise Abstain("nobody else has been to this user's places yet")
@@ -76,16 +78,16 @@ class Taste(Blend):
         history, company, catalogue = own.history, own.company, query.evidence.places
         fond = (history.liking[company.entries] == 1) & (own.liking[company.which] == 1)
         users, links = company.users[fond], company.which[fond]
-        rated = ~np.isnan(history.stars[company.entries[fond]])
+        rated, nameable = history.rated[company.entries[fond]], catalogue.visible_to(query.request.user)[own.places]
 
         def reason(place: int) -> Reason | None:
             entries = history.fans_of(place)
             likes, rates = np.zeros((2, history.shape[0]), dtype=bool)
-            likes[history.user[entries]], rates[history.user[entries]] = True, ~np.isnan(history.stars[entries])
+            likes[history.user[entries]], rates[history.user[entries]] = True, history.rated[entries]
             everyone, raters = (
                 np.bincount(links[mask], minlength=len(own.places)) for mask in (likes[users], rates[users] & rated)
             )
-            counts = np.where(everyone >= CROWD, everyone, raters) * (own.places != place)
+            counts = discreetly(raters, everyone - raters) * nameable * (own.places != place)
             if not counts.any():
                 return None
             link = int((counts / np.sqrt(company.crowd)).argmax())

@@ -1,5 +1,7 @@
 """Predicted stars: user and place biases, plus what neighbours, similar places and trusted people make of the rest."""
 
+from typing import Any
+
 import numpy as np
 
 from ontology.recommendation import Request
@@ -9,6 +11,7 @@ from waymoot.history import History
 from waymoot.proposer import Model, Query
 from waymoot.replay import Replay, shuffled
 
+Values = dict[str, Any]
 PLACE_PRIOR, USER_PRIOR = 5, 4
 """A bias is shrunk as if this many more ratings had shown none."""
 USERS = 3000
@@ -85,57 +88,82 @@ def weigh(replay: Replay) -> Model:
 
 def signals(query: Query, places: Indices) -> Floats:
     """A row for each place, and a column for each of WEIGHTS."""
-    evidence, biases = query.evidence, query.evidence.derive(Biases)
-    own, mine = row(biases.residuals, query.user)
-    user = 0 if query.user is None else biases.user[query.user]
-    place, count = biases.place[places], len(places)
-    positions, which = spans(biases.by_place.indptr, places)
-    raters, theirs = biases.by_place.indices[positions], biases.by_place.data[positions]
-    theirs = theirs * (raters != query.user)
+    guess = Guess(query, places)
+    values = guess.from_biases() | guess.from_people() | guess.from_places() | guess.from_habits()
+    return np.column_stack([np.broadcast_to(values[name], len(places)) for name in WEIGHTS])
 
-    def weighted_mean(weights: Floats, prior: float) -> Floats:
-        """Of the raters' residuals, shrunk toward none."""
-        return np.bincount(which, weights * theirs, count) / (np.bincount(which, np.abs(weights), count) + prior)
 
-    shared = biases.by_place[:, own].tocsr()
-    overlap = np.diff(shared.indptr)
-    agreement = shared @ mine / np.sqrt((shared.power(2).sum(axis=1) + 2) * (shared.sign().power(2) @ mine**2 + 2))
-    ties = np.zeros(len(evidence.users))
-    for matrix, scale in ((evidence.friends, 1), (evidence.trust, 5)):
-        others, strength = row(matrix, query.user)
-        ties[others] += strength / scale
+class Guess:
+    """The signals for one user and some places. Each is shrunk toward zero where its evidence is thin."""
 
-    columns = biases.by_place[:, places].T
-    together = (columns.sign().power(2) @ shared.sign().power(2)).toarray()
-    similar = (columns @ shared).toarray() / (together + 25)
-    kindred = together / np.sqrt(np.outer(biases.raters[places] + 3, biases.raters[own] + 3))
-    for matrix in (similar, kindred):
-        matrix[places[:, None] == own] = 0
+    def __init__(self, query: Query, places: Indices) -> None:
+        self.evidence, self.user, self.places = query.evidence, query.user, places
+        self.biases = query.evidence.derive(Biases)
+        self.bias = 0 if query.user is None else self.biases.user[query.user]
+        self.own, self.mine = row(self.biases.residuals, query.user)
+        self.shared = self.biases.by_place[:, self.own].tocsr()
+        """Everyone's residuals at the user's own places."""
 
-    history = evidence.derive(History)
-    entries = history.of(query.user)
-    rated = history.rated[entries]
-    recency = np.exp(-history.age[entries][rated] / 5)
-    late = history.stars[entries][rated] - biases.mean - user - biases.place[history.place[entries][rated]]
-    _, given = row(evidence.ratings, query.user)
-    others = np.flatnonzero(overlap)
-    others = others[others != query.user]
-    likeness = (overlap[others] / np.sqrt(biases.rated[others] * max(len(own), 1))) ** 2
-    values = {
-        "mean": 1,
-        "user": user,
-        "place": place,
-        "place, by the user's slope": place * (mine @ biases.place[own]) / (biases.place[own] @ biases.place[own] + 3),
-        "place, by the user's spread": place * (np.sqrt((mine @ mine + 4) / (len(own) + 5)) - 0.9),
-        "place, by the user's mean": place * user,
-        "neighbours": weighted_mean(agreement[raters], 2),
-        "similar places": similar @ mine / (np.abs(similar).sum(axis=1) + 1),
-        "kindred places": kindred**2 @ mine / ((kindred**2).sum(axis=1) + 0.05),
-        "trusted": weighted_mean(ties[raters], 3),
-        "lately": recency @ late / (recency.sum() + 2),
-        "usual": (np.median(given) - given.mean()) * len(own) / (len(own) + 5) if len(own) else 0,
-        "fame": np.log1p(biases.raters[places]) - np.log1p(biases.raters[own]).mean() if len(own) else 0,
-        "the user's kind": likeness @ biases.user[others] / (likeness.sum() + 0.1) / (1 + len(own) / 10),
-        "the place's kind": np.bincount(which, biases.user[raters], count) / (biases.raters[places] + 3),
-    }
-    return np.column_stack([np.broadcast_to(values[name], count) for name in WEIGHTS])
+    def from_biases(self) -> Values:
+        """Some users follow the crowd's verdict more steeply than others."""
+        place, known, mine = self.biases.place[self.places], self.biases.place[self.own], self.mine
+        return {
+            "mean": 1,
+            "user": self.bias,
+            "place": place,
+            "place, by the user's slope": place * (mine @ known) / (known @ known + 3),
+            "place, by the user's spread": place * (np.sqrt((mine @ mine + 4) / (len(mine) + 5)) - 0.9),
+            "place, by the user's mean": place * self.bias,
+        }
+
+    def from_people(self) -> Values:
+        """What the places' raters made of them, weighted by agreement with the user, or by friendship and trust."""
+        biases, shared, count = self.biases, self.shared, len(self.places)
+        positions, which = spans(biases.by_place.indptr, self.places)
+        raters = biases.by_place.indices[positions]
+        theirs = biases.by_place.data[positions] * (raters != self.user)
+
+        def weighted_mean(weights: Floats, prior: float) -> Floats:
+            return np.bincount(which, weights * theirs, count) / (np.bincount(which, np.abs(weights), count) + prior)
+
+        spreads = (shared.power(2).sum(axis=1) + 2) * (shared.sign().power(2) @ self.mine**2 + 2)
+        agreement = shared @ self.mine / np.sqrt(spreads)
+        ties = np.zeros(len(self.evidence.users))
+        for matrix, strongest in ((self.evidence.friends, 1), (self.evidence.trust, 5)):
+            others, strength = row(matrix, self.user)
+            ties[others] += strength / strongest
+        return {
+            "neighbours": weighted_mean(agreement[raters], 2),
+            "trusted": weighted_mean(ties[raters], 3),
+            "the place's kind": np.bincount(which, biases.user[raters], count) / (biases.raters[self.places] + 3),
+        }
+
+    def from_places(self) -> Values:
+        """What the user made of places that are rated alike (similar), or by the same people (kindred)."""
+        columns, raters = self.biases.by_place[:, self.places].T, self.biases.raters
+        together = (columns.sign().power(2) @ self.shared.sign().power(2)).toarray()
+        other = self.places[:, None] != self.own
+        similar = other * (columns @ self.shared).toarray() / (together + 25)
+        kindred = other * together**2 / np.outer(raters[self.places] + 3, raters[self.own] + 3)
+        return {
+            "similar places": similar @ self.mine / (np.abs(similar).sum(axis=1) + 1),
+            "kindred places": kindred @ self.mine / (kindred.sum(axis=1) + 0.05),
+        }
+
+    def from_habits(self) -> Values:
+        """How the user has rated of late and as a rule, and how people who rate the same places do."""
+        biases, count = self.biases, len(self.own)
+        if not count:
+            return dict.fromkeys(("lately", "usual", "fame", "the user's kind"), 0)
+        history = self.evidence.derive(History)
+        entries = history.of(self.user).start + np.flatnonzero(history.rated[history.of(self.user)])
+        given, recency = history.stars[entries], np.exp(-history.age[entries] / 5)
+        left = given - biases.mean - self.bias - biases.place[history.place[entries]]
+        overlap = np.diff(self.shared.indptr) * (np.arange(len(biases.user)) != self.user)
+        likeness = overlap.astype(float) ** 2 / (np.maximum(biases.rated, 1) * count)
+        return {
+            "lately": recency @ left / (recency.sum() + 2),
+            "usual": (np.median(given) - given.mean()) * count / (count + 5),
+            "fame": np.log1p(biases.raters[self.places]) - np.log1p(biases.raters[self.own]).mean(),
+            "the user's kind": likeness @ biases.user / (likeness.sum() + 0.1) / (1 + count / 10),
+        }

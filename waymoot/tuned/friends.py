@@ -5,17 +5,18 @@ import numpy as np
 from ontology.recommendation import MAX_IDS, Reason
 from waymoot import reasons
 from waymoot.arrays import Floats, Indices, Mask, best, spans
-from waymoot.evidence import row
+from waymoot.evidence import Evidence, row
+from waymoot.geo import nearest_km
 from waymoot.history import History
 from waymoot.proposer import Abstain, Query
 from waymoot.reasons import CROWD, people
 from waymoot.tuned.blend import Blend, Signals, relative
 from waymoot.tuned.geography import AMONG_HAUNTS, HAUNTS, NEARNESS, among_haunts, nearness
 from waymoot.tuned.neighbours import Company, support
-from waymoot.tuned.profile import Profile
+from waymoot.tuned.profile import ANCHORS, Profile
 from waymoot.tuned.ties import backed, second_hand
 
-SUPPORTS = {"friends": 0.6, "close friends": 0.2, "circle": 0.2, "like friends": 0.1}
+SUPPORTS = {"friends": 0.6, "close friends": 0.2, "home ground": 0.0, "circle": 0.2, "like friends": 0.1}
 
 
 def shown(history: History, entries: Indices) -> Mask:
@@ -30,6 +31,11 @@ def discreet_support(history: History, strangers: Indices, weights: Floats) -> F
     return np.bincount(history.place[entries], amounts, history.shape[1]).astype(float)
 
 
+def _public_fans(evidence: Evidence) -> Floats:
+    history = evidence.derive(History)
+    return discreet_support(history, np.arange(len(evidence.users)), np.ones(len(evidence.users)))
+
+
 class Friends(Blend):
     WEIGHTS = {
         **{f"log {name}": weight for name, weight in SUPPORTS.items()},
@@ -38,6 +44,7 @@ class Friends(Blend):
         **AMONG_HAUNTS,
         **NEARNESS,
         "fans": 0.3,
+        "many fans": 0.0,
     }
 
     def signals(self, query: Query) -> Signals:
@@ -45,9 +52,10 @@ class Friends(Blend):
         friends, _ = row(evidence.friends, query.user)
         if not len(friends):
             raise Abstain("this user has no friends yet")
-        close = support(history, friends, self._closeness(query, friends))
-        haunts = np.flatnonzero(close)
-        haunts = haunts[best(haunts, close[haunts], HAUNTS)][::-1]
+        closeness = self._closeness(query, friends)
+        close, home = support(history, friends, closeness), self._home_ground(history, friends, closeness)
+        haunts = np.flatnonzero(home)
+        haunts = haunts[best(haunts, home[haunts], HAUNTS)][::-1]
         company = Company(history, haunts, query.user)
         known = np.isin(company.users, friends)
         known[~known] = shown(history, company.entries[~known])
@@ -55,15 +63,17 @@ class Friends(Blend):
         supports = {
             "friends": support(history, friends, np.ones(len(friends))),
             "close friends": close,
+            "home ground": home,
             "circle": discreet_support(history, *second_hand(evidence.friends, query.user)),
-            "like friends": discreet_support(history, *company.nearest(close[haunts] / company.crowd, damping=0.75)),
+            "like friends": discreet_support(history, *company.nearest(home[haunts] / company.crowd, damping=0.75)),
         }
         if not (close.any() or supports["circle"].any()):
             raise Abstain("this user's friends have liked nothing yet")
-        places = backed(query, close, supports["circle"], supports["like friends"])
+        public = evidence.derive(_public_fans)
+        places = backed(query, close, supports["circle"], supports["like friends"], self._around(query, haunts, public))
         values = {name: v for kind, given in supports.items() for name, v in relative(kind, given[places]).items()}
-        values |= {f"friends' {name}": v for name, v in among_haunts(query, places, haunts, close[haunts]).items()}
-        values["fans"] = np.log(np.where(history.fans[places] >= CROWD, history.fans[places], CROWD - 1))
+        values |= {f"friends' {name}": v for name, v in among_haunts(query, places, haunts, home[haunts]).items()}
+        values |= {"fans": np.log(np.maximum(public[places], CROWD - 1)), "many fans": np.log1p(public[places] / 10)}
         return Signals(places, values | Profile(query).haunts(places) | nearness(query, places))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
@@ -82,6 +92,20 @@ class Friends(Blend):
             return Reason(kind="circle", text=f"{people(count)} with friends in common liked it") if count else None
 
         return [reasons.friends_liked(query, place) or unrated(place) for place in places]
+
+    @staticmethod
+    def _around(query: Query, haunts: Indices, fans: Floats) -> Floats:
+        """Popularity near the friends' chief haunts."""
+        points = query.evidence.places.points
+        anchors = points[haunts][points[haunts].any(axis=1)][-ANCHORS:]
+        return fans / (nearest_km(points, anchors) + 5) if len(anchors) else np.zeros(len(fans))
+
+    @staticmethod
+    def _home_ground(history: History, friends: Indices, closeness: Floats) -> Floats:
+        """Where friends keep returning, most of all those who go to few places: where they live, not their travels."""
+        entries, which = spans(history.indptr, friends)
+        weights = closeness[which] * np.sqrt(history.visits[entries]) / history.sizes[friends][which] ** 0.7
+        return np.bincount(history.place[entries], weights * history.liking[entries], history.shape[1]).astype(float)
 
     @staticmethod
     def _closeness(query: Query, friends: Indices) -> Floats:

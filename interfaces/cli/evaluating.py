@@ -145,17 +145,17 @@ def _hold_outs(
 
 
 def _print_tables(results: "Results", measured: "pd.DataFrame") -> None:
-    from waymoot.evaluation.tables import LEGEND, readable
+    from waymoot.evaluation.tables import LEGEND, in_strips, readable
 
     out.print(plain(results.title, "bold"))
     out.print(plain(results.method))
     for group, rows in measured.groupby("group", sort=False):
-        cells = readable(results, rows)
-        grid = table("system", *map(figures, cells.columns[1:]))
-        for line in cells.itertuples(index=False):
-            grid.add_row(*map(plain, line), style="bold" if line[0] == results.reference else "")
         out.print()
         out.print(plain(f"{str(group).capitalize()}: {rows['trials'].iloc[0]:,} lists scored", "bold"))
-        out.print(grid)
+        for cells in in_strips(readable(results, rows), results, out.width):
+            grid = table("system", *map(figures, cells.columns[1:]))
+            for line in cells.itertuples(index=False):
+                grid.add_row(*map(plain, line), style="bold" if line[0] == results.reference else "")
+            out.print(grid)
     out.print()
     out.print(plain(LEGEND.format(reference=results.reference), "dim"))

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy.stats import ttest_rel
@@ -7,7 +8,9 @@ from tests.support.data import ballot, evidence, panel_of, town
 from waymoot.demo.town import Size, generate
 from waymoot.evaluation import metrics, splits
 from waymoot.evaluation.baselines import ClassicRank, FrequentRank, PopularityRank, authority
+from waymoot.evaluation.results import Results
 from waymoot.evaluation.sources import as_stored
+from waymoot.evaluation.tables import in_strips
 from waymoot.evidence import Evidence, row
 from waymoot.history import History
 from waymoot.skills import SKILLS
@@ -134,3 +137,12 @@ def test_changing_the_held_out_rows_changes_no_model():
     ]:
         assert model
         np.testing.assert_equal(model, twin)
+
+
+def test_a_wide_table_is_cut_into_strips_that_fit_and_lose_no_figure():
+    table = pd.DataFrame({"system": ["a", "b"], "k": "10", "ndcg": "0.1234", "map": "0.1234", "rmse": ["0.9000", ""]})
+    strips = list(in_strips(table, Results("", "", "a", ()), width=30))
+    assert [(list(strip), len(strip)) for strip in strips] == [
+        (["system", "k", "ndcg", "map"], 2),
+        (["system", "k", "rmse"], 1),
+    ]

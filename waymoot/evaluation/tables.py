@@ -1,5 +1,7 @@
 """Figures laid out for reading: a row a system, and a column a metric."""
 
+from collections.abc import Hashable, Iterator
+
 import pandas as pd
 
 from waymoot.evaluation.results import Results
@@ -30,3 +32,15 @@ def readable(results: Results, figures: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(rows).fillna("")
     order = ["system", "k", results.setting, results.metrics[0], "±", "p", *results.metrics[1:]]
     return table[[column for column in order if column and column in table]]
+
+
+def in_strips(table: pd.DataFrame, results: Results, width: int) -> Iterator[pd.DataFrame]:
+    """The table cut into strips of columns that fit a terminal. Each names its rows, and leaves out empty ones."""
+    names = [column for column in table if column in ("system", "k", results.setting)]
+    widths = {column: 2 + max(map(len, [str(column), *table[column]])) for column in table}
+    strips: list[list[Hashable]] = [[]]
+    for column in (column for column in table if column not in names):
+        if strips[-1] and sum(widths[other] for other in (*names, *strips[-1], column)) > width:
+            strips.append([])
+        strips[-1].append(column)
+    return (table.loc[(table[strip] != "").any(axis=1), names + strip] for strip in strips)

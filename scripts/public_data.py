@@ -24,9 +24,11 @@ def _gowalla_world(folder: Path) -> Tables:
 
 
 def gowalla(folder: Path) -> Tables:
-    """It has no times. Its three parts are put back in order, so each user's latest fifth is about its test part."""
-    parts = [_columns(folder / f"Gowalla_{part}.txt", "user place count") for part in ("train", "tune", "test")]
-    return _gowalla_world(folder) | {"checkins": pd.concat(parts)}
+    """It has no times, and comes already split: its test part is the table `held`."""
+    train, tune, test = (
+        _columns(folder / f"Gowalla_{part}.txt", "user place count") for part in ("train", "tune", "test")
+    )
+    return _gowalla_world(folder) | {"checkins": pd.concat([train, tune]), "held": test}
 
 
 def gowalla_timed(folder: Path) -> Tables:

@@ -47,13 +47,14 @@ def measure(column: str, data: Path, results: Path) -> dict[tuple[str, str], Any
     kept = results / f"{column}.json"
     if not kept.exists():
         with TemporaryDirectory() as folder:
+            words = []
             for table, rows in CONVERTERS[name](data / name).items():
-                rows.to_csv(Path(folder, f"{table}.csv"), index=False)
-            words = [f"--proposer={Path(__file__).with_name('peers.py')}:{peer}" for peer in peers]
+                file = Path(folder, f"{table}.csv")
+                rows.to_csv(file, index=False)
+                words.append(f"--test={file}" if table == "held" else str(file))
+            words += [f"--proposer={Path(__file__).with_name('peers.py')}:{peer}" for peer in peers]
             words += ["--users=2000", *options, "--json", f"--report={kept.with_suffix('.html')}"]
-            kept.write_bytes(
-                subprocess.check_output([Path(sys.executable).with_name("waymoot"), "evaluate", folder, *words])
-            )
+            kept.write_bytes(subprocess.check_output([Path(sys.executable).with_name("waymoot"), "evaluate", *words]))
     figures = json.loads(kept.read_bytes())["figures"]
     return {(figure["system"], figure["metric"]): figure for figure in figures if figure["group"] == "all users"}
 

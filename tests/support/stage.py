@@ -10,7 +10,7 @@ from behaviours.presence import Announce
 from ontology.accounts import Role
 from ontology.acl import Acl, Performative
 from tests.support.data import load
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE_S, eventually
 from waymoot.store import accounts
 from waymoot.store.database import Store
 from waymoot.store.log import Log
@@ -94,7 +94,7 @@ class Stage:
         acl = Acl(
             sender=str(agent.jid), receiver=self.jid(to), performative=performative, content=content, **parameters
         )
-        return await agent.exchange(acl, 30)
+        return await agent.exchange(acl, PATIENCE_S)
 
 
 @asynccontextmanager

@@ -10,6 +10,7 @@ x-service: &service
   environment: &environment
     WAYMOOT_HOME: /var/lib/waymoot
     WAYMOOT_DEMO: ${WAYMOOT_DEMO:-1}
+    WAYMOOT_ONLINE: ${WAYMOOT_ONLINE:-0}
     WAYMOOT_XMPP_HOST: server
     WAYMOOT_XMPP_PORT: "5222"
   volumes:

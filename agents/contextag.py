@@ -1,4 +1,4 @@
-"""ContextAg knows position and time, and keeps the society's records."""
+"""ContextAg knows position, time, weather and opening hours, and keeps the society's records."""
 
 import asyncio
 from collections.abc import Callable
@@ -21,21 +21,25 @@ from ontology.records import Forget, Receipt, Record
 from ontology.society import CATCH_UP_S, CatchUp, CaughtUp
 from waymoot.access import vet_act
 from waymoot.clock import zone_at
-from waymoot.situation import worked_out
+from waymoot.context import Context, Filling
 from waymoot.skills import HereAndNow
 from waymoot.store import accounts, recording
+from waymoot.weather import Forecasts
 
 T = TypeVar("T")
 
 
 class ContextAg(ProposerAgent):
-    """Describes the situation, records what users do, and proposes what is near or else popular."""
+    """Describes the situation, records what users do, and proposes what suits here and now."""
 
     skill = HereAndNow
 
     async def setup(self) -> None:
         await super().setup()
         await asyncio.to_thread(zone_at, 0, 0)  # the first look-up loads the map of time zones
+        settings = self.home.settings
+        self.context = Context(self.store, Forecasts(settings.weather_url) if settings.online else None)
+        self._lookouts = ThreadPoolExecutor(32)  # for each conversation, so that none waits for another's weather
         self.offer(Service(Ontology.RECOMMENDATION, Performative.QUERY_REF, Request, COORDINATOR, self.describe))
         # Writes and their log take turns, so a user's earlier writes are in the log by the time it is erased.
         self._scribe = ThreadPoolExecutor(1)
@@ -44,20 +48,26 @@ class ContextAg(ProposerAgent):
         )
 
     async def describe(self, _talk: Conversation, _sender: Account, requests: list[Request]) -> list[Briefing]:
-        version = self.store.version()
-        return [Briefing(situation=worked_out(request), version=version) for request in requests]
+        return await asyncio.wrap_future(self._lookouts.submit(self.context.brief, requests))
 
     async def record(self, talk: Conversation, sender: Account, records: list[Record]) -> list[Receipt | Problem]:
         due = talk.transcript[0].message.reply_by
 
-        def write(record: recording.Write) -> Receipt | Problem:
+        def write(record: recording.Write, filling: Filling) -> Receipt | Problem:
             if due and due < datetime.now(UTC):
                 return Problem(error="it was not written, as its reply-by had passed")
-            return recording.record(self.store, record, for_both=sender.role == Role.OPERATOR)
+            filled = record.model_copy(update=filling.columns)
+            outcome = recording.record(self.store, filled, for_both=sender.role == Role.OPERATOR)
+            if isinstance(outcome, Problem) or outcome.note:
+                return outcome
+            return Receipt(
+                version=outcome.version, note=filling.note and f"done, but {filling.note}", filled=filling.columns
+            )
 
+        fillings = await asyncio.wrap_future(self._lookouts.submit(self.context.fill, records))
         return [
-            await (self.forget(record.user) if isinstance(record, Forget) else self._in_turn(write, record))
-            for record in records
+            await (self.forget(record.user) if isinstance(record, Forget) else self._in_turn(write, record, filling))
+            for record, filling in zip(records, fillings, strict=True)
         ]
 
     async def forget(self, user: str) -> Receipt:

@@ -98,9 +98,7 @@ class CorAg(Member):
             if not isinstance(briefing, Briefing):
                 briefing = Briefing(situation=stated(request), version=self.store.version())
             request = request.model_copy(update={"method": request.method or self.home.settings.method})
-            calls.append(
-                Call(request=request, situation=briefing.situation, version=briefing.version, generation=generation)
-            )
+            calls.append(Call(request=request, generation=generation, **dict(briefing)))
         return calls
 
     def vet(self, client: Account, request: Request) -> Problem | None:

@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import Any
 
-from ontology.accounts import CONTEXTAG, CORAG, RATAG
+from ontology.accounts import CLUSTERAG, CONTEXTAG, CORAG, RATAG
 
-FOUNDERS = (CORAG, CONTEXTAG, RATAG, "FrAg", "TrAg", "ClusterAg")
+FOUNDERS = (CORAG, CONTEXTAG, RATAG, "FrAg", "TrAg", CLUSTERAG)
 
 
 def founder(name: str) -> Any:

@@ -8,6 +8,7 @@ from ontology.content import Strict
 CORAG = "CorAg"
 CONTEXTAG = "ContextAg"
 RATAG = "RatAg"
+CLUSTERAG = "ClusterAg"
 OPERATOR = "operator"
 
 

@@ -14,6 +14,8 @@ class Briefing(Content):
 
     situation: Situation
     version: int
+    notes: list[str] = []
+    """What it could not find out."""
 
     def gist(self) -> str:
         return ", ".join([*(self.situation.words() or ["no time or place given"]), f"store version {self.version}"])
@@ -26,6 +28,7 @@ class Call(Content):
     situation: Situation
     version: int
     generation: int
+    notes: list[str] = []
 
     def gist(self) -> str:
         return self.request.gist()
@@ -66,12 +69,14 @@ class Award(Content):
 
 class Explanation(Content):
     reasons: dict[Id, Reason] = {}
+    remarks: dict[Id, Reason] = {}
+    """Where the situation spoke for a place. Voters tend to agree on that, so an answer keeps one."""
 
     def gist(self) -> str:
         return "; ".join(f"{place}: {reason.text}" for place, reason in self.reasons.items()) or "no reasons"
 
     def mentions(self) -> set[str]:
-        return {user for reason in self.reasons.values() for user in reason.users}
+        return {user for reason in (*self.reasons.values(), *self.remarks.values()) for user in reason.users}
 
 
 class StarsWanted(Award):

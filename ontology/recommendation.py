@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from ontology.content import Content, Strict
 from ontology.fields import OMITTED, Id, Position, Time
-from ontology.vocabulary import Daytime, Mood, Season, Weather
+from ontology.vocabulary import Daytime, Mood, Season, Weather, Weekday
 
 MAX_K = 100
 MAX_IDS = 10_000
@@ -24,6 +24,7 @@ class Request(Content):
     mood: Mood | None = OMITTED
     radius_km: Annotated[float, Field(gt=0)] | None = OMITTED
     categories: Ids | None = OMITTED
+    open_now: bool | None = OMITTED
     exclude: Ids | None = OMITTED
     candidates: Ids | None = OMITTED
     revisit: bool = False
@@ -42,6 +43,18 @@ class Request(Content):
         """Where ballots are cut."""
         return self.k if self.method == "paper" else MAX_K
 
+    @property
+    def has_clock(self) -> bool:
+        """Whether it tells what the asker's clock shows."""
+        return bool(self.at or self.when)
+
+    @property
+    def wants_open(self) -> bool:
+        """Whether places that are known to be closed are left out. Only a stated filter removes a candidate."""
+        if self.open_now is None:
+            return self.candidates is None and self.has_clock
+        return self.open_now
+
     def invites(self, voter: str) -> bool:
         return self.voters is None or voter.lower() in (name.lower() for name in self.voters)
 
@@ -55,13 +68,15 @@ class Request(Content):
 
 class Situation(Strict):
     local_time: datetime | None = None
+    """Without an offset, it is the time on each place's own clock."""
     daytime: Daytime | None = None
+    weekday: Weekday | None = None
     season: Season | None = None
     weather: Weather | None = None
     mood: Mood | None = None
 
     def words(self) -> list[str]:
-        return [word for word in (self.season, self.daytime, self.weather, self.mood) if word]
+        return [word for word in (self.season, self.weekday, self.daytime, self.weather, self.mood) if word]
 
 
 class Reason(Strict):
@@ -80,6 +95,7 @@ class Place(Strict):
     lat: float | None
     lon: float | None
     distance_km: float | None
+    open_until: datetime | None
     rating: float | None
     points: int
     ranks: dict[str, int]

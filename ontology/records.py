@@ -112,6 +112,8 @@ class Receipt(Content):
 
     version: int
     note: str | None = None
+    filled: dict[str, str | float] = {}
+    """The context that ContextAg worked out for a visit, by column."""
 
     def gist(self) -> str:
         return f"{self.note or 'done'}; store version {self.version}"

@@ -1,31 +1,40 @@
 """The words for a situation, taken in any letter case and with their obvious synonyms."""
 
+import re
 from enum import StrEnum
 from typing import Self
 
 SYNONYMS = {
-    "sunny": ("sun", "sunshine", "shine", "clear", "clear sky"),
+    "sunny": ("sun", "sunshine", "shine", "clear", "clear sky", "fair"),
     "cloudy": ("cloud", "clouds", "overcast", "partly cloudy"),
-    "rainy": ("rain", "raining", "drizzle", "showers"),
+    "rainy": ("rain", "raining", "drizzle", "shower", "showers", "wet"),
     "stormy": ("storm", "thunder", "thunderstorm"),
     "snowy": ("snow", "snowing", "sleet"),
-    "foggy": ("fog", "mist", "misty"),
+    "cold": ("chilly", "freezing"),
+    "foggy": ("fog", "mist", "misty", "haze", "hazy"),
+    "humid": ("muggy",),
     "moderate": ("mild", "medium"),
-    "normal": ("natural", "neutral", "calm"),
-    "upset": ("sad", "angry"),
-    "excited": ("active",),
-    "tired": ("lazy",),
-    "light": ("low",),
-    "heavy": ("high",),
+    "normal": ("natural", "neutral", "calm", "relaxed"),
+    "happy": ("cheerful", "glad", "joyful"),
+    "nervous": ("stressed", "tense"),
+    "upset": ("sad", "angry", "unhappy"),
+    "excited": ("active", "energetic"),
+    "tired": ("lazy", "sleepy", "exhausted"),
+    "worried": ("anxious",),
+    "light": ("low", "quiet"),
+    "heavy": ("high", "busy", "congested"),
     "autumn": ("fall",),
-    "noon": ("midday",),
+    "morning": ("dawn",),
+    "noon": ("midday", "lunchtime"),
+    "evening": ("dusk",),
+    "night": ("midnight", "nighttime", "night time"),
 }
 
 
 class Word(StrEnum):
     @classmethod
     def _missing_(cls, value: object) -> Self | None:
-        text = str(value).strip().casefold()
+        text = " ".join(re.split(r"[\s_-]+", str(value).strip().casefold()))
         return next((word for word in cls if text == word or text in SYNONYMS.get(word, ())), None)
 
 
@@ -72,6 +81,16 @@ class Daytime(Word):
     NIGHT = "night"
 
 
+class Weekday(Word):
+    MONDAY = "monday"
+    TUESDAY = "tuesday"
+    WEDNESDAY = "wednesday"
+    THURSDAY = "thursday"
+    FRIDAY = "friday"
+    SATURDAY = "saturday"
+    SUNDAY = "sunday"
+
+
 VOCABULARY: dict[str, type[Word]] = {
     "weather": Weather,
     "mood": Mood,
@@ -79,3 +98,4 @@ VOCABULARY: dict[str, type[Word]] = {
     "season": Season,
     "daytime": Daytime,
 }
+"""The words that a visit is recorded with, by column."""

@@ -73,10 +73,35 @@ def ciaodvd(folder: Path) -> Tables:
     return _films(ratings, _columns(folder / "trusts.txt", "user trusts _degree", ","))
 
 
+def south_tyrol(folder: Path) -> Tables:
+    """Its words are numbers. A rating's date is when it was entered, not when the visit was, so it is dropped."""
+    rows = pd.read_csv(folder / "Data_STS.csv", sep="\t", dtype=str).rename(
+        columns={"userID": "user", "itemID": "place"}
+    )
+    words = {
+        "weather": ["clear sky", "sunny", "cloudy", "rainy", "thunderstorm", "snowing"],
+        "mood": ["happy", "sad", "active", "lazy"],
+        "daytime": ["morning", "noon", "afternoon", "evening", "night"],
+        "season": ["spring", "summer", "autumn", "winter"],
+    }
+    context = {name: rows[name].map({str(n): word for n, word in enumerate(words[name], 1)}) for name in words}
+    kinds = rows.groupby("place")[["category1", "category2", "category3"]].first()
+    return {
+        "places": kinds.stack()
+        .dropna()
+        .groupby("place")
+        .agg(";".join)
+        .rename_axis("id")
+        .reset_index(name="categories"),
+        "ratings": rows[["user", "place", "rating"]].assign(**context),
+    }
+
+
 CONVERTERS: dict[str, Callable[[Path], Tables]] = {
     "gowalla": gowalla,
     "gowalla-timed": gowalla_timed,
     "melbourne": melbourne,
     "filmtrust": filmtrust,
     "ciaodvd": ciaodvd,
+    "south-tyrol": south_tyrol,
 }

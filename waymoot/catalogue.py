@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import tzinfo
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from waymoot.arrays import Floats, Indices, Mask
+from waymoot.clock import zone_at
 from waymoot.geo import on_globe
+from waymoot.hours import Hours
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Catalogue:
         self.names: list[str | None] = [name if isinstance(name, str) else None for name in self.table["name"]]
         self.lat: Floats = self.table["lat"].to_numpy(dtype=float)
         self.lon: Floats = self.table["lon"].to_numpy(dtype=float)
-        self._private: Mask = self.table["private_to"].notna().to_numpy()
+        self.public: Mask = self.table["private_to"].isna().to_numpy()
         self._owned = self.table.groupby("private_to").indices
         self._alignments: dict[int, Alignment] = {}
 
@@ -66,7 +69,7 @@ class Catalogue:
 
     def visible_to(self, user: str) -> Mask:
         """A private place exists for its owner alone."""
-        mask = ~self._private
+        mask = self.public.copy()
         mask[self._owned.get(user, [])] = True
         return mask
 
@@ -83,6 +86,26 @@ class Catalogue:
         return np.nan_to_num(on_globe(self.lat, self.lon))
 
     @cached_property
+    def zones(self) -> list[tzinfo]:
+        """The time zones that occur. A place without a position is in UTC."""
+        return list(dict.fromkeys(self._zone_of))
+
+    @cached_property
+    def zone(self) -> Indices:
+        """Which of `zones` each place is in."""
+        numbers = {zone: number for number, zone in enumerate(self.zones)}
+        return np.array([numbers[zone] for zone in self._zone_of], dtype=int)
+
+    @cached_property
+    def hours(self) -> Hours:
+        return Hours(zip(self.table["opening_hours"], self._zone_of, self.lat.tolist(), self.lon.tolist(), strict=True))
+
+    @cached_property
+    def outdoor(self) -> Floats:
+        """1 or 0, or NaN where it is not known."""
+        return self.table["outdoor"].astype(float).to_numpy()
+
+    @cached_property
     def categories(self) -> list[str]:
         return sorted(self._by_category)
 
@@ -94,6 +117,10 @@ class Catalogue:
         columns = np.repeat(np.arange(len(members)), [len(group) for group in members])
         shares = 1 / np.bincount(places)[places]
         return csr_array((shares, (places, columns)), shape=(len(self), len(members)))
+
+    @cached_property
+    def _zone_of(self) -> list[tzinfo]:
+        return list(map(zone_at, self.lat.tolist(), self.lon.tolist()))
 
     @cached_property
     def _by_category(self) -> dict[str, list[int]]:

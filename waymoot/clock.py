@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from tzfpy import get_tz
 
-from ontology.vocabulary import Daytime, Season
+from ontology.vocabulary import Daytime, Season, Weekday
 
 DAYTIME_OF_HOUR = (
     [Daytime.NIGHT] * 5
@@ -16,6 +16,7 @@ DAYTIME_OF_HOUR = (
     + [Daytime.EVENING] * 4
     + [Daytime.NIGHT] * 2
 )
+WEEKDAYS = list(Weekday)
 SEASON_OF_QUARTER = [Season.WINTER, Season.SPRING, Season.SUMMER, Season.AUTUMN]
 
 
@@ -27,8 +28,15 @@ def zone_at(lat: float | None, lon: float | None) -> tzinfo:
 
 
 def in_zone(moment: datetime, zone: tzinfo) -> datetime:
-    """A time without an offset is taken as local time there."""
-    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+    """A time without an offset is taken as local time there.
+
+    Of an hour that daylight saving repeats it is the first; in one that is skipped, the clock has moved on.
+    """
+    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC).astimezone(zone)
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
 
 
 def season_of(month: int, southern: bool) -> Season:

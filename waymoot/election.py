@@ -7,7 +7,7 @@ import numpy as np
 
 from ontology.content import Content, Problem, Refusal
 from ontology.negotiation import Award, Ballot, Call, Explanation, Poll, Prediction, StarsWanted
-from ontology.recommendation import Answer, Place, Reason
+from ontology.recommendation import Answer, Place
 from waymoot.arrays import best
 from waymoot.eligibility import eligible
 from waymoot.evidence import Evidence
@@ -31,7 +31,7 @@ class Election:
         self.evidence = evidence
         self.call = call
         self.request = call.request
-        self.eligible = eligible(evidence, self.request)
+        self.eligible = eligible(evidence, self.request, call.situation)
         self.bids = bids
         self.missing = in_precedence(name for name in proposers if self.request.invites(name) and name not in bids)
         self.ballots: dict[str, Ballot] = {}
@@ -74,7 +74,7 @@ class Election:
         prediction: Content | None = None,
     ) -> Answer:
         ratings = self._predicted(prediction) if self.tuned else self._mean_of_ballots()
-        reasons = {voter: result.reasons for voter, result in results.items() if isinstance(result, Explanation)}
+        reasons = {voter: result for voter, result in results.items() if isinstance(result, Explanation)}
         return Answer(
             conversation=conversation,
             method=self.request.method,
@@ -125,32 +125,31 @@ class Election:
         stars = baseline(self.evidence, self.evidence.user(self.request.user), self.evidence.places.find(ids))
         return {} if stars is None else dict(zip(ids, stars.tolist(), strict=True))
 
-    def _place(self, winner: Standing, rating: float | None, reasons: Mapping[str, Mapping[str, Reason]]) -> Place:
+    def _place(self, winner: Standing, rating: float | None, told: Mapping[str, Explanation]) -> Place:
         places = self.evidence.places
         index = places.index[winner.place]
         lat, lon = places.lat[index], places.lon[index]
         located = not np.isnan(lat)
-        at = self.request.at
-        keenest_first = sorted(winner.ranks, key=lambda voter: -winner.points_by[voter])
+        at, time = self.request.at, self.call.situation.local_time
+        keenest_first = sorted(filter(told.__contains__, winner.ranks), key=lambda voter: -winner.points_by[voter])
+        reasons = [(voter, told[voter].reasons.get(winner.place)) for voter in keenest_first]
+        remarks = [(voter, remark) for voter in keenest_first if (remark := told[voter].remarks.get(winner.place))]
         return Place(
             id=winner.place,
             name=places.names[index],
             lat=lat if located else None,
             lon=lon if located else None,
             distance_km=round(float(distance_km(at, lat, lon)), 3) if at and located else None,
+            open_until=time and places.hours.open_until(index, time, self.request.has_clock),
             rating=rating and round(rating, 3),
             points=winner.points,
             ranks=winner.ranks,
             points_by=winner.points_by,
-            reasons=[
-                reason.model_copy(update={"by": voter})
-                for voter in keenest_first
-                if (reason := reasons.get(voter, {}).get(winner.place))
-            ],
+            reasons=[reason.model_copy(update={"by": voter}) for voter, reason in reasons + remarks[:1] if reason],
         )
 
     def _notes(self) -> list[str]:
-        notes = []
+        notes = list(self.call.notes)
         if not self.winners:
             notes.append(self._why_empty())
         elif not any(ballot.personal for ballot in self.ballots.values()):
@@ -170,6 +169,11 @@ class Election:
             return "the store holds no places yet: import places.csv, ratings.csv or checkins.csv with `waymoot import`"
         if self.eligible.any():
             return "none of the voters asked for had anything to propose"
-        if eligible(self.evidence, self.request.model_copy(update={"revisit": True})).any():
+        if self._any_eligible(open_now=False):
+            return "every place that fits is closed then; set `open_now` to false to see them"
+        if self._any_eligible(open_now=False, revisit=True):
             return "this user has been to every place that fits; set `revisit` to see those again"
         return "no place passes the request's filters"
+
+    def _any_eligible(self, **changes: bool) -> bool:
+        return bool(eligible(self.evidence, self.request.model_copy(update=changes), self.call.situation).any())

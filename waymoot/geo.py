@@ -22,6 +22,12 @@ def on_globe(lat: Floats, lon: Floats) -> Floats:
     return EARTH_KM * np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
 
 
+def centre_of(points: Floats) -> Position:
+    """Of points on the globe, so that it is right across the date line too."""
+    x, y, z = points.sum(axis=0)
+    return float(np.degrees(np.arctan2(z, np.hypot(x, y)))), float(np.degrees(np.arctan2(y, x)))
+
+
 def chord_km(these: Floats, those: Floats) -> Floats:
     """Straight-line distances between two sets of points on the globe: for ranking, as good as the haversine."""
     return np.sqrt(np.maximum(2 * EARTH_KM**2 - 2 * these @ those.T, 0))
@@ -33,4 +39,4 @@ def nearest_km(these: Floats, those: Floats) -> Floats:
 
 
 def spoken(km: float) -> str:
-    return f"{round(km * 1000, -1):.0f} m" if km < 0.995 else f"{km:.1f} km"
+    return f"{round(km * 1000, -1):.0f} m" if km < 0.995 else f"{km:.1f} km" if km < 99.95 else f"{km:,.0f} km"

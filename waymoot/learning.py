@@ -14,14 +14,17 @@ from waymoot.store.mirror import Mirror
 
 
 def command(proposer: Proposer, name: str, generation: int, home: Home) -> list[str]:
-    """What to run to have a model learned and saved. It prints the message that says so."""
+    """What to run to have a model learned and saved. It prints the message that says so.
+
+    Anyone on the machine can read a command line, so it lacks the URLs that may hold a key.
+    """
     source = f"{inspect.getfile(type(proposer))}:{type(proposer).__name__}"
-    settings = home.settings.model_copy(update={"demo": home.demo}).model_dump_json()
+    settings = home.settings.model_copy(update={"demo": home.demo}).model_dump_json(exclude={"weather_url"})
     return [sys.executable, "-P", "-m", __name__, source, name, str(generation), settings]
 
 
 def main(source: str, name: str, generation: str, settings_json: str) -> None:
-    os.nice(10)
+    os.nice(5)  # any lower, and a first tuning starves on a busy machine
     settings = Settings.model_validate_json(settings_json)
     store = Store.open(Home(settings, settings.demo))
     with os.fdopen(os.dup(1), "w", encoding="utf-8") as result:

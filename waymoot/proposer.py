@@ -19,6 +19,7 @@ from ontology.society import Learned
 from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.eligibility import eligible
 from waymoot.evidence import Evidence
+from waymoot.habits import Occasion
 from waymoot.replay import Replay
 from waymoot.settings import Settings
 
@@ -44,7 +45,11 @@ class Query:
 
     @cached_property
     def eligible(self) -> Mask:
-        return eligible(self.evidence, self.request)
+        return eligible(self.evidence, self.request, self.situation)
+
+    @cached_property
+    def occasion(self) -> Occasion:
+        return Occasion(self.evidence.places, self.request, self.situation, self.model)
 
 
 @dataclass(frozen=True)
@@ -93,6 +98,10 @@ class Proposer(ABC):
         """A reason, or None, for each of its places that won."""
         return [None] * len(places)
 
+    def remark(self, query: Query, places: Indices) -> list[Reason | None]:
+        """For each of its places that won, how the situation spoke for it, or None."""
+        return [None] * len(places)
+
     def predict(self, query: Query, places: Indices) -> Floats | None:
         """Stars for the places that won. Only RatAg is asked."""
         return None
@@ -114,8 +123,11 @@ def cast_ballot(proposer: Proposer, query: Query) -> Ballot | Refusal:
 
 def give_reasons(proposer: Proposer, query: Query, ids: list[str]) -> Explanation:
     places = query.evidence.places.find(ids)
-    reasons = zip(places, proposer.explain(query, places), strict=True)
-    return Explanation(reasons={query.evidence.places.ids[place]: reason for place, reason in reasons if reason})
+
+    def by_id(reasons: list[Reason | None]) -> dict[str, Reason]:
+        return {query.evidence.places.ids[place]: why for place, why in zip(places, reasons, strict=True) if why}
+
+    return Explanation(reasons=by_id(proposer.explain(query, places)), remarks=by_id(proposer.remark(query, places)))
 
 
 def give_stars(proposer: Proposer, query: Query, ids: list[str]) -> Prediction:
@@ -130,7 +142,7 @@ def rehearse(proposer: Proposer, replay: Replay) -> tuple[Model, Learned]:
     model, scores = proposer.tune(replay.whole, replay)
     nothing = np.zeros(0, dtype=int)
     ballots = {
-        case.key: given.places[given.top(Query(case.evidence, case.request))] if given else nothing
+        case.key: given.places[given.top(Query(case.evidence, case.request, case.situation))] if given else nothing
         for case, given in zip(replay.cases, scores, strict=True)
     }
     named = np.unique(np.concatenate([nothing, *ballots.values()]))

@@ -1,7 +1,5 @@
 """Reasons that both methods give. Each is true of the store, and within its privacy."""
 
-from typing import Any
-
 import numpy as np
 
 from ontology.recommendation import MAX_IDS, Reason
@@ -9,19 +7,12 @@ from waymoot.arrays import Indices
 from waymoot.evidence import Evidence, row
 from waymoot.geo import distance_km, spoken
 from waymoot.history import LIKED, History
+from waymoot.privacy import discreetly
 from waymoot.proposer import Query
-
-CROWD = 3
-"""Check-ins are private: a reason speaks of strangers' only where this many agree."""
 
 
 def people(count: int) -> str:
     return "1 person" if count == 1 else f"{count} people"
-
-
-def discreetly(raters: Any, checked_in: Any) -> Any:
-    """A count of strangers, or an array of them, in which those who only checked in show where three agree."""
-    return raters + checked_in * (checked_in >= CROWD)
 
 
 def strangers_who_liked(history: History, place: int, among: Indices | None, besides: int | None) -> int:

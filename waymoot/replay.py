@@ -110,6 +110,7 @@ def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tup
                 user=ids[user],
                 at=(places.lat[start], places.lon[start]),
                 when=when.to_pydatetime().replace(tzinfo=UTC),
+                open_now=False,  # today's hours say nothing of that day
                 exclude=[places.ids[start]],
             ),
             entry,
@@ -144,6 +145,11 @@ class Replay:
         return without(self.whole, self.held)
 
     @cached_property
+    def earlier(self) -> Evidence:
+        """What moves are asked from."""
+        return without(self.whole, self.held, self.since)
+
+    @cached_property
     def cases(self) -> list[Case]:
         history, ids = self.history, self.whole.users.to_numpy()
         wanted = self.latest & (history.liking == 1) & self.evidence.offered[history.place]
@@ -153,6 +159,5 @@ class Replay:
                 if len(truth := history.place[history.of(user)][wanted[history.of(user)]]):
                     yield Case(self.evidence, Request(user=ids[user]), truth)
 
-        earlier = without(self.whole, self.held, self.since) if self.moves else self.evidence
-        on_the_move = (Case(earlier, request, history.place[[entry]]) for request, entry in self.moves)
+        on_the_move = (Case(self.earlier, request, history.place[[entry]]) for request, entry in self.moves)
         return [*asked(self.newcomers), *islice(asked(self.others), REGULARS), *on_the_move]

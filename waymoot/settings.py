@@ -46,6 +46,8 @@ class Settings(BaseSettings):
 
     home: File = user_data_path("waymoot")
     demo: bool = False
+    online: bool = False
+    weather_url: Annotated[str, Field(pattern=r"^https?://[^/\s]")] = "https://api.open-meteo.com/v1/forecast"
     method: Method = "tuned"
     paper: Paper = Paper()
     store_url: Annotated[str, Field(pattern="^sqlite:///.")] | None = None

@@ -39,6 +39,9 @@ class ByMethod(Proposer):
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         return self._for(query).explain(query, places)
 
+    def remark(self, query: Query, places: Indices) -> list[Reason | None]:
+        return self._for(query).remark(query, places)
+
     def predict(self, query: Query, places: Indices) -> Floats | None:
         return self._for(query).predict(query, places)
 

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from interfaces.cli import accounts, asking, data, evaluating, recording, running, status, tracing
+from interfaces.cli import accounts, asking, clusters, data, evaluating, recording, running, status, tracing
 from interfaces.cli.terminal import complain
 from ontology.errors import WaymootError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (running, status, asking, recording, data, tracing, evaluating):
+for module in (running, status, asking, recording, data, tracing, clusters, evaluating):
     app.add_typer(module.commands)
 app.add_typer(accounts.commands, name="account")
 

@@ -32,6 +32,10 @@ def ask(
     mood: Annotated[str | None, typer.Option(help="Such as happy or tired.")] = None,
     radius_km: Annotated[float | None, typer.Option(help="Only places this close to --at.")] = None,
     categories: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only places in one of these.")] = None,
+    open_now: Annotated[
+        bool | None,
+        typer.Option("--open-now/--no-open-now", help="Leave closed places out. The default with --at or --when."),
+    ] = None,
     exclude: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help="Leave these places out.")] = None,
     candidates: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help="Rank just these places.")] = None,
     revisit: Annotated[bool, typer.Option("--revisit", help="Include places they have been to.")] = False,
@@ -56,6 +60,7 @@ def ask(
         mood=mood,
         radius_km=radius_km,
         categories=_split(categories),
+        open_now=open_now,
         exclude=_split(exclude),
         candidates=_split(candidates),
         revisit=revisit,

@@ -1,6 +1,8 @@
 """`evaluate`."""
 
+from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from waymoot.evaluation.results import Results
-    from waymoot.evaluation.splits import HoldOut
+    from waymoot.evaluation.splits import HoldOut, Split
     from waymoot.evidence import Tables
     from waymoot.proposer import Proposer
 
@@ -34,6 +36,11 @@ class By(StrEnum):
     RANDOM = "random"
 
 
+class Context(StrEnum):
+    GIVE = "give"
+    WITHHOLD = "withhold"
+
+
 @commands.command()
 def evaluate(
     paths: Annotated[list[Path] | None, typer.Argument(help="Tables, or a folder of them. Default: the store.")] = None,
@@ -49,6 +56,9 @@ def evaluate(
         bool, typer.Option("--newcomers", help="Ask as users with no history, or two places.")
     ] = False,
     positions: Annotated[bool, typer.Option("--positions", help="Ask at a check-in, for the next new place.")] = False,
+    context: Annotated[
+        Context | None, typer.Option(help="Ask for each held-out row, with or without its time, weather and mood.")
+    ] = None,
     proposer: Annotated[list[str] | None, typer.Option(metavar="FILE.py:Class", help="Measure your own too.")] = None,
     join: Annotated[bool, typer.Option("--join", help="Also measure the society with each --proposer in it.")] = False,
     k: Annotated[
@@ -62,7 +72,7 @@ def evaluate(
 ) -> None:
     """Measure the society on held-out rows. It needs no running society, and changes nothing in the store."""
     _at_most_one(split=split, folds=folds, test=test)
-    _at_most_one(newcomers=newcomers, positions=positions)
+    _at_most_one(newcomers=newcomers, positions=positions, context=context)
     _at_most_one(csv=csv, json=json)
     if experiment != Experiment.COMPARE:
         own = {"k": k} if experiment == Experiment.MSRPRA else {"split": split, "folds": folds, "test": test}
@@ -80,8 +90,8 @@ def evaluate(
         tables = sources.from_files(paths, say) if paths else sources.from_store(Store.open(home))
         by = split or (By.RANDOM if experiment == Experiment.MSRPRA else By.TIME)
         hold_outs, held = _hold_outs(tables, experiment, by, folds, test, seed)
-        splits = [(h.newcomers if newcomers else h.positions if positions else h.split)(users, seed) for h in hold_outs]
-        asked = "as newcomers with no place or two" if newcomers else "at the check-in before" if positions else ""
+        ask, asked = _asking(newcomers, positions, context)
+        splits = [ask(hold_out, users, seed) for hold_out in hold_outs]
         method = (
             f"Held out: {held}. {sum(len(s.trials) for s in splits):,} requests{f', asked {asked},' if asked else ''}"
         )
@@ -92,7 +102,8 @@ def evaluate(
         elif experiment == Experiment.ICA_FCM:
             results = papers.ica_fcm(splits[0], method, k or 5, home.settings, progress)
         else:
-            results = comparison.compare(splits, method, k or 10, home.settings, outsiders, join, progress)
+            given = context == Context.GIVE
+            results = comparison.compare(splits, method, k or 10, home.settings, outsiders, join, given, progress)
         measured = results.figures()
 
     if report:
@@ -142,6 +153,22 @@ def _hold_outs(
     if by == By.RANDOM:
         return [splits.at_random(whole, seed)], "a random fifth of each user's places"
     return [splits.by_time(whole)], "each user's latest fifth of places"
+
+
+def _asking(
+    newcomers: bool, positions: bool, context: Context | None
+) -> "tuple[Callable[[HoldOut, int, int], Split], str]":
+    """With the words for how it asks."""
+    from waymoot.evaluation.splits import HoldOut
+
+    if newcomers:
+        return HoldOut.newcomers, "as newcomers with no place or two"
+    if positions:
+        return HoldOut.positions, "at the check-in before"
+    if context:
+        give = context == Context.GIVE
+        return partial(HoldOut.occasions, give=give), f"for one row each, with{'' if give else 'out'} its context"
+    return HoldOut.split, ""
 
 
 def _print_tables(results: "Results", measured: "pd.DataFrame") -> None:

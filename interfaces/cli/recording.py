@@ -15,6 +15,8 @@ Weather = Annotated[str | None, typer.Option(help="Such as sunny or rainy.")]
 Mood = Annotated[str | None, typer.Option(help="Such as happy or tired.")]
 Traffic = Annotated[str | None, typer.Option(help="light, moderate or heavy.")]
 Temperature = Annotated[float | None, typer.Option(help="In Celsius.")]
+Season = Annotated[str | None, typer.Option(help="Default: from the time and the place.")]
+Daytime = Annotated[str | None, typer.Option(help="Such as morning. Default: from the time and the place.")]
 
 
 @commands.command()
@@ -27,10 +29,13 @@ def rate(
     mood: Mood = None,
     traffic: Traffic = None,
     temperature: Temperature = None,
+    season: Season = None,
+    daytime: Daytime = None,
     remove: Remove = False,
 ) -> None:
     """Record a rating. It replaces the user's earlier one of that place."""
     context = given(time=time, weather=weather, mood=mood, traffic=traffic, temperature=temperature)
+    context |= given(season=season, daytime=daytime)
     _record(Rate, user=user, place=place, rating=stars and stars.replace(",", "."), remove=remove, **context)
 
 
@@ -43,10 +48,13 @@ def checkin(
     mood: Mood = None,
     traffic: Traffic = None,
     temperature: Temperature = None,
+    season: Season = None,
+    daytime: Daytime = None,
     remove: Remove = False,
 ) -> None:
     """Record a visit. --remove takes back the one at --time, or else the latest."""
     context = given(time=time, weather=weather, mood=mood, traffic=traffic, temperature=temperature)
+    context |= given(season=season, daytime=daytime)
     _record(CheckIn, user=user, place=place, remove=remove, **context)
 
 
@@ -76,4 +84,5 @@ def forget(user: str) -> None:
 def _record(kind: type[Rate | CheckIn | Befriend | Trust | Forget], **fields: Any) -> None:
     record = checked(kind, given(**fields))
     receipt = converse(lambda client: client.record(record))
-    out.print(plain(f"{record.gist()}: {receipt.note or 'done'}"), soft_wrap=True)
+    filled = ", ".join(f"{value:g} °C" if isinstance(value, float) else value for value in receipt.filled.values())
+    out.print(plain(f"{record.gist()}{filled and f' ({filled})'}: {receipt.note or 'done'}"), soft_wrap=True)

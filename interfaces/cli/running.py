@@ -37,7 +37,10 @@ def _vacant_home(demo: bool, keeper_is_parent: bool = False) -> Home:
 
 
 @commands.command()
-def up(demo: Demo = False) -> None:
+def up(
+    demo: Demo = False,
+    online: Annotated[bool, typer.Option("--online", help="Ask Open-Meteo for the weather.")] = False,
+) -> None:
     """Start the society and print its message log, until Ctrl-C."""
     home = _vacant_home(demo)
     prosody.executable()
@@ -47,7 +50,7 @@ def up(demo: Demo = False) -> None:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, lambda number, _: stopping.append(number))
     inherited = {key: value for key, value in os.environ.items() if key not in ("WAYMOOT_JID", "WAYMOOT_PASSWORD_FILE")}
-    environment = inherited | {"WAYMOOT_DEMO": str(home.demo)}
+    environment = inherited | {"WAYMOOT_DEMO": str(home.demo), "WAYMOOT_ONLINE": str(online or home.settings.online)}
 
     say(f"Starting {home.title} in {home.folder}")
     home.server_file.unlink(missing_ok=True)

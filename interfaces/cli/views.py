@@ -1,6 +1,7 @@
 """Answers and votes as tables."""
 
 from collections.abc import Container, Mapping
+from datetime import timedelta
 from itertools import zip_longest
 
 from rich.table import Table
@@ -8,7 +9,7 @@ from rich.text import Text
 
 from interfaces.cli.terminal import figures, out, plain, table
 from ontology.negotiation import Poll
-from ontology.recommendation import Answer, Place, Reason, Request
+from ontology.recommendation import Answer, Place, Reason, Request, Situation
 from waymoot import demo as town
 from waymoot.voting import borda, in_precedence
 
@@ -26,7 +27,7 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
     for number, place in enumerate(answer.places, 1):
         facts: list[str | Text] = [
             str(number),
-            _title(place),
+            _title(place) + _until(place, answer),
             "-" if place.distance_km is None else spoken(place.distance_km),
             "-" if place.rating is None else f"{place.rating:.1f}",
             str(place.points),
@@ -80,11 +81,20 @@ def _title(place: Place) -> Text:
     return plain(place.name) + plain(f" ({place.id})", "dim") if place.name else plain(place.id)
 
 
+def _until(place: Place, answer: Answer) -> Text:
+    if not (place.open_until and (time := answer.situation.local_time)):
+        return Text()
+    soon = place.open_until - time.replace(tzinfo=time.tzinfo or place.open_until.tzinfo) < timedelta(days=1)
+    return plain(f" until {place.open_until:{'%H:%M' if soon else '%d %b %H:%M'}}", "dim")
+
+
 def _votes(place: Place) -> list[tuple[str, Text]]:
-    """The rank and reason of the voters that gave the most points."""
-    whys = {reason.by: _why(reason) for reason in place.reasons}
+    """The rank and reason of the voters that gave the most points, and what is remarked of the situation."""
+    remarks = [reason for reason in place.reasons if reason.kind in Situation.model_fields]
+    whys = {reason.by: _why(reason) for reason in place.reasons if reason not in remarks}
     keenest_first = sorted(place.ranks, key=lambda voter: -place.points_by[voter])
     votes = [(f"{voter} #{place.ranks[voter]}", plain(whys.get(voter, ""))) for voter in keenest_first[:NAMED]]
+    votes += [("", plain(remark.text, "cyan")) for remark in remarks]
     if rest := keenest_first[NAMED:]:
         votes.append(("", plain(f"also {', '.join(f'{voter} #{place.ranks[voter]}' for voter in rest)}", "dim")))
     return votes

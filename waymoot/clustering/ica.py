@@ -14,22 +14,27 @@ PENALTY = 10
 """For each cluster that is too small, as both costs reward splitting off an outlier. Far above any fair cost."""
 
 
-def find_centres(points: Floats, settings: Paper) -> Floats:
-    """The centres of the best clustering found for points in the unit cube; one centre if they are all alike."""
+def find_centres(points: Floats, settings: Paper) -> tuple[Floats, Floats]:
+    """The centres of the best clustering found for points in the unit cube; one centre if they are all alike.
+
+    With them comes the course of the search: at the start and after each round, the best and the median cost.
+    """
     random = np.random.default_rng(settings.seed)
     if len(points) > settings.sample:
         points = points[np.sort(random.choice(len(points), settings.sample, replace=False))]
     if (points == points[0]).all():
-        return points[:1]
+        return points[:1], np.zeros((0, 2))
     world = World(points, settings, random)
+    costs = [world.costs.copy()]
     for _ in range(settings.rounds):
         world.assimilate()
         world.revolt()
         world.settle()
         world.swap()
         world.compete()
+        costs.append(world.costs.copy())
     winner = world.countries[[world.costs.argmin()]]
-    return winner[partition(points, winner).used][:, :-1]
+    return winner[partition(points, winner).used][:, :-1], np.percentile(costs, (0, 50), axis=1).T
 
 
 def active(countries: Floats) -> Mask:

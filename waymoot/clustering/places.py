@@ -19,6 +19,7 @@ class Clustering:
     features: pd.DataFrame
     centres: Floats
     memberships: Floats
+    course: Floats
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,10 @@ class Clusterer:
     def __call__(self, evidence: Evidence) -> Clustering:
         places, features = np.flatnonzero(evidence.offered), evidence.derive(_features)
         points = features.to_numpy(dtype=float)
-        return Clustering(places, features, *fuzzy_c_means(points, self.start(points), self.settings.fuzziness))
+        centres, course = self.start(points)
+        return Clustering(places, features, *fuzzy_c_means(points, centres, self.settings.fuzziness), course)
 
-    def start(self, points: Floats) -> Floats:
+    def start(self, points: Floats) -> tuple[Floats, Floats]:
         return find_centres(points, self.settings)
 
 

@@ -32,7 +32,8 @@ FRIENDS = 4
 FIRST_DAY = np.datetime64("2025-01-01T00:00")
 
 
-def generate(size: Size | None = None, seed: int = 0) -> Tables:
+def generate(size: Size | None = None, seed: int = 0, effects: bool = True) -> Tables:
+    """Without `effects`, the time, weather and mood of a visit have nothing to do with its place."""
     town = Town(size or Size(), np.random.default_rng(seed))
     friends = town.friendships()
     tables = {
@@ -42,6 +43,11 @@ def generate(size: Size | None = None, seed: int = 0) -> Tables:
         "friends": town.named(friends, "friend").assign(pending=False),
         "trust": town.trust(friends),
     }
+    if not effects:
+        tables["places"]["opening_hours"] = None
+        for visits in (tables["ratings"], tables["checkins"]):
+            context = visits.columns.difference(["user", "place", "rating", "count"])
+            visits[context] = visits[context].sample(frac=1, random_state=town.random).set_axis(visits.index)
     return {name: table.astype(object) for name, table in tables.items()}
 
 

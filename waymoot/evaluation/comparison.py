@@ -1,10 +1,10 @@
 """The main experiment: the society under both methods, beside its agents, the baselines and the user's proposers."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ontology.accounts import RATAG
-from ontology.recommendation import MAX_K, Method
+from ontology.recommendation import MAX_K, Method, Request
 from waymoot.evaluation import metrics
 from waymoot.evaluation.baselines import BASELINES
 from waymoot.evaluation.panel import Panel, Sitting
@@ -18,6 +18,7 @@ from waymoot.settings import Settings
 from waymoot.skills import SKILLS
 
 SOCIETY = "society (tuned)"
+WITHHELD = "society, context withheld"
 MSRPRA = ("RatAg", "TrAg", "FrAg")
 METRICS = ("ndcg", "precision", "recall", "f1", "map", "coverage", "rmse", "mae", "rated")
 TUNING_SHARE = 0.4
@@ -51,8 +52,10 @@ def compare(
     settings: Settings,
     outsiders: Mapping[str, type[Proposer]],
     join: bool = False,
+    with_context: bool = False,
     progress: Progress = quietly,
 ) -> Results:
+    """`with_context` also measures the society on the same trials without theirs."""
     results = Results("The society beside its agents and the baselines", method, SOCIETY, METRICS)
     compared = systems(outsiders, join)
     for number, split in enumerate(splits):
@@ -66,6 +69,10 @@ def compare(
             progress((number + TUNING_SHARE + (1 - TUNING_SHARE) * done / len(split.trials)) / len(splits))
             lists, stars = list_places(panel, compared, trial, [k]), predict_stars(panel, compared, trial)
             measured = {Entry(name, k): lists[name, k] | stars.get(name, {}) for name in compared}
+            if with_context:
+                bare = replace(trial, request=Request(user=trial.request.user))
+                blind = {Entry(WITHHELD, k): list_places(panel, {SOCIETY: compared[SOCIETY]}, bare, [k])[SOCIETY, k]}
+                measured = {Entry(SOCIETY, k): measured[Entry(SOCIETY, k)]} | blind | measured
             results.add(trial.request.user, is_cold(split.train, trial), measured)
     return results
 

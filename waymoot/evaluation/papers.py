@@ -52,9 +52,9 @@ class Fixed(Clusterer):
 
     count: int
 
-    def start(self, points: Floats) -> Floats:
+    def start(self, points: Floats) -> tuple[Floats, Floats]:
         distinct = np.unique(points, axis=0)
-        return np.random.default_rng(self.settings.seed).permutation(distinct)[: self.count]
+        return np.random.default_rng(self.settings.seed).permutation(distinct)[: self.count], np.zeros((0, 2))
 
 
 def ica_fcm(split: Split, method: str, k: int, settings: Settings, progress: Progress = quietly) -> Results:

@@ -66,6 +66,26 @@ class HoldOut:
             )
         return Split(without(self.whole, self.held), trials)
 
+    def occasions(self, users: int, seed: int, give: bool) -> Split:
+        """Each trial asks for one held-out place, with the time, weather and mood of its first row, or without.
+
+        Opening hours are off, so that what is measured is the ranking.
+        """
+        history, ids = self.whole.derive(History), self.whole.users.to_numpy()
+        rows = pd.concat([self.whole.rows["ratings"], self.whole.rows["checkins"]], ignore_index=True)
+        rows = rows.iloc[history.events.index][["user", "place", "time", "weather", "mood"]]
+        wanted = (self.held & ~(history.stars < LIKED))[history.entry_of_event]
+        rows = rows[wanted].dropna(subset=["time", "weather", "mood"], how="all").drop_duplicates(["user", "place"])
+        if rows.empty:
+            raise WaymootError("--context needs held-out ratings or check-ins with a time, a weather or a mood")
+        rows = rows.sample(min(users, len(rows)), random_state=seed).assign(time=rows["time"].dt.tz_localize("UTC"))
+        trials = []
+        for user, place, when, weather, mood in rows.astype(object).where(rows.notna(), None).itertuples(index=False):
+            context = {"when": when and when.to_pydatetime(), "weather": weather, "mood": mood} if give else {}
+            request = Request(user=ids[user], open_now=False, **context)
+            trials.append(Trial(request, frozenset([self.whole.places.ids[place]]), {}))
+        return Split(without(self.whole, self.held), trials)
+
     def _trial(self, user: int) -> Trial:
         history = self.whole.derive(History)
         entries = history.indptr[user] + np.flatnonzero(self.held[history.of(user)])

@@ -22,7 +22,8 @@ class Clusters(Proposer):
         found = evidence.derive(self.clusterer)
         cluster = found.memberships.argmax(axis=1)
         distance = np.linalg.norm(found.features.to_numpy() - found.centres[cluster], axis=1)
-        return {"places": evidence.places.named(found.places), "cluster": cluster, "distance": distance}
+        places = evidence.places.named(found.places)
+        return {"places": places, "cluster": cluster, "distance": distance, "course": found.course}
 
     def rank(self, query: Query) -> Scores:
         """The places of the favourite cluster, nearest to its centre first."""

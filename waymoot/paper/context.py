@@ -10,8 +10,8 @@ from waymoot.arrays import Floats, Indices
 from waymoot.catalogue import Catalogue
 from waymoot.evidence import Evidence, row
 from waymoot.geo import EARTH_KM, distance_km
+from waymoot.privacy import CROWD
 from waymoot.proposer import Proposer, Query, Scores
-from waymoot.reasons import CROWD
 
 
 def nearest_or_most(popularity: Floats, places: Catalogue, at: Position | None) -> Floats:

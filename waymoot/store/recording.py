@@ -3,11 +3,12 @@
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-from sqlalchemy import Connection, Table, delete, exists, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, exists, or_, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from ontology.content import Problem
-from ontology.records import Befriend, CheckIn, Rate, Receipt, Trust
+from ontology.fields import Position
+from ontology.records import Befriend, CheckIn, Rate, Receipt, Trust, Visit
 from waymoot.clock import in_zone, zone_at
 from waymoot.evidence import USER_COLUMNS
 from waymoot.store import schema, versions
@@ -45,6 +46,18 @@ def forget(store: Store, user: str) -> Receipt:
             erased += connection.execute(delete(table).where(naming)).rowcount
         note = f"rows erased: {erased}" if erased else "no row names this user; ids are kept exactly, letter case too"
         return Receipt(version=versions.touch_everything(connection), note=note)
+
+
+def position(store: Store, visit: Visit) -> Position | None:
+    """Of the visit's place, if it has one and the visitor may know of it."""
+    located = select(places.c.lat, places.c.lon).where(places.c.id == visit.place, places.c.lat.is_not(None))
+    with store.reading() as connection:
+        found = connection.execute(located.where(_visible_to(visit.user))).first()
+    return (found.lat, found.lon) if found else None
+
+
+def _visible_to(user: str) -> ColumnElement[bool]:
+    return or_(places.c.private_to.is_(None), places.c.private_to == user)
 
 
 def _visit(connection: Connection, visit: Rate | CheckIn) -> str | None:
@@ -96,11 +109,10 @@ def _put(connection: Connection, table: Table, row: dict[str, Any]) -> None:
 def _is_offered(connection: Connection, place: str, user: str) -> bool:
     """Another user's private place is as unknown as one that is not there."""
     if connection.scalar(select(exists().select_from(places))):
-        visible = or_(places.c.private_to.is_(None), places.c.private_to == user)
-        return bool(connection.scalar(select(exists().where(places.c.id == place, visible))))
+        return bool(connection.scalar(select(exists().where(places.c.id == place, _visible_to(user)))))
     return any(connection.scalar(select(exists().where(table.c.place == place))) for table in (ratings, checkins))
 
 
 def _zone(connection: Connection, place: str) -> tzinfo:
-    position = connection.execute(select(places.c.lat, places.c.lon).where(places.c.id == place)).first()
-    return zone_at(*position) if position else UTC
+    found = connection.execute(select(places.c.lat, places.c.lon).where(places.c.id == place)).first()
+    return zone_at(*found) if found else UTC

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ontology.errors import WaymootError
 from waymoot.evidence import Tables
+from waymoot.hours import tidied
 from waymoot.progress import Progress, quietly
 from waymoot.tables import cells
 from waymoot.tables.columns import OTHER_NAMES, TABLES, Column
@@ -19,7 +20,7 @@ SUFFIXES = {".csv", ".tsv", ".txt"}
 FAULTS_SHOWN = 10
 NAMES = ", ".join(f"{table}.csv" for table in TABLES)
 Notify = Callable[[str], None]
-"""Told of each file and column that is skipped."""
+"""Told of each file and column that is skipped, and of hours that cannot be read."""
 Fault = tuple[int, str, str]
 """A row, a column and what is wrong there."""
 
@@ -71,6 +72,7 @@ def read_table(file: Path, table: str, notify: Notify) -> pd.DataFrame:
         shown = [sheet.fault(*fault) for fault in sorted(faults)[:FAULTS_SHOWN]]
         more = [f"and {len(faults) - len(shown)} more faults"] if len(faults) > len(shown) else []
         raise WaymootError("\n".join(shown + more))
+    _report_hours(sheet, values.get("opening_hours", []), notify)
     return pd.DataFrame(values, dtype=object)
 
 
@@ -116,6 +118,18 @@ def _row_faults(values: dict[str, list[Any]]) -> Iterator[Fault]:
         for row, (user, other) in enumerate(zip(values["user"], values[name], strict=True)):
             if user == other:
                 yield row, name, "it should name another user than the row's own"
+
+
+def _report_hours(sheet: Sheet, hours: list[str | None], notify: Notify) -> None:
+    """They are kept as written, and count as unknown."""
+    rows = [row for row, text in enumerate(hours) if text and not cells.is_unknown(text) and not tidied(text)]
+    for row in rows[:FAULTS_SHOWN]:
+        notify(sheet.fault(row, "opening_hours", f"cannot read {str(hours[row])[:60]!r}"))
+    if rows:
+        notify(
+            f"Places with unreadable hours: {len(rows):,}. They are never left out as closed. "
+            "OpenStreetMap syntax looks like: Mo-Fr 09:00-17:00; Sa 10:00-14:00"
+        )
 
 
 def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:

@@ -8,13 +8,18 @@ from typing import ClassVar
 
 import numpy as np
 
+from ontology.recommendation import Reason
 from waymoot import softmax
 from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.evidence import Evidence
+from waymoot.habits import WORDS, learn_habits
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
 from waymoot.replay import Replay, footing
+from waymoot.tuned.remarks import remarks
 
 SHORTLIST = 150
+LIFTS = {f"lift {column}": 1.0 for column in WORDS}
+"""Signals that every proposer has. Bayes' rule gives each the weight 1."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Signals:
 
 def shortlist(query: Query, support: Floats) -> Indices:
     """The eligible places with the most support, which is given for every place. Zero is none."""
-    places = np.flatnonzero((support > 0) & query.eligible)
+    places, support = np.flatnonzero((support > 0) & query.eligible), support * query.occasion.odds
     return places[best(places, support[places] * (1e3 / support.max(initial=1e-12)), SHORTLIST)]
 
 
@@ -42,6 +47,7 @@ class Blend(Proposer):
     """Every signal, with the weight that serves until there is enough data to learn one."""
     EITHER_WAY: ClassVar[frozenset[str]] = frozenset()
     """The signals that may count against a place. The others are support, and their weights stay at zero or above."""
+    READS_CHECKINS: ClassVar[bool] = True
 
     @abstractmethod
     def signals(self, query: Query) -> Signals: ...
@@ -49,30 +55,37 @@ class Blend(Proposer):
     def rank(self, query: Query) -> Scores:
         signals = self.signals(query)
         weights = query.model.get(f"weights {footing(query.evidence, query.request)}", self._built_in())
-        return Scores(signals.places, self._table(signals) @ weights, personal=signals.personal)
+        return Scores(signals.places, self._table(query, signals) @ weights, personal=signals.personal)
+
+    def remark(self, query: Query, places: Indices) -> list[Reason | None]:
+        return remarks(query.occasion, places)
 
     def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
-        """Learn the weights for each footing from the replay."""
+        """Learn the weights for each footing from the replay, in which only moves have a situation."""
         trial = self.learn(replay.evidence)
+        trial |= learn_habits(replay.earlier, self.READS_CHECKINS) if replay.moves else {}
         measured: dict[int, tuple[Signals, Floats]] = {}
         lists: dict[str, list[tuple[Floats, Mask]]] = {}
         for number, case in enumerate(replay.cases):
             with suppress(Abstain):
-                signals = self.signals(Query(case.evidence, case.request, case.situation, trial))
-                table: Floats = self._table(signals).astype(np.float32)
+                query = Query(case.evidence, case.request, case.situation, trial)
+                signals = self.signals(query)
+                table: Floats = self._table(query, signals).astype(np.float32)
                 measured[number] = replace(signals, values={}), table
                 lists.setdefault(case.footing, []).append((table, np.isin(signals.places, case.truth)))
-        lowest = np.array([-np.inf if name in self.EITHER_WAY else 0 for name in self.WEIGHTS])
+        lowest = np.array([-np.inf if name in self.EITHER_WAY else 0 for name in (*self.WEIGHTS, *LIFTS)])
         weights = {name: softmax.fit(tables, self._built_in(), lowest) for name, tables in lists.items()}
         scores: list[Scores | None] = [None] * len(replay.cases)
         for number, (signals, table) in measured.items():
             scores[number] = Scores(signals.places, table @ weights[replay.cases[number].footing])
         learned = {f"weights {name}": values for name, values in weights.items()}
-        return self.learn(evidence) | learned, scores
+        return self.learn(evidence) | learn_habits(evidence, self.READS_CHECKINS) | learned, scores
 
     def _built_in(self) -> Floats:
-        return np.array(list(self.WEIGHTS.values()), dtype=float)
+        return np.array([*self.WEIGHTS.values(), *LIFTS.values()], dtype=float)
 
-    def _table(self, signals: Signals) -> Floats:
+    def _table(self, query: Query, signals: Signals) -> Floats:
         absent = np.zeros(len(signals.places))
-        return np.column_stack([signals.values.get(name, absent) for name in self.WEIGHTS])
+        lifts = {f"lift {column}": lift[signals.places] for column, lift in query.occasion.lifts.items()}
+        values = {**signals.values, **lifts}
+        return np.column_stack([values.get(name, absent) for name in (*self.WEIGHTS, *LIFTS)])

@@ -6,8 +6,8 @@ from ontology.recommendation import Reason
 from waymoot import reasons
 from waymoot.arrays import Floats, Indices, best
 from waymoot.history import History
+from waymoot.privacy import CROWD
 from waymoot.proposer import Query
-from waymoot.reasons import CROWD
 from waymoot.tuned.blend import Blend, Signals, shortlist
 from waymoot.tuned.geography import AMONG_HAUNTS, NEARNESS, km_from_position, nearness
 from waymoot.tuned.profile import Profile
@@ -61,7 +61,7 @@ class HereAndNow(Blend):
             own.around() * np.ones(len(query.eligible)),
             np.flatnonzero((query.evidence.visitors == 0) & query.eligible),
         )
-        fit = np.log(around[untried]) + own.categories(untried).get("category", 0)
+        fit = np.log((around * query.occasion.odds)[untried]) + own.categories(untried).get("category", 0)
         return np.union1d(shortlist(query, (own.history.fans + 0.5) * around), untried[best(untried, fit, UNTRIED)])
 
     @staticmethod

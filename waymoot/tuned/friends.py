@@ -8,8 +8,9 @@ from waymoot.arrays import Floats, Indices, Mask, best, spans
 from waymoot.evidence import Evidence, row
 from waymoot.geo import nearest_km
 from waymoot.history import History
+from waymoot.privacy import CROWD
 from waymoot.proposer import Abstain, Query
-from waymoot.reasons import CROWD, people
+from waymoot.reasons import people
 from waymoot.tuned.blend import Blend, Signals, relative
 from waymoot.tuned.geography import AMONG_HAUNTS, HAUNTS, NEARNESS, among_haunts, nearness
 from waymoot.tuned.neighbours import Company, support

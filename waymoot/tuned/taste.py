@@ -6,8 +6,9 @@ from ontology.recommendation import Reason
 from waymoot.arrays import Floats, Indices
 from waymoot.evidence import Evidence
 from waymoot.history import History
+from waymoot.privacy import discreetly
 from waymoot.proposer import Abstain, Model, Query, Scores
-from waymoot.reasons import discreetly, people
+from waymoot.reasons import people
 from waymoot.replay import Replay
 from waymoot.tuned import linear, stars
 from waymoot.tuned.blend import Blend, Signals, relative, shortlist

@@ -35,6 +35,7 @@ class DeclaredTrust(Blend):
         "fans": 0.3,
         **NEARNESS,
     }
+    READS_CHECKINS = False
 
     def signals(self, query: Query) -> Signals:
         evidence, liked = query.evidence, query.evidence.derive(_liked_ratings)

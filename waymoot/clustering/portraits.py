@@ -1,0 +1,106 @@
+"""ClusterAg's clusters, in words."""
+
+import numpy as np
+import pandas as pd
+
+from ontology.content import Strict
+from ontology.errors import NotReady
+from waymoot.arrays import Floats, Indices, best
+from waymoot.catalogue import Catalogue
+from waymoot.evidence import Evidence
+from waymoot.geo import centre_of, distance_km, spoken
+from waymoot.proposer import Model
+from waymoot.visits import visits
+
+TYPICAL = 3
+COLUMNS = ("weather", "daytime", "season", "mood")
+COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
+
+
+class Example(Strict):
+    id: str
+    name: str | None
+
+
+class Usual(Strict):
+    word: str
+    share: float
+    """Of the cluster's visits that have a word for it."""
+
+
+class Portrait(Strict):
+    number: int
+    size: int
+    visits: int
+    lat: float | None
+    lon: float | None
+    radius_km: float | None
+    """Half of its places lie this close to its middle."""
+    where: str | None
+    usual: dict[str, Usual]
+    categories: list[str]
+    typical: list[Example]
+
+    def in_words(self) -> list[str]:
+        usual = ", ".join(f"{usual.word} ({usual.share:.0%})" for usual in self.usual.values())
+        facts = {
+            "Where": self.where and f"{self.where}; half lie within {spoken(self.radius_km or 0)}",
+            "Visited when": usual,
+            "Mostly": ", ".join(self.categories),
+            "Typical": ", ".join(place.name or place.id for place in self.typical),
+        }
+        return [f"{label}: {text}" for label, text in facts.items() if text]
+
+
+class Clusters:
+    """The stored clustering over today's places, the largest cluster first."""
+
+    def __init__(self, evidence: Evidence, model: Model) -> None:
+        if "cluster" not in model:
+            raise NotReady("ClusterAg has no clusters yet; import places, start the society, and run `waymoot tune`")
+        self.evidence = evidence
+        places = evidence.places.align(model["places"]).places
+        self.places, self.distance = places[places >= 0], model["distance"][places >= 0]
+        _, cluster, sizes = np.unique(model["cluster"][places >= 0], return_inverse=True, return_counts=True)
+        self.number: Indices = 1 + np.argsort(np.argsort(-sizes, kind="stable"))[cluster]
+        self.course: Floats = model["course"]
+
+    def portraits(self) -> list[Portrait]:
+        rows = visits(self.evidence)
+        return [self._portrait(int(number), rows) for number in np.unique(self.number)]
+
+    def _portrait(self, number: int, rows: pd.DataFrame) -> Portrait:
+        """Its typical places are the public ones nearest to its centre."""
+        catalogue, members = self.evidence.places, self.places[self.number == number]
+        rows, public = rows[rows["place"].isin(members)], catalogue.public[members]
+        nearest = members[public][best(members[public], -self.distance[self.number == number][public], TYPICAL)]
+        shares = catalogue.kinds[members[public]].sum(axis=0)
+        commonest = best(np.arange(len(shares)), shares, TYPICAL)
+        return Portrait(
+            number=number,
+            size=len(members),
+            visits=rows["count"].sum(),
+            **_whereabouts(catalogue, members, self.places),
+            usual={column: usual for column in COLUMNS if (usual := _usual(rows, column))},
+            categories=[catalogue.categories[category] for category in commonest if shares[category]],
+            typical=[Example(id=catalogue.ids[place], name=catalogue.names[place]) for place in nearest],
+        )
+
+
+def _usual(rows: pd.DataFrame, column: str) -> Usual | None:
+    counts = rows.groupby(column)["count"].sum()
+    return None if counts.empty else Usual(word=counts.idxmax(), share=round(counts.max() / counts.sum(), 3))
+
+
+def _whereabouts(catalogue: Catalogue, members: Indices, everywhere: Indices) -> dict[str, float | str | None]:
+    located = members[~np.isnan(catalogue.lat[members])]
+    if not len(located):
+        return dict.fromkeys(("lat", "lon", "radius_km", "where"))
+    (lat, lon), middle = centre_of(catalogue.points[located]), centre_of(catalogue.points[everywhere])
+    radius = float(np.median(distance_km((lat, lon), catalogue.lat[located], catalogue.lon[located])))
+    away = float(distance_km(middle, np.array(lat), np.array(lon)))
+    east, north = ((lon - middle[1] + 180) % 360 - 180) * np.cos(np.radians(lat)), lat - middle[0]
+    heading = COMPASS[round(np.degrees(np.arctan2(east, north)) / 45) % 8]
+    where = f"{spoken(away)} {heading} of the middle" if away > radius / 2 else "in the middle"
+    where += f" of all places, around {lat:.3f}, {lon:.3f}"
+    return {"lat": round(lat, 5), "lon": round(lon, 5), "radius_km": round(radius, 3), "where": where}

@@ -39,7 +39,7 @@ def _places(axes: Axes, clusters: Clusters, portraits: list[Portrait]) -> None:
     for portrait in portraits:
         members, colour = clusters.number == portrait.number, COLOURS[(portrait.number - 1) % len(COLOURS)]
         usual = "".join(f", {portrait.usual[name].word}" for name in ("weather", "daytime") if name in portrait.usual)
-        label = f"{portrait.number}: {portrait.size:,} places{usual}"
+        label = f"{portrait.number}: {portrait.size:,} place{'s' * (portrait.size > 1)}{usual}"
         size = np.clip(20_000 / len(places), 8, 40)
         axes.scatter(x[members], y[members], size, color=colour, alpha=0.8, linewidths=0, label=label)
     axes.set_title("Clusters")

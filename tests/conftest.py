@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.data import new_store
+from tests.support.meteo import open_meteo
 from tests.support.processes import Society
 from tests.support.stage import staged
 
@@ -33,6 +34,12 @@ def server(tmp_path):
 async def stage(server):
     async with staged(server) as stage:
         yield stage
+
+
+@pytest.fixture
+def meteo():
+    with open_meteo() as server:
+        yield server
 
 
 @pytest.fixture

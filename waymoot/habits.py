@@ -125,8 +125,9 @@ class Occasion:
         words: dict[str, Indices | int] = {column: WORDS[column].index(word) for column, word in said.items() if word}
         if (time := self.situation.local_time) and not self.request.at and "habit places" in self.model:
             clocks = pd.DatetimeIndex([in_zone(time, zone).replace(tzinfo=None) for zone in self.places.zones])
-            for column, told in clock_words(clocks[self.places.zone], self.places, slice(None)).items():
-                words[column] = pd.Index(WORDS[column]).get_indexer(pd.Index(told))
+            clock = 3 * self.places.zone + (self.places.lat < 0) + 2 * np.isnan(self.places.lat)
+            for column, told in clock_words(clocks.repeat(3), np.tile([1, -1, np.nan], len(clocks))).items():
+                words[column] = pd.Index(WORDS[column]).get_indexer(pd.Index(told))[clock]
         return words
 
     @cached_property

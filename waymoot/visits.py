@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from waymoot.arrays import Indices
-from waymoot.catalogue import Catalogue
+from waymoot.arrays import Floats
 from waymoot.clock import DAYTIME_OF_HOUR, WEEKDAYS, season_of
 from waymoot.evidence import Evidence
 
@@ -20,17 +19,16 @@ def visits(evidence: Evidence) -> pd.DataFrame:
     for zone, times in timed["time"].groupby(evidence.places.zone[place]):
         there = evidence.places.zones[int(zone)]  # type: ignore[call-overload]
         local[times.index] = times.dt.tz_localize("UTC").dt.tz_convert(there).dt.tz_localize(None)
-    for column, words in clock_words(pd.DatetimeIndex(local), evidence.places, place).items():
+    for column, words in clock_words(pd.DatetimeIndex(local), evidence.places.lat[place]).items():
         told = pd.Series(words, index=timed.index, dtype=object)
         rows[column] = rows[column].astype(object).fillna(told) if column in rows else told
     return rows
 
 
-def clock_words(local: pd.DatetimeIndex, catalogue: Catalogue, places: Indices | slice) -> dict[str, np.ndarray]:
-    """For a time on the clock of each of these places. One without a position has no season."""
-    lat = catalogue.lat[places]
+def clock_words(local: pd.DatetimeIndex, lat: Floats) -> dict[str, np.ndarray]:
+    """For a time on each of some clocks, and its latitude. Without one there is no season."""
     return {
         "daytime": np.array(DAYTIME_OF_HOUR, dtype=object)[local.hour],
-        "weekday": np.array(WEEKDAYS, dtype=object)[local.weekday],
+        "weekday": np.array(WEEKDAYS, dtype=object)[local.day_of_week],
         "season": np.where(np.isnan(lat), None, SEASONS[(lat < 0).astype(int), local.month]),  # type: ignore[call-overload]
     }

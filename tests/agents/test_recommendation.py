@@ -104,7 +104,7 @@ async def test_without_contextag_the_requests_own_fields_serve(stage):
     client = await society_of(stage, "ContextAg", "TrAg")
     request = Request(user="ana", k=2, at=(48.05, 2), when="2026-07-04T17:30Z", weather="rain")
     with_it = await client.ask(request)
-    assert with_it.situation.words() == ["summer", "evening", "rainy"]
+    assert with_it.situation.words() == ["summer", "saturday", "evening", "rainy"]
     await stage.agents["ContextAg"].stop()
     without = await client.ask(request)
     assert (without.situation.words(), without.missing, ids(without)) == (["rainy"], ["ContextAg"], ids(with_it))

@@ -51,6 +51,23 @@ def test_ask_prints_place_distance_rating_voters_and_reasons(demo):
     assert "invented" in table
 
 
+def test_ask_shows_closing_times_and_why_a_place_suits_the_hour(demo):
+    table = demo.run("ask", "--user", "ana", "--when", "2026-07-04T22:30", "-k", 3).stdout
+    assert re.search(r"\(p\d+\) until (23|00):00", table)
+    assert "people tend to come here at night" in table
+
+
+def test_clusters_are_described_in_words_as_json_and_on_a_plot(demo, tmp_path):
+    found, words = demo.json("clusters"), demo.run("clusters", "--plot", tmp_path / "clusters.svg").stdout
+    assert sorted(place for cluster in found["clusters"] for place in cluster["places"]) == sorted(
+        f"p{number}" for number in range(1, 73)
+    )
+    assert all(cluster["typical"][0]["name"] in words for cluster in found["clusters"])
+    best = [step["best"] for step in found["convergence"]]
+    assert best == sorted(best, reverse=True) and best[-1] < best[0]
+    assert "ICA's convergence" in (tmp_path / "clusters.svg").read_text()
+
+
 def test_options_mirror_the_fields_of_a_request(demo):
     fields = {
         "user": "ana",
@@ -61,8 +78,9 @@ def test_options_mirror_the_fields_of_a_request(demo):
         "revisit": True,
     }
     fields |= {"when": "2026-07-04T18:30", "weather": "rainy", "exclude": ["p1"], "voters": ["TrAg"], "ballots": True}
+    fields |= {"open_now": False}
     words = "--user ana -k 4 --at 35.92,0.12 --radius-km 1.5 --categories cafe --categories bar --revisit"
-    words += " --when 2026-07-04T18:30 --weather Rain --exclude p1 --voters TrAg --ballots"
+    words += " --when 2026-07-04T18:30 --weather Rain --exclude p1 --voters TrAg --ballots --no-open-now"
     by_options, (by_fields,) = demo.json("ask", *words.split()), demo.ask_batch([fields])
     assert by_options["places"]
     assert by_options | {"conversation": ""} == by_fields | {"conversation": ""}

@@ -62,6 +62,16 @@ def test_the_users_own_test_file_is_held_out_even_where_training_has_it_too(nobo
     assert "&lt;held&gt;" in (tmp_path / "r.html").read_text()
 
 
+def test_context_is_given_or_withheld_on_the_same_rows(nobody, folder):
+    given, withheld = (nobody.json("evaluate", folder, "--users", 40, "--context", way) for way in ("give", "withhold"))
+    blind = figure(given, "society, context withheld", "ndcg")["value"]
+    assert (
+        figure(given, "society (tuned)", "ndcg")["value"]
+        > blind
+        == figure(withheld, "society (tuned)", "ndcg")["value"]
+    )
+
+
 def test_msrpras_experiment_runs_across_its_settings(nobody, folder, tmp_path):
     report = nobody.json("evaluate", folder, "--experiment", "msrpra", "--users", 5, "--report", tmp_path / "r.html")
     grid = {(f["system"], f["k"], f["setting"]) for f in report["figures"] if f["metric"] == "msrpra_precision"}
@@ -82,6 +92,7 @@ def test_ica_fcms_experiment_varies_the_clusters_and_the_cost(nobody, folder, tm
         ("{one_row}", "nothing to hold out"),
         ("{one_row} --positions", "needs check-ins with times"),
         ("{one_row} --experiment ica-fcm", "20 places"),
+        ("{one_row} --context give", "with a time, a weather or a mood"),
         ("--folds 3 --split random", "do not go together"),
         ("--experiment msrpra --k 3", "do not go together"),
         ("--proposer nothing.py:X", "no Python file"),

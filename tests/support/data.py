@@ -15,6 +15,7 @@ from waymoot.evidence import Evidence
 from waymoot.home import Home
 from waymoot.proposer import Query, cast_ballot
 from waymoot.settings import Settings
+from waymoot.situation import worked_out
 from waymoot.skills import SKILLS
 from waymoot.store.database import Store
 from waymoot.store.importing import import_tables
@@ -49,7 +50,8 @@ def stars(text):
 
 
 def query(known, user="ana", model=None, **fields):
-    return Query(known, Request(user=user, **{"method": "paper"} | fields), model=model or {})
+    request = Request(user=user, **{"method": "paper"} | fields)
+    return Query(known, request, worked_out(request), model or {})
 
 
 def ballot(proposer, known, user="ana", model=None, **fields):

@@ -34,14 +34,14 @@ def blobs(count, dimensions, seed):
 @pytest.mark.parametrize("cost", COSTS)
 @pytest.mark.parametrize(("count", "dimensions"), [(3, 2), (5, 2), (8, 2), (8, 6)])
 def test_ica_finds_the_number_of_separated_blobs_for_nine_seeds_of_ten(cost, count, dimensions):
-    found = [len(find_centres(blobs(count, dimensions, seed), Paper(cost=cost, seed=seed))) for seed in range(10)]
+    found = [len(find_centres(blobs(count, dimensions, seed), Paper(cost=cost, seed=seed))[0]) for seed in range(10)]
     assert found.count(count) >= 9, found
 
 
 @pytest.mark.parametrize("cost", COSTS)
 def test_an_outlier_is_not_split_off_as_a_cluster(cost):
     points = np.vstack([np.random.default_rng(0).random((87, 2)) / 5, [1, 1]])
-    assert np.bincount(cdist(points, find_centres(points, Paper(cost=cost))).argmin(axis=1)).min() >= 4
+    assert np.bincount(cdist(points, find_centres(points, Paper(cost=cost))[0]).argmin(axis=1)).min() >= 4
 
 
 def test_at_least_two_centres_are_active():
@@ -89,7 +89,7 @@ def test_fuzzy_c_means_agrees_with_scikit_fuzzy(seed, m):
 
 def test_identical_places_make_one_cluster_and_a_place_on_a_centre_belongs_to_it():
     alike = np.full((3, 2), 0.5)
-    assert fuzzy_c_means(alike, find_centres(alike, Paper()))[1].tolist() == [[1], [1], [1]]
+    assert fuzzy_c_means(alike, find_centres(alike, Paper())[0])[1].tolist() == [[1], [1], [1]]
     points = np.array([[0.0], [0], [1]])
     assert memberships(points, np.array([[0.0], [1]]), 2) == approx(np.array([[1, 0], [1, 0], [0, 1]]))
 

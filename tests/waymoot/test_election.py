@@ -44,7 +44,7 @@ def ids(given):
     ],
 )
 def test_eligibility(fields, expected):
-    mask = eligible(TOWN, Request(**{"user": "ana"} | fields))
+    mask = eligible(TOWN, Request(**{"user": "ana"} | fields), Situation())
     assert [place for place, allowed in zip(TOWN.places.ids, mask, strict=True) if allowed] == expected.split()
 
 

@@ -13,6 +13,7 @@ from waymoot.proposer import Model
 from waymoot.visits import visits
 
 TYPICAL = 3
+USUAL = 1 / 3
 COLUMNS = ("weather", "daytime", "season", "mood")
 COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 
@@ -42,9 +43,9 @@ class Portrait(Strict):
     typical: list[Example]
 
     def in_words(self) -> list[str]:
-        usual = ", ".join(f"{usual.word} ({usual.share:.0%})" for usual in self.usual.values())
+        usual = ", ".join(f"{usual.word} ({usual.share:.0%})" for usual in self.usual.values() if usual.share > USUAL)
         facts = {
-            "Where": self.where and f"{self.where}; half lie within {spoken(self.radius_km or 0)}",
+            "Where": f"{self.where}; half lie within {spoken(self.radius_km)}" if self.radius_km else self.where,
             "Visited when": usual,
             "Mostly": ", ".join(self.categories),
             "Typical": ", ".join(place.name or place.id for place in self.typical),

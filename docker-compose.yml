@@ -73,6 +73,19 @@ services:
     command: [waymoot, agent, ClusterAg]
     healthcheck: { <<: *health, test: [CMD, waymoot, status, ClusterAg] }
 
+  web:
+    <<: *member
+    command: [waymoot, web]
+    environment:
+      <<: *environment
+      WAYMOOT_WEB_LISTEN: 0.0.0.0
+      WAYMOOT_WEB_PORT: "8800"
+      WAYMOOT_WEB_URL: http://127.0.0.1:${WAYMOOT_WEB_PORT:-8800}
+      WAYMOOT_WEB_ORIGINS: ${WAYMOOT_WEB_ORIGINS:-}
+    ports:
+      - 127.0.0.1:${WAYMOOT_WEB_PORT:-8800}:8800
+    healthcheck: { <<: *health, test: [CMD, waymoot, status, web] }
+
   log:
     <<: *member
     command: [waymoot, trace, --follow]

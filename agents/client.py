@@ -27,24 +27,31 @@ T = TypeVar("T", bound=Content)
 class Refused(WaymootError):
     """The society answered, and its answer was no."""
 
+    def __init__(self, outcome: Refusal | Problem) -> None:
+        super().__init__(outcome.gist())
+        self.cause = outcome.cause if isinstance(outcome, Problem) else None
+
 
 class Client(AclAgent):
-    async def ask(self, request: Request) -> Answer:
-        return _granted((await self.ask_all([request]))[0])
+    """`behalf` is for a gateway: the JID of the account that it speaks for."""
 
-    async def ask_all(self, requests: Sequence[Request]) -> list[Answer | Refusal | Problem]:
+    async def ask(self, request: Request, behalf: str | None = None) -> Answer:
+        return _granted((await self.ask_all([request], behalf))[0])
+
+    async def ask_all(self, requests: Sequence[Request], behalf: str | None = None) -> list[Answer | Refusal | Problem]:
         """An outcome for each request, in order, asked in batches of 100."""
         outcomes = []
         for start in range(0, len(requests), MAX_ITEMS):
             batch = requests[start : start + MAX_ITEMS]
-            talk, seconds = Conversation(self, Ontology.RECOMMENDATION), 15 + 0.5 * len(batch)
+            talk, seconds = Conversation(self, Ontology.RECOMMENDATION, behalf=behalf), 15 + 0.5 * len(batch)
             outcomes += await talk.ask(self._jid(CORAG), Performative.REQUEST, batch, Answer, seconds)
         return outcomes
 
-    async def record(self, record: Record) -> Receipt:
-        """A Rate, CheckIn, Befriend, Trust or Forget."""
+    async def record(self, record: Record, behalf: str | None = None) -> Receipt:
+        """A Rate, CheckIn, Befriend, Trust, Listing or Forget."""
         seconds = 45 + (CATCH_UP_S if isinstance(record, Forget) else 0)
-        return await self._one(CONTEXTAG, Ontology.RECORDS, Performative.REQUEST, record, Receipt, seconds)
+        talk = Conversation(self, Ontology.RECORDS, behalf=behalf)
+        return _granted((await talk.ask(self._jid(CONTEXTAG), Performative.REQUEST, [record], Receipt, seconds))[0])
 
     async def tune(self) -> Tuned:
         return await self._one(CORAG, Ontology.TUNING, Performative.REQUEST, Tune(), Tuned, 2 * LEARN_S)
@@ -69,7 +76,7 @@ class Client(AclAgent):
 
 def _granted(outcome: T | Refusal | Problem) -> T:
     if isinstance(outcome, Refusal | Problem):
-        raise Refused(outcome.gist())
+        raise Refused(outcome)
     return outcome
 
 

@@ -17,7 +17,7 @@ from ontology.content import Problem
 from ontology.errors import NoReply
 from ontology.negotiation import Briefing
 from ontology.recommendation import Request
-from ontology.records import Forget, Receipt, Record
+from ontology.records import Forget, Listing, Receipt, Record
 from ontology.society import CATCH_UP_S, CatchUp, CaughtUp
 from waymoot.access import vet_act
 from waymoot.clock import zone_at
@@ -53,9 +53,11 @@ class ContextAg(ProposerAgent):
     async def record(self, talk: Conversation, sender: Account, records: list[Record]) -> list[Receipt | Problem]:
         due = talk.transcript[0].message.reply_by
 
-        def write(record: recording.Write, filling: Filling) -> Receipt | Problem:
+        def write(record: recording.Write | Listing, filling: Filling) -> Receipt | Problem:
             if due and due < datetime.now(UTC):
                 return Problem(error="it was not written, as its reply-by had passed")
+            if isinstance(record, Listing):
+                return recording.relist(self.store, record)
             filled = record.model_copy(update=filling.columns)
             outcome = recording.record(self.store, filled, for_both=sender.role == Role.OPERATOR)
             if isinstance(outcome, Problem) or outcome.note:

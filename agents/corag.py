@@ -11,13 +11,13 @@ from agents.tuner import Tuner
 from behaviours.contract_net import ContractNet, Latecomers
 from behaviours.conversation import Conversation
 from behaviours.responder import Service
-from ontology.accounts import CLIENTS, CONTEXTAG, CORAG, RATAG, Account, Role
+from ontology.accounts import CLIENTS, CONTEXTAG, CORAG, RATAG, WEB, Account, Role, jid_of
 from ontology.acl import Ontology, Performative
 from ontology.content import Content, Problem
 from ontology.errors import NoReply
 from ontology.negotiation import Ballot, Briefing, Call, Explanation, Prediction
 from ontology.recommendation import Answer, Request
-from ontology.society import CATCH_UP_S, CatchUp, CaughtUp, Roll, RollCall, Standing, Tune
+from ontology.society import CATCH_UP_S, CatchUp, CaughtUp, Roll, RollCall, Site, Standing, Tune
 from waymoot.access import vet_request
 from waymoot.election import Election
 from waymoot.home import Home
@@ -45,7 +45,9 @@ class CorAg(Member):
         )
         self.offer(Service(Ontology.TUNING, request, Tune, {operator}, self.tuner.on_request, log=log))
         self.offer(Service(Ontology.SOCIETY, request, CatchUp, {operator, Role.PROPOSER}, self.catch_up, log=log))
-        self.offer(Service(Ontology.SOCIETY, Performative.QUERY_REF, RollCall, {operator}, self.call_roll))
+        self.offer(
+            Service(Ontology.SOCIETY, Performative.QUERY_REF, RollCall, {operator, Role.GATEWAY}, self.call_roll)
+        )
         self.add_behaviour(Latecomers(Ballot, self.is_proposer, log))
         self.add_behaviour(Routine(0.5, self.tuner.when_due))
 
@@ -107,7 +109,7 @@ class CorAg(Member):
         names = [account.name for account in accounts.listed(self.store, role=Role.PROPOSER)]
         if {voter.lower() for voter in request.voters} <= {name.lower() for name in names}:
             return None
-        return Problem(error=f"voters: each should be one of {', '.join(names)}")
+        return Problem(error=f"voters: each should be one of {', '.join(names)}", cause="invalid")
 
     def is_proposer(self, jid: str) -> bool:
         account = self.account_of(jid)
@@ -128,5 +130,8 @@ class CorAg(Member):
         agents = [Standing(name=CORAG, ready=not self.tuner.first_tuning, pid=os.getpid())]
         for name, sighting in (await self.attendance.proposers()).items():
             agents.append(Standing(name=name, ready=bool(sighting), pid=sighting.pid if sighting else None))
-        roll = Roll(agents=agents, version=self.store.version(), generation=generations.current(self.store).number)
+        seen = self.attendance.roster.present().get(jid_of(WEB, self.jid.domain))
+        web = Site(url=seen.url, pid=seen.pid) if seen and seen.url else None
+        generation = generations.current(self.store).number
+        roll = Roll(agents=agents, web=web, version=self.store.version(), generation=generation)
         return [roll] * len(requests)

@@ -17,8 +17,11 @@ T = TypeVar("T", bound=Content)
 class Conversation:
     """Sends under one conversation-id, and keeps a transcript of all that it sent and received."""
 
-    def __init__(self, agent: AclAgent, ontology: str, conversation_id: str | None = None) -> None:
+    def __init__(
+        self, agent: AclAgent, ontology: str, conversation_id: str | None = None, behalf: str | None = None
+    ) -> None:
         self.agent = agent
+        self.behalf = behalf
         self.ontology = ontology
         self.id = conversation_id or new_conversation()
         self.transcript: list[Said] = []
@@ -49,6 +52,7 @@ class Conversation:
             conversation_id=self.id,
             in_reply_to=self.replies[to].reply_with if performative == Performative.ACCEPT_PROPOSAL else None,
             reply_by=datetime.now(UTC) + timedelta(seconds=seconds),
+            x_on_behalf_of=self.behalf,
         )
         self.note(acl, items)
         reply = await self.agent.exchange(acl, seconds)

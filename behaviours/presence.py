@@ -18,18 +18,20 @@ SILENT_S = 5
 
 
 class Announce(Routine):
-    def __init__(self, to: str) -> None:
+    def __init__(self, to: str, url: str | None = None) -> None:
         super().__init__(ANNOUNCE_S, self._announce)
         self.to = to
+        self.status = Announcement(pid=os.getpid(), url=url).model_dump_json()
 
     async def _announce(self) -> None:
-        self.agent.announce(self.to, Announcement(pid=os.getpid()).model_dump_json())
+        self.agent.announce(self.to, self.status)
 
 
 @dataclass(frozen=True)
 class Sighting:
     jid: str
     pid: int | None
+    url: str | None
     time: float
 
 
@@ -56,7 +58,8 @@ class Roster:
 
     def _seen(self, jid: str, status: str) -> None:
         try:
-            self._sightings[jid] = Sighting(jid, Announcement.model_validate_json(status or "{}").pid, monotonic())
+            told = Announcement.model_validate_json(status or "{}")
+            self._sightings[jid] = Sighting(jid, told.pid, told.url, monotonic())
         except ValidationError:
             self._gone(jid)
 

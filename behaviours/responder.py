@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from behaviours.conversation import Conversation
-from ontology.accounts import Account, Directory, Role
+from ontology.accounts import CLIENTS, Account, Directory, Role
 from ontology.acl import Acl, Ontology, Performative
 from ontology.content import Content, NotUnderstood, Problem, Refusal, parse
 from xmpp.behaviour import Listener, report
@@ -56,14 +56,22 @@ class Responder(Listener):
     async def _outcomes(self, talk: Conversation, acl: Acl) -> list[Content]:
         items = parse(acl.content, self.service.kind)
         talk.note(acl, items)
-        account = self.accounts(acl.sender)
+        account = self._speaker(acl)
         if account is None or account.role not in self.service.roles:
             roles = " or ".join(sorted(self.service.roles))
-            return [Problem(error=f"this needs an account with the role {roles}")] * len(items)
+            return [Problem(error=f"this needs an account with the role {roles}", cause="forbidden")] * len(items)
         problems = [item if isinstance(item, Problem) else self.service.vet(account, item) for item in items]
         sound = [item for item, problem in zip(items, problems, strict=True) if problem is None]
         decided = iter(await self.service.decide(talk, account, sound) if sound else ())
         return [problem or next(decided) for problem in problems]
+
+    def _speaker(self, acl: Acl) -> Account | None:
+        """The sender or, from a gateway alone, the client that it speaks for."""
+        sender = self.accounts(acl.sender)
+        if acl.x_on_behalf_of is None:
+            return sender
+        client = self.accounts(acl.x_on_behalf_of)
+        return client if sender and sender.role == Role.GATEWAY and client and client.role in CLIENTS else None
 
     def _performative(self, outcomes: Sequence[Content]) -> Performative:
         if all(isinstance(outcome, Problem | Refusal) for outcome in outcomes):

@@ -5,7 +5,8 @@ from typing import NoReturn
 
 from agents.enrolment import enrol, prosody_of
 from agents.society import FOUNDERS
-from ontology.accounts import CORAG, OPERATOR, Role, jid_of
+from interfaces.ports import reserve
+from ontology.accounts import CORAG, OPERATOR, WEB, Role, jid_of
 from ontology.errors import WaymootError
 from waymoot.home import Home, Server
 from waymoot.store import accounts
@@ -16,6 +17,7 @@ from xmpp import certificates, prosody
 from xmpp.files import write_private
 
 BUILT_IN = {OPERATOR: Role.OPERATOR} | dict.fromkeys(FOUNDERS, Role.PROPOSER) | {CORAG: Role.COORDINATOR}
+BUILT_IN |= {WEB: Role.GATEWAY}
 
 
 def serve(home: Home) -> NoReturn:
@@ -24,7 +26,7 @@ def serve(home: Home) -> NoReturn:
     os.set_inheritable(home.hold("server"), True)
     home.server_file.unlink(missing_ok=True)
     settings = home.settings
-    reserved = prosody.reserve_port(settings.xmpp_listen, settings.xmpp_port)
+    reserved = reserve(settings.xmpp_listen, settings.xmpp_port, prosody.STANDARD_PORT, "WAYMOOT_XMPP_PORT")
     port = reserved.getsockname()[1]
     prepare(home).engine.dispose()
     command = prosody_of(home).command(settings.xmpp_listen, port, home.certificates)
@@ -44,10 +46,13 @@ def prepare(home: Home) -> Store:
     certificates.issue(home.certificates, domain)
     for name, role in BUILT_IN.items():
         account = accounts.find(store, jid_of(name, domain))
-        if account and not home.password_file(name).exists():  # the store was brought here from another home
+        if account and home.password_file(name).exists() and (name != OPERATOR or home.token_file.exists()):
+            continue
+        if account:  # the store was brought here from another home, or a secret was deleted to have it renewed
             accounts.remove(store, account)
-        if not (account and home.password_file(name).exists()):
-            enrol(home, store, name, role, expected=True)
+        credentials = enrol(home, store, name, role, expected=True)
+        if name == OPERATOR:
+            write_private(home.token_file, credentials.token)
     if home.demo and store.version() == 0:
         from waymoot.demo.town import generate
         from waymoot.store.importing import import_tables

@@ -10,6 +10,7 @@ CONTEXTAG = "ContextAg"
 RATAG = "RatAg"
 CLUSTERAG = "ClusterAg"
 OPERATOR = "operator"
+WEB = "web"
 
 
 class Role(StrEnum):
@@ -17,6 +18,8 @@ class Role(StrEnum):
     PERSON = "person"
     PROPOSER = "proposer"
     COORDINATOR = "coordinator"
+    GATEWAY = "gateway"
+    """It speaks for operators and persons, under their roles."""
 
 
 CLIENTS = frozenset({Role.OPERATOR, Role.PERSON})

@@ -70,6 +70,8 @@ class Acl(BaseModel):
     reply_with: Token | None = Field(default_factory=lambda: secrets.token_hex(8))
     in_reply_to: Token | None = None
     reply_by: AwareDatetime | None = None
+    x_on_behalf_of: Annotated[str, Field(pattern=r"^[!-~]{1,320}$")] | None = None
+    """The JID of the account that a gateway speaks for. FIPA has such parameters of one's own start with `x-`."""
 
     def reply(self, performative: Performative, items: Sequence[Content]) -> "Acl":
         return Acl(

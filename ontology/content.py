@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
 from ontology.errors import WaymootError, describe
+from ontology.fields import OMITTED
 
 MAX_ITEMS = 100
+Cause = Literal["forbidden", "unknown", "invalid"]
 
 
 class NotUnderstood(WaymootError):
@@ -18,6 +20,11 @@ class NotUnderstood(WaymootError):
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def example(**fields: Any) -> ConfigDict:
+    """For the class's JSON Schema, and so for OpenAPI."""
+    return ConfigDict(json_schema_extra={"examples": [fields]})
 
 
 class Content(Strict):
@@ -40,6 +47,8 @@ class Problem(Content):
     """The outcome of an item that was faulty, not allowed, or failed."""
 
     error: str
+    cause: Cause | None = OMITTED
+    """Where the asker is at fault in a way that a program may want to tell apart."""
 
     def gist(self) -> str:
         return self.error
@@ -101,5 +110,5 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 
 def _outcome_kind(item: Any, kind: Any) -> Any:
     """Told apart by key, so that a faulty item is described as the `kind` that it meant to be."""
-    keys = list(item) if isinstance(item, dict) else []
-    return Problem if keys == ["error"] else Refusal if keys == ["refused"] else kind
+    keys = set(item) if isinstance(item, dict) else set()
+    return Problem if keys - {"cause"} == {"error"} else Refusal if keys == {"refused"} else kind

@@ -1,5 +1,8 @@
 """Failures that a person can act on."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from pydantic import ValidationError
 
 
@@ -16,14 +19,18 @@ class NoReply(WaymootError):
 
 
 def describe(error: ValidationError) -> str:
+    return describe_faults(error.errors())
+
+
+def describe_faults(found: Sequence[Mapping[str, Any]]) -> str:
     """Name each faulty field and its fault. Values are left out, as they may be private or huge."""
     faults = []
-    for fault in error.errors()[:5]:
+    for fault in found[:5]:
         field = ".".join(str(step)[:60] for step in fault["loc"])
         text = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
         if fault["type"] == "extra_forbidden":
             text = "unknown field"
-        elif fault["type"] == "model_type":
+        elif fault["type"] in ("model_type", "model_attributes_type"):
             text = "should be a JSON object"
         faults.append(f"{field}: {text}" if field else text)
     return "; ".join(faults)

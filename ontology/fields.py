@@ -4,9 +4,10 @@ import re
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema
 
 MAX_ID = 256
+MAX_TEXT = 2000
 YEARS = range(1900, 2200)
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -49,10 +50,26 @@ def _is_none(value: object) -> bool:
     return value is None
 
 
-Id = Annotated[str, BeforeValidator(_number_as_text), AfterValidator(checked_id)]
+def _one_category(text: str) -> str:
+    if ";" in text:
+        raise ValueError("should hold no semicolon; give each category as an item of its own")
+    return text
+
+
+CLOCK = WithJsonSchema({"type": "string", "description": "ISO 8601; local time where it has no offset."})
+"""JSON Schema's `date-time` would demand the offset."""
+
+Id = Annotated[
+    str,
+    BeforeValidator(_number_as_text),
+    AfterValidator(checked_id),
+    WithJsonSchema({"type": "string", "minLength": 1, "maxLength": MAX_ID}),
+]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT)]
+Category = Annotated[Text, AfterValidator(_one_category)]
 Stars = Annotated[float, Field(ge=1, le=5)]
-Time = Annotated[datetime, BeforeValidator(_iso_time), AfterValidator(checked_time)]
-Latitude = Annotated[float, AfterValidator(checked_latitude)]
+Time = Annotated[datetime, BeforeValidator(_iso_time), AfterValidator(checked_time), CLOCK]
+Latitude = Annotated[float, AfterValidator(checked_latitude), Field(json_schema_extra={"minimum": -90, "maximum": 90})]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
 Position = tuple[Latitude, Longitude]
 Celsius = Annotated[float, Field(ge=-90, le=60)]

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ontology.content import Content, Strict
-from ontology.fields import OMITTED, Id, Position, Time
+from ontology.content import Content, Strict, example
+from ontology.fields import CLOCK, OMITTED, Id, Position, Time
 from ontology.vocabulary import Daytime, Mood, Season, Weather, Weekday
 
 MAX_K = 100
@@ -16,6 +16,8 @@ Ids = Annotated[list[Id], Field(max_length=MAX_IDS)]
 
 
 class Request(Content):
+    model_config = example(user="ana", k=5, at=[35.92, 0.12], when="2026-07-04T18:30", weather="rainy", mood="tired")
+
     user: Id
     k: int = Field(default=10, ge=1, le=MAX_K, strict=True)
     at: Position | None = OMITTED
@@ -67,7 +69,7 @@ class Request(Content):
 
 
 class Situation(Strict):
-    local_time: datetime | None = None
+    local_time: Annotated[datetime, CLOCK] | None = None
     """Without an offset, it is the time on each place's own clock."""
     daytime: Daytime | None = None
     weekday: Weekday | None = None
@@ -90,12 +92,26 @@ class Reason(Strict):
 
 
 class Place(Strict):
+    model_config = example(
+        id="p14",
+        name="Harbour Café",
+        lat=35.93,
+        lon=0.08,
+        distance_km=0.9,
+        open_until="2026-07-04T19:00:00+01:00",
+        rating=4.4,
+        points=15,
+        ranks={"RatAg": 2, "FrAg": 3},
+        points_by={"RatAg": 8, "FrAg": 7},
+        reasons=[{"kind": "friends", "text": "2 of your friends liked it", "users": ["bo", "cy"], "by": "FrAg"}],
+    )
+
     id: str
     name: str | None
     lat: float | None
     lon: float | None
     distance_km: float | None
-    open_until: datetime | None
+    open_until: Annotated[datetime, CLOCK] | None
     rating: float | None
     points: int
     ranks: dict[str, int]

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ontology.content import Content
-from ontology.fields import OMITTED, Celsius, Id, Stars, Time
+from ontology.content import Content, Strict, example
+from ontology.fields import MAX_TEXT, OMITTED, Category, Celsius, Id, Latitude, Longitude, Stars, Text, Time
 from ontology.vocabulary import Daytime, Mood, Season, Traffic, Weather
 
 
@@ -31,6 +31,8 @@ class Visit(Act):
 
 
 class Rate(Visit):
+    model_config = example(user="ana", place="p14", rating=5, mood="happy")
+
     act: Literal["rate"] = "rate"
     rating: Stars | None = OMITTED
 
@@ -49,6 +51,8 @@ class Rate(Visit):
 class CheckIn(Visit):
     """Removing one without a time takes back the user's latest at that place."""
 
+    model_config = example(user="ana", place="p14", time="2026-07-04T18:30", weather="sunny")
+
     act: Literal["checkin"] = "checkin"
 
     def gist(self) -> str:
@@ -56,6 +60,8 @@ class CheckIn(Visit):
 
 
 class Befriend(Act):
+    model_config = example(user="ana", friend="bo")
+
     act: Literal["befriend"] = "befriend"
     friend: Id
     remove: bool = False
@@ -74,6 +80,8 @@ class Befriend(Act):
 
 
 class Trust(Act):
+    model_config = example(user="ana", trusts="bo", degree=4)
+
     act: Literal["trust"] = "trust"
     trusts: Id
     degree: Stars = 5
@@ -104,11 +112,58 @@ class Forget(Act):
         return Forget(user="(a user)")
 
 
-Record = Annotated[Rate | CheckIn | Befriend | Trust | Forget, Field(discriminator="act")]
+class Particulars(Strict):
+    """The columns of a place."""
+
+    model_config = example(name="Harbour Café", lat=35.93, lon=0.08, categories=["cafe"], opening_hours="07:00-19:00")
+
+    name: Text | None = None
+    lat: Latitude | None = None
+    lon: Longitude | None = None
+    categories: Annotated[list[Category], Field(max_length=50)] = []
+    opening_hours: Annotated[Text | None, Field(description="OpenStreetMap syntax.")] = None
+    outdoor: bool | None = None
+    private_to: Annotated[Id | None, Field(description="The one user for whom the place exists.")] = None
+
+    @model_validator(mode="after")
+    def _has_a_whole_position(self) -> Self:
+        if (self.lat is None) != (self.lon is None) or len({"lat", "lon"} & self.model_fields_set) == 1:
+            raise ValueError("a position needs both lat and lon, or neither")
+        if len(";".join(self.categories)) > MAX_TEXT:
+            raise ValueError(f"categories: should have at most {MAX_TEXT} characters together")
+        return self
+
+
+class Listing(Content):
+    """Add a place or replace it, change some of its columns, or remove it."""
+
+    act: Literal["place"] = "place"
+    id: Id
+    particulars: Particulars = Particulars()
+    only: list[Literal["name", "lat", "lon", "categories", "opening_hours", "outdoor", "private_to"]] | None = OMITTED
+    """The columns to change in a place that is already listed."""
+    remove: bool = False
+
+    @model_validator(mode="after")
+    def _changes_a_whole_position(self) -> Self:
+        if len({"lat", "lon"}.intersection(self.only or ())) == 1:
+            raise ValueError("only: a position needs both lat and lon, or neither")
+        return self
+
+    def gist(self) -> str:
+        return f"{'remove' if self.remove else 'list' if self.only is None else 'change'} the place {self.id}"
+
+    def mentions(self) -> set[str]:
+        return {self.particulars.private_to} if self.particulars.private_to else set()
+
+
+Record = Annotated[Rate | CheckIn | Befriend | Trust | Listing | Forget, Field(discriminator="act")]
 
 
 class Receipt(Content):
     """The write is on disk, and shows in every answer from now on."""
+
+    model_config = example(version=42, note=None, filled={"season": "summer", "daytime": "evening"})
 
     version: int
     note: str | None = None

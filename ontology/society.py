@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import NonNegativeInt, model_validator
 
 from ontology.content import Content, Strict
+from ontology.fields import OMITTED
 
 CATCH_UP_S = 120
 LEARN_S = 1800
@@ -15,6 +16,8 @@ class Announcement(Content):
     """The status text of an agent's presence."""
 
     pid: int | None = None
+    url: str | None = OMITTED
+    """Where the web server is to be found."""
 
 
 class RollCall(Content):
@@ -27,8 +30,14 @@ class Standing(Strict):
     pid: int | None
 
 
+class Site(Strict):
+    url: str
+    pid: int | None
+
+
 class Roll(Content):
     agents: list[Standing]
+    web: Site | None = None
     version: int
     generation: int
 

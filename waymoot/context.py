@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ontology.negotiation import Briefing
 from ontology.recommendation import Request
-from ontology.records import Act, Visit
+from ontology.records import Record, Visit
 from waymoot.situation import worked_out
 from waymoot.store.database import Store
 from waymoot.store.recording import position
@@ -36,7 +36,7 @@ class Context:
             briefings.append(Briefing(situation=situation, version=version, notes=[found] * isinstance(found, str)))
         return briefings
 
-    def fill(self, acts: Sequence[Act]) -> list[Filling]:
+    def fill(self, acts: Sequence[Record]) -> list[Filling]:
         """A visit is in the situation of a request made at its place and time."""
         visits = {number: act for number, act in enumerate(acts) if isinstance(act, Visit) and not act.remove}
         requests = [

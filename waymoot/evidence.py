@@ -23,6 +23,12 @@ def row(matrix: csr_array | csc_array, index: int | None) -> tuple[Indices, Floa
     return matrix.indices[span], matrix.data[span]
 
 
+@dataclass(frozen=True)
+class Touched:
+    users: set[str]
+    places: set[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """It never changes, so whatever is derived from it may be cached. Users, like places, are numbered in id order."""
@@ -37,22 +43,28 @@ class Evidence:
     @classmethod
     def of(cls, tables: Tables, version: int = 0) -> Self:
         users = _users_in(tables, ())
-        places = Catalogue(
-            tables["places"], {*tables["ratings"]["place"].unique(), *tables["checkins"]["place"].unique()}
-        )
+        places = Catalogue(tables["places"], _places_in(tables))
         return cls(version, users, places, {name: _numbered(name, tables, users, places) for name in USER_COLUMNS})
 
-    def patched(self, touched: Collection[str], theirs: Tables, version: int) -> "Evidence":
-        """Replace the rows of some users with `theirs`, read again."""
-        users = _users_in(theirs, self.users)
+    def patched(self, touched: Touched, theirs: Tables, version: int) -> "Evidence":
+        """Replace some places, and the rows of some users, with `theirs`, read again."""
+        users, places = _users_in(theirs, self.users), self.places
         renumbered = users.get_indexer(self.users)
-        stale = self.users.get_indexer(pd.Index(list(touched)))
+        stale = self.users.get_indexer(pd.Index(list(touched.users)))
+        if touched.places:
+            old = self.places.table
+            kept = old[self.places.listed & ~old["id"].isin(touched.places)]
+            mentioned = {*self.places.named(np.flatnonzero(self.visitors)).tolist(), *_places_in(theirs)}
+            places = Catalogue(pd.concat([kept, theirs["places"]]), mentioned)
+            moved = pd.Index(places.ids).get_indexer(pd.Index(self.places.ids))
         rows = {}
         for name, columns in USER_COLUMNS.items():
             kept = self.rows[name][~self.rows[name]["user"].isin(stale)]
             kept = kept.assign(**{column: renumbered[kept[column].to_numpy()] for column in columns})
-            rows[name] = pd.concat([kept, _numbered(name, theirs, users, self.places)], ignore_index=True)
-        return Evidence(version, users, self.places, rows)
+            if touched.places and "place" in kept:
+                kept = kept.assign(place=moved[kept["place"].to_numpy()])
+            rows[name] = pd.concat([kept, _numbered(name, theirs, users, places)], ignore_index=True)
+        return Evidence(version, users, places, rows)
 
     def derive(self, make: "Callable[[Evidence], T]") -> T:
         """`make(evidence)`, worked out once for this version."""
@@ -121,6 +133,10 @@ class Evidence:
 def _users_in(tables: Tables, known: Collection[str]) -> pd.Index:
     named = (tables[name][column].unique() for name, columns in USER_COLUMNS.items() for column in columns)
     return pd.Index(sorted(set(known).union(*named)), dtype=object)
+
+
+def _places_in(tables: Tables) -> set[str]:
+    return {*tables["ratings"]["place"].unique(), *tables["checkins"]["place"].unique()}
 
 
 def _numbered(name: str, tables: Tables, users: pd.Index, places: Catalogue) -> pd.DataFrame:

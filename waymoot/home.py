@@ -57,6 +57,11 @@ class Home:
     def server_file(self) -> Path:
         return self.folder / "server.json"
 
+    @property
+    def token_file(self) -> Path:
+        """The operator's, which `status --json` shows. The store has only the hashes of tokens."""
+        return self.folder / "operator.token"
+
     def password_file(self, name: str) -> Path:
         return self.folder / "passwords" / name.lower()
 

@@ -19,7 +19,7 @@ def command(proposer: Proposer, name: str, generation: int, home: Home) -> list[
     Anyone on the machine can read a command line, so it lacks the URLs that may hold a key.
     """
     source = f"{inspect.getfile(type(proposer))}:{type(proposer).__name__}"
-    settings = home.settings.model_copy(update={"demo": home.demo}).model_dump_json(exclude={"weather_url"})
+    settings = home.settings.model_copy(update={"demo": home.demo}).model_dump_json(exclude={"weather_url", "tile_url"})
     return [sys.executable, "-P", "-m", __name__, source, name, str(generation), settings]
 
 

@@ -12,6 +12,8 @@ from ontology.errors import WaymootError, describe
 from ontology.recommendation import Method
 
 File = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Url = Annotated[str, Field(pattern=r"^https?://[^/\s]\S*$")]
+Port = Annotated[int, Field(ge=0, le=65535)]
 
 
 class Paper(Strict):
@@ -47,17 +49,28 @@ class Settings(BaseSettings):
     home: File = user_data_path("waymoot")
     demo: bool = False
     online: bool = False
-    weather_url: Annotated[str, Field(pattern=r"^https?://[^/\s]")] = "https://api.open-meteo.com/v1/forecast"
+    weather_url: Url = "https://api.open-meteo.com/v1/forecast"
+    tile_url: Url = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
+    tile_credit: str = "© OpenStreetMap contributors"
     method: Method = "tuned"
     paper: Paper = Paper()
     store_url: Annotated[str, Field(pattern="^sqlite:///.")] | None = None
     xmpp_host: str = "127.0.0.1"
     xmpp_listen: str = "127.0.0.1"
-    xmpp_port: Annotated[int, Field(ge=0, le=65535)] | None = None
+    xmpp_port: Port | None = None
     xmpp_domain: str = Field(default="localhost", pattern=r"^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$")
+    web_listen: str = "127.0.0.1"
+    web_port: Port | None = None
+    web_url: Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))] | None = None
+    web_origins: Annotated[str, Field(pattern=r"^([\s,]*[a-z]+://[^/\s,*]+/?)*[\s,]*$")] = ""
     jid: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]+@[A-Za-z0-9.-]+$")] | None = None
     password_file: File | None = None
     ca_file: File | None = None
+
+    @property
+    def origins(self) -> list[str]:
+        """The other sites whose pages may call the API."""
+        return [origin.rstrip("/").lower() for origin in self.web_origins.replace(",", " ").split()]
 
     @classmethod
     def load(cls) -> Self:

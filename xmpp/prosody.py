@@ -5,7 +5,6 @@ import hmac
 import re
 import secrets
 import shutil
-import socket
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,23 +49,6 @@ def executable() -> str:
         "Prosody, the XMPP server, is not installed. On Debian or Ubuntu: sudo apt-get install prosody lua-unbound. "
         "On macOS: brew install prosody/prosody/prosody. In a checkout, scripts/run does this for you."
     )
-
-
-def reserve_port(interface: str, wanted: int | None) -> socket.socket:
-    """Hold the port wanted; any free one for 0; for None, the standard one unless it is taken.
-
-    Prosody itself would carry on without listening. Close the socket, or exec, to hand the port over.
-    """
-    family = socket.AF_INET6 if ":" in interface else socket.AF_INET
-    try:
-        return socket.create_server((interface, STANDARD_PORT if wanted is None else wanted), family=family)
-    except OSError as error:
-        if wanted is None:
-            return reserve_port(interface, 0)
-        raise WaymootError(
-            f"cannot listen on {interface}:{wanted}: {error.strerror}. "
-            "Set WAYMOOT_XMPP_PORT to another port, or to 0 for any free one."
-        ) from None
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
-"""`account add`, `account list` and `account remove`."""
+"""`account add`, `account list` and `account remove`, and the link that signs one in."""
 
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from interfaces.cli.status import Status
 from interfaces.cli.terminal import out, plain, print_json, say, table
-from ontology.accounts import Role, jid_of
+from ontology.accounts import CLIENTS, Role, jid_of
 from ontology.errors import WaymootError
 from ontology.fields import checked_id
 from waymoot.home import Home
@@ -80,3 +81,18 @@ def remove(name: str) -> None:
         raise WaymootError(f"{account.name} is built in, and the society needs it")
     expel(home, store, account)
     say(f"Removed {account.name}.")
+
+
+def sign_in_link(name: str, status: Status) -> str:
+    """The code is in the fragment, which a browser sends to no server."""
+    from waymoot.store import accounts, tickets
+    from waymoot.store.database import Store
+
+    if not status.web:
+        raise WaymootError(status.problem or "the web server is not running; start it with `waymoot web`")
+    home = Home.find()
+    store = Store.open(home)
+    account = accounts.find(store, jid_of(name, home.settings.xmpp_domain))
+    if account is None or account.role not in CLIENTS:
+        raise WaymootError(f"there is no operator's or person's account {name}; see `waymoot account list`")
+    return f"{status.web.url}/#code={tickets.issue(store, account.jid, tickets.Ticket.CODE)}"

@@ -1,4 +1,4 @@
-"""`up`, and the children that it starts: `server` and `agent`."""
+"""`up`, and the children that it starts: `server`, `agent` and `web`."""
 
 import os
 import shutil
@@ -10,11 +10,13 @@ from typing import Annotated
 import typer
 
 from agents.society import FOUNDERS, founder
+from interfaces.cli.accounts import sign_in_link
 from interfaces.cli.session import converse
 from interfaces.cli.status import wait_for
 from interfaces.cli.terminal import say
+from interfaces.ports import reserve_for_web
 from interfaces.supervisor import Supervisor
-from ontology.accounts import jid_of
+from ontology.accounts import OPERATOR, WEB, jid_of
 from ontology.errors import WaymootError
 from ontology.recommendation import Request
 from waymoot import demo as town
@@ -24,6 +26,7 @@ from xmpp import prosody
 
 commands = typer.Typer()
 Demo = Annotated[bool, typer.Option("--demo", help="The society of an invented town, kept apart from your own data.")]
+Online = Annotated[bool, typer.Option("--online", help="Ask Open-Meteo for the weather, and show map tiles.")]
 TICK_S = 0.1
 
 
@@ -39,7 +42,7 @@ def _vacant_home(demo: bool, keeper_is_parent: bool = False) -> Home:
 @commands.command()
 def up(
     demo: Demo = False,
-    online: Annotated[bool, typer.Option("--online", help="Ask Open-Meteo for the weather.")] = False,
+    online: Online = False,
 ) -> None:
     """Start the society and print its message log, until Ctrl-C."""
     home = _vacant_home(demo)
@@ -54,7 +57,8 @@ def up(
 
     say(f"Starting {home.title} in {home.folder}")
     home.server_file.unlink(missing_ok=True)
-    with Supervisor(environment) as supervisor:
+    with reserve_for_web(home.settings) as web_port, Supervisor(environment) as supervisor:
+        supervisor.environment["WAYMOOT_WEB_PORT"] = str(web_port.getsockname()[1])
         supervisor.keep("Prosody", "server")
         while not (stopping or home.server_file.exists()):
             if supervisor.children["Prosody"].process.poll() is not None:
@@ -66,6 +70,8 @@ def up(
         supervisor.once("trace", "--follow", "--last", "0")  # apart, so that a stalled reader stalls only the log
         for name in FOUNDERS:
             supervisor.keep(name, "agent", name)
+        web_port.close()
+        supervisor.keep("the web server", "web")
         supervisor.once("greet", "waymoot" if shutil.which("waymoot") else os.path.relpath(sys.argv[0]))
         while not stopping:
             supervisor.tend()
@@ -87,6 +93,7 @@ def greet(program: str) -> None:
         )
     elif status.version == 0:
         say(f"The store is empty. In another terminal: {program} import FOLDER")
+    say(f"Or in a browser: {sign_in_link(OPERATOR, status)}\n  It signs you in once; `{program} link` prints another.")
 
 
 @commands.command()
@@ -107,6 +114,24 @@ def agent(name: Annotated[str, typer.Argument(help=f"{', '.join(FOUNDERS)}, or F
 
     kind = founder(known) if known else _outsider(name)
     run(lambda: kind(Home.find()))
+
+
+@commands.command()
+def web(online: Online = False) -> None:
+    """Serve the HTTP API and the page, as a client agent of the society."""
+    from interfaces.web.gateway import Gateway
+    from xmpp.runner import run
+
+    if online:
+        os.environ["WAYMOOT_ONLINE"] = "1"
+    with reserve_for_web(Settings.load()) as listener:
+        run(lambda: Gateway(Home.find(), listener))
+
+
+@commands.command()
+def link(account: Annotated[str, typer.Argument(help="An operator's or a person's.")] = OPERATOR) -> None:
+    """Print a link that signs an account in to the page: once, and within 15 minutes."""
+    print(sign_in_link(account, wait_for(WEB, seconds=0)))
 
 
 def _outsider(source: str) -> type:

@@ -9,13 +9,18 @@ from pydantic import BaseModel
 from agents.society import FOUNDERS
 from interfaces.cli.session import converse
 from interfaces.cli.terminal import figures, out, plain, print_json, progress_bar, say, table
-from ontology.accounts import CORAG
+from ontology.accounts import CORAG, WEB
 from ontology.errors import NoReply, NotReady, WaymootError
-from ontology.society import Standing
+from ontology.society import Site, Standing
 from waymoot.home import Home, Server
 
 commands = typer.Typer()
 SERVER = "server"
+
+
+class Web(Site):
+    token: str | None
+    """The operator's, for whoever can read the home."""
 
 
 class Status(BaseModel):
@@ -23,6 +28,7 @@ class Status(BaseModel):
     demo: bool
     server: Server | None = None
     agents: list[Standing] = [Standing(name=name, ready=False, pid=None) for name in FOUNDERS]
+    web: Web | None = None
     version: int | None = None
     generation: int | None = None
     problem: str | None = None
@@ -30,11 +36,13 @@ class Status(BaseModel):
 
 @commands.command()
 def status(
-    part: Annotated[str | None, typer.Argument(help="Let the exit status speak of one agent, or of `server`.")] = None,
+    part: Annotated[
+        str | None, typer.Argument(help="Let the exit status speak of one agent, `server` or `web`.")
+    ] = None,
     wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Wait this long for it to be ready.")] = 0,
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Say which society is running and who is present. Exits 0 once all six agents are ready."""
+    """Say which society is running and who is present. Exits 0 once all are ready."""
     found = wait_for(part, wait)
     if json:
         print_json(found)
@@ -50,6 +58,8 @@ def status(
                 "ready" if agent.ready else "starting" if agent.pid else "missing" if found.version is not None else "?"
             )
             rows.add_row(agent.name, plain(state, "green" if agent.ready else "red"), str(agent.pid or ""))
+        if found.web:
+            rows.add_row("Web", plain(found.web.url), str(found.web.pid or ""))
         out.print(rows)
     if found.problem:
         raise WaymootError(found.problem)
@@ -63,7 +73,10 @@ def wait_for(part: str | None, seconds: float) -> Status:
 
 
 def _look(part: str | None) -> Status:
-    """CorAg is asked, so that `ready` means that messages get through. An outsider's absence is no fault."""
+    """CorAg is asked, so that `ready` means that messages get through.
+
+    An outsider's absence is no fault, nor the web server's unless `up` has started it.
+    """
     home = Home.find()
     found = Status(demo=home.demo)
     try:
@@ -80,8 +93,13 @@ def _look(part: str | None) -> Status:
         return found
     found.agents, found.version, found.generation = roll.agents, roll.version, roll.generation
     ready = {SERVER, *(agent.name.lower() for agent in roll.agents if agent.ready)}
-    found.ready = all(name.lower() in ready for name in FOUNDERS)
-    if awaited := [name for name in ([part] if part else FOUNDERS) if name.lower() not in ready]:
+    if roll.web:
+        token = home.token_file.read_text(encoding="utf-8") if home.token_file.exists() else None
+        found.web = Web(**dict(roll.web), token=token)
+        ready.add(WEB)
+    everyone = [*FOUNDERS, WEB] if home.is_held_by("up") else FOUNDERS
+    found.ready = all(name.lower() in ready for name in everyone)
+    if awaited := [name for name in ([part] if part else everyone) if name.lower() not in ready]:
         found.problem = f"not ready: {', '.join(awaited)}; wait, or see the output of `waymoot up`"
     return found
 

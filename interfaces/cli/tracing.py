@@ -2,19 +2,16 @@
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from pydantic import TypeAdapter
-from pydantic_core import from_json
 from rich.text import Text
 
 from interfaces.cli.terminal import out, plain, print_json
 from interfaces.cli.views import print_poll
+from interfaces.traces import Message, Trace, polls_in
 from ontology.errors import WaymootError
-from ontology.negotiation import Poll
 from waymoot.home import Home
-from waymoot.voting import borda
 
 if TYPE_CHECKING:
     from waymoot.store.log import Entry
@@ -53,7 +50,7 @@ def trace(
         for entry in log.since(after, conversation, whole=json):
             after = entry.id
             if json:
-                print_json(_as_json(entry))
+                print_json(Message.of(entry))
             else:
                 _print_line(entry)
         if not follow:
@@ -64,30 +61,13 @@ def trace(
 def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: bool, everything: bool) -> None:
     if not entries:
         raise WaymootError(f"the log has no conversation {conversation}; `waymoot trace` lists the latest")
-    minutes = TypeAdapter(list[Poll])
-    polls = [poll for entry in entries if entry.minutes for poll in minutes.validate_json(entry.minutes)]
     if json:
-        votes = [poll.model_dump(mode="json") | {"tally": _tally(poll)} for poll in polls]
-        print_json({"conversation": conversation, "messages": list(map(_as_json, entries)), "votes": votes})
+        print_json(Trace.of(entries))
         return
     for entry in entries:
         _print_line(entry)
-    for poll in polls:
+    for poll in polls_in(entries):
         print_poll(poll, everything)
-
-
-def _tally(poll: Poll) -> list[dict[str, Any]]:
-    return [
-        {"id": standing.place, "points": standing.points, "ranks": standing.ranks, "points_by": standing.points_by}
-        for standing in borda(poll.ballots, poll.scales)
-    ]
-
-
-def _as_json(entry: "Entry") -> dict[str, Any]:
-    assert entry.acl
-    names = ("time", "conversation", "sender", "receiver", "performative", "gist")
-    envelope = entry.acl.model_dump(mode="json", by_alias=True, exclude={"content"})
-    return {name: getattr(entry, name) for name in names} | {"acl": envelope, "content": from_json(entry.acl.content)}
 
 
 def _print_line(entry: "Entry") -> None:

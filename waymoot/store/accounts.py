@@ -1,21 +1,26 @@
 """The accounts table: the one authority on who may speak."""
 
 import hashlib
+from typing import Any
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Select, delete, insert, select, update
 
 from ontology.accounts import Account
 from ontology.acl import bare
 from waymoot.store import generations
 from waymoot.store.database import Store
-from waymoot.store.schema import accounts
+from waymoot.store.schema import accounts, tickets
 
 FIELDS = select(*(accounts.c[name] for name in Account.model_fields))
 
 
 def find(store: Store, jid: str) -> Account | None:
+    return first(store, FIELDS.where(accounts.c.jid == bare(jid)))
+
+
+def first(store: Store, query: Select[Any]) -> Account | None:
     with store.reading() as connection:
-        row = connection.execute(FIELDS.where(accounts.c.jid == bare(jid))).first()
+        row = connection.execute(query).first()
     return Account.model_validate(row._asdict()) if row else None
 
 
@@ -26,16 +31,20 @@ def listed(store: Store, **having: str) -> list[Account]:
         return [Account.model_validate(row._asdict()) for row in rows]
 
 
-def add(store: Store, account: Account, token: str) -> None:
+def hashed(token: str) -> str:
     """A token is long and random, so a plain hash protects it."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def add(store: Store, account: Account, token: str) -> None:
     with store.writing() as connection:
-        token_hash = hashlib.sha256(token.encode()).hexdigest()
-        connection.execute(insert(accounts).values(**account.model_dump(mode="json"), token_hash=token_hash))
+        connection.execute(insert(accounts).values(**account.model_dump(mode="json"), token_hash=hashed(token)))
 
 
 def remove(store: Store, account: Account) -> None:
     with store.writing() as connection:
         connection.execute(delete(accounts).filter_by(jid=account.jid))
+        connection.execute(delete(tickets).filter_by(jid=account.jid))
         generations.strike(connection, account.name)
 
 

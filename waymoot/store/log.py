@@ -84,7 +84,8 @@ class Log(Database):
         """Bodies are logged as they were understood. Nothing is kept that names a user who has just been forgotten."""
         forgotten = {item.user for said in transcript for item in said.items if isinstance(item, Forget)}
         transcript = [replace(said, items=[item.logged() for item in said.items]) for said in transcript]
-        jids = {bare(jid) for said in transcript for jid in (said.message.sender, said.message.receiver)}
+        envelopes = [said.message for said in transcript]
+        jids = {bare(jid) for acl in envelopes for jid in (acl.sender, acl.receiver, acl.x_on_behalf_of) if jid}
         parties = {jid: account for jid in jids if (account := accounts(jid))}
         named = {user for said in transcript for item in said.items for user in item.mentions()}
         if forgotten & named or len(parties) < len(jids):
@@ -110,14 +111,30 @@ class Log(Database):
         with self.reading() as connection:
             return connection.scalar(select(messages.c.id).order_by(messages.c.id.desc()).offset(count).limit(1)) or 0
 
-    def since(self, after: int, conversation: str | None = None, whole: bool = False) -> list[Entry]:
+    def openings(self, before: int | None, count: int, text: str = "") -> list[Entry]:
+        """The first message of each conversation, latest first. `text` is its id, a user's, or in any line."""
+        first = func.min(messages.c.id)
+        found = select(first).group_by(messages.c.conversation).order_by(first.desc()).limit(count)
+        if text:
+            names_user = func.instr(messages.c.mentions, f"\n{text}\n") > 0
+            matches = (messages.c.conversation == text) | names_user | messages.c.gist.icontains(text, autoescape=True)
+            found = found.having(func.max(matches))
+        if before is not None:
+            found = found.having(first < before)
+        with self.reading() as connection:
+            lines = select(*messages.c[LINE]).where(messages.c.id.in_(found)).order_by(messages.c.id.desc())
+            return [Entry.of(row) for row in connection.execute(lines)]
+
+    def since(
+        self, after: int, conversation: str | None = None, whole: bool = False, most: int | None = None
+    ) -> list[Entry]:
         """Messages in the order logged; with `whole`, their envelopes, bodies and minutes too."""
         columns = (*LINE, "acl", "minutes") if whole else LINE
         query = select(*messages.c[columns]).where(messages.c.id > after)
         if conversation is not None:
             query = query.where(messages.c.conversation == conversation)
         with self.reading() as connection:
-            return [Entry.of(row) for row in connection.execute(query.order_by(messages.c.id))]
+            return [Entry.of(row) for row in connection.execute(query.order_by(messages.c.id).limit(most))]
 
 
 def _row(said: Said, parties: Mapping[str, Account], people: set[str]) -> dict[str, Any]:

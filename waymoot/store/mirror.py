@@ -1,13 +1,12 @@
 """Reading the store into memory, and keeping up with it."""
 
 import threading
-from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Connection, Double, Table, false, select
+from sqlalchemy import Connection, Double, Table, select
 
-from waymoot.evidence import Evidence, Tables
+from waymoot.evidence import Evidence, Tables, Touched
 from waymoot.store import schema, versions
 from waymoot.store.database import Store
 
@@ -37,16 +36,16 @@ class Mirror:
             return self._evidence
 
 
-def read_tables(connection: Connection, users: Collection[str] | None = None) -> Tables:
-    """The five tables in order of arrival, or only the rows of some users."""
-    return {name: _read(connection, table, users) for name, table in schema.DATA.items()}
+def read_tables(connection: Connection, only: Touched | None = None) -> Tables:
+    """The five tables in order of arrival, or only some places and the rows of some users."""
+    return {name: _read(connection, table, only) for name, table in schema.DATA.items()}
 
 
-def _read(connection: Connection, table: Table, users: Collection[str] | None) -> pd.DataFrame:
+def _read(connection: Connection, table: Table, only: Touched | None) -> pd.DataFrame:
     columns = [column for column in table.c if column.name != "pair"]
     query = select(*columns)
-    if users is not None:
-        query = query.where(table.c.user.in_(users) if "user" in table.c else false())
+    if only:
+        query = query.where(table.c.user.in_(only.users) if "user" in table.c else table.c.id.in_(only.places))
     chunks = [np.array(list(map(tuple, rows)), dtype=object) for rows in connection.execute(query).partitions(CHUNK)]
     cells = np.concatenate([np.empty((0, len(columns)), dtype=object), *chunks])
     cells = cells[cells[:, -1].astype(int).argsort()]

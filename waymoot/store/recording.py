@@ -8,9 +8,10 @@ from sqlalchemy.dialects.sqlite import insert
 
 from ontology.content import Problem
 from ontology.fields import Position
-from ontology.records import Befriend, CheckIn, Rate, Receipt, Trust, Visit
+from ontology.records import Befriend, CheckIn, Listing, Rate, Receipt, Trust, Visit
 from waymoot.clock import in_zone, zone_at
 from waymoot.evidence import USER_COLUMNS
+from waymoot.hours import tidied
 from waymoot.store import schema, versions
 from waymoot.store.database import Store
 from waymoot.store.schema import checkins, friends, places, ratings, trust
@@ -32,8 +33,30 @@ def record(store: Store, write: Write, for_both: bool) -> Receipt | Problem:
         elif _is_offered(connection, write.place, write.user):
             note = _visit(connection, write)
         else:
-            return Problem(error=f"there is no place with the id {write.place}; ids are kept exactly as imported")
+            return _no_place(write.place)
         return Receipt(version=versions.touch(connection, write.mentions()), note=note)
+
+
+def relist(store: Store, listing: Listing) -> Receipt | Problem:
+    """The rows of a removed place stay as evidence, unless it was private: without its listing, it would not be."""
+    columns = listing.particulars.model_dump(include=None if listing.only is None else set[str](listing.only))
+    if "categories" in columns:
+        columns["categories"] = ";".join(dict.fromkeys(columns["categories"])) or None
+    with store.writing() as connection:
+        stored, visitors = connection.execute(select(places).filter_by(id=listing.id)).first(), set()
+        if stored is None and (listing.remove or listing.only is not None):
+            return _no_place(listing.id)
+        if stored is None:
+            _put(connection, places, {"id": listing.id} | columns)
+        elif listing.remove:
+            connection.execute(delete(places).filter_by(id=listing.id))
+            for table in (ratings, checkins) if stored.private_to else ():
+                visitors |= set(connection.scalars(delete(table).filter_by(place=listing.id).returning(table.c.user)))
+        elif columns:
+            connection.execute(update(places).filter_by(id=listing.id).values(columns))
+        unreadable = (hours := columns.get("opening_hours")) and not tidied(hours)
+        note = "done, but its opening hours cannot be read, and so count as unknown" if unreadable else None
+        return Receipt(version=versions.touch(connection, visitors, [listing.id]), note=note)
 
 
 def forget(store: Store, user: str) -> Receipt:
@@ -54,6 +77,10 @@ def position(store: Store, visit: Visit) -> Position | None:
     with store.reading() as connection:
         found = connection.execute(located.where(_visible_to(visit.user))).first()
     return (found.lat, found.lon) if found else None
+
+
+def _no_place(place: str) -> Problem:
+    return Problem(error=f"there is no place with the id {place}; ids are kept exactly as imported", cause="unknown")
 
 
 def _visible_to(user: str) -> ColumnElement[bool]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0002"
+REVISION = "0003"
 NO_TIME = ""
 """A time is part of a check-in's key, where NULL would never equal itself."""
 
@@ -100,6 +100,12 @@ changes = Table(
     Column("version", BigInteger, primary_key=True),
     Column("user", Text, primary_key=True),
 )
+place_changes = Table(
+    "place_changes",
+    metadata,
+    Column("version", BigInteger, primary_key=True),
+    Column("place", Text, primary_key=True),
+)
 accounts = Table(
     "accounts",
     metadata,
@@ -107,8 +113,16 @@ accounts = Table(
     Column("name", Text, nullable=False),
     Column("role", Text, nullable=False),
     Column("user", Text),
-    Column("token_hash", Text, nullable=False),
+    Column("token_hash", Text, nullable=False, index=True),
     Column("expected", Boolean, nullable=False),
+)
+tickets = Table(
+    "tickets",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("jid", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("until", Double, nullable=False),
 )
 generations = Table(
     "generations",

@@ -1,10 +1,11 @@
-"""The store's version, and the bounded note of whose rows each version changed."""
+"""The store's version, and the bounded note of which users and places each version changed."""
 
 from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from waymoot.store.schema import changes, counter
+from waymoot.evidence import Touched
+from waymoot.store.schema import changes, counter, place_changes
 
 REMEMBERED = 1000
 """A reader that is more versions behind than this reloads everything."""
@@ -18,12 +19,14 @@ def last_reload(connection: Connection) -> int:
     return int(connection.execute(select(counter.c.reloaded)).scalar_one())
 
 
-def touch(connection: Connection, users: Collection[str]) -> int:
-    """Raise the version for a write to the rows of these users."""
+def touch(connection: Connection, users: Collection[str] = (), places: Collection[str] = ()) -> int:
+    """Raise the version for a write to the rows of these users, and to these places."""
     version = current(connection) + 1
     connection.execute(update(counter).values(version=version))
-    connection.execute(insert(changes), [{"version": version, "user": user} for user in users])
-    connection.execute(delete(changes).where(changes.c.version <= version - REMEMBERED))
+    for table, column, ids in ((changes, "user", users), (place_changes, "place", places)):
+        if ids:
+            connection.execute(insert(table), [{"version": version, column: id_} for id_ in ids])
+            connection.execute(delete(table).where(table.c.version <= version - REMEMBERED))
     return version
 
 
@@ -31,14 +34,19 @@ def touch_everything(connection: Connection) -> int:
     version = current(connection) + 1
     connection.execute(update(counter).values(version=version, reloaded=version))
     connection.execute(delete(changes))
+    connection.execute(delete(place_changes))
     return version
 
 
-def touched_since(connection: Connection, version: int) -> set[str] | None:
-    """The users whose rows to read again, or None for everything."""
+def touched_since(connection: Connection, version: int) -> Touched | None:
+    """What to read again, or None for everything."""
     if last_reload(connection) > version or current(connection) - version > REMEMBERED:
         return None
-    return set(connection.scalars(select(changes.c.user).where(changes.c.version > version)))
+    users, places = (
+        set(connection.scalars(select(column).where(column.table.c.version > version)))
+        for column in (changes.c.user, place_changes.c.place)
+    )
+    return Touched(users, places)
 
 
 def next_seq(connection: Connection, count: int) -> range:

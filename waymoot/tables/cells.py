@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable
 
-from ontology.fields import checked_latitude
+from ontology.fields import MAX_TEXT, checked_latitude
 from ontology.vocabulary import VOCABULARY, Word
 
-MAX_TEXT = 2000
 MAX_COUNT = 10**9
 UNKNOWN = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 FLAGS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}

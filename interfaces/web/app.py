@@ -1,0 +1,47 @@
+"""The routes, the page's files and the guard, put together."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from starlette.datastructures import Headers
+from starlette.middleware.cors import CORSMiddleware
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
+from xstatic.pkg import leaflet
+
+from interfaces.web.desk import Desk
+from interfaces.web.errors import documented, handle_errors
+from interfaces.web.guard import Guard
+from interfaces.web.routes import conversations, places, recommendations, records, sessions, society
+
+FILES = Path(__file__).with_name("page")
+
+
+class ForOrigins(CORSMiddleware):
+    """An origin that is not allowed is left to the guard, whose refusal has the shape of every other."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        allowed = scope["type"] == "http" and Headers(scope=scope).get("origin") in self.allow_origins
+        await (super().__call__ if allowed else self.app)(scope, receive, send)
+
+
+def build(desk: Desk) -> ASGIApp:
+    app = FastAPI(
+        title="Waymoot",
+        summary="Where should I go? A society of agents negotiates the answer.",
+        version=version("waymoot"),
+        docs_url=None,  # both would load their scripts from another host
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.desk = desk
+    handle_errors(app)
+    for module in (recommendations, records, places, conversations, society, sessions):
+        app.include_router(module.routes, responses=documented(401, 403, 422, 503))
+    app.mount("/page/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
+    app.mount("/page", StaticFiles(directory=FILES))
+    app.add_route("/", lambda _: FileResponse(FILES / "index.html"), include_in_schema=False)
+    return ForOrigins(Guard(app, desk), desk.home.settings.origins, ["*"], ["Authorization", "Content-Type"])

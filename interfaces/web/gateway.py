@@ -1,0 +1,55 @@
+"""`waymoot web`: a client agent that also serves HTTP, and speaks for whoever's token comes with a request."""
+
+import asyncio
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ipaddress import ip_address
+
+import uvicorn
+
+from agents.client import Client
+from agents.login import login_as
+from behaviours.presence import Announce
+from interfaces.web.app import build
+from interfaces.web.desk import Desk
+from ontology.accounts import CORAG, WEB, jid_of
+from waymoot.home import Home
+
+
+class Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """They are the agent's, which stops the server."""
+        yield
+
+
+class Gateway(Client):
+    def __init__(self, home: Home, listener: socket.socket) -> None:
+        self.desk = Desk(home, self)
+        super().__init__(login_as(WEB, home))
+        self.listener = listener
+        self.url = home.settings.web_url or _url_of(listener)
+        # No access log: a URL names users, and `forget` could not reach it.
+        config = uvicorn.Config(
+            build(self.desk), log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=1
+        )
+        self._server = Server(config)
+        self._serving: asyncio.Task[None] | None = None
+
+    async def setup(self) -> None:
+        self._serving = asyncio.create_task(self._server.serve([self.listener.dup()]))
+        self.add_behaviour(Announce(jid_of(CORAG, self.jid.domain), self.url))
+
+    async def stop(self) -> None:
+        self.desk.closing = self._server.should_exit = True
+        if self._serving:
+            await self._serving
+        await super().stop()
+
+
+def _url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if ip_address(host).is_unspecified:
+        host = "::1" if ":" in host else "127.0.0.1"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,48 @@
+// Elements are built, never parsed from text, so that users' text stays text.
+
+/** `h("p.note", {title: "x"}, "text")`. A key that starts with `on` listens; one that starts with `--` is CSS. */
+export function h(selector, attributes, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, ...children);
+}
+
+/** Replace the children. Lists are flattened, and what is false, empty or absent is left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Number.POSITIVE_INFINITY).filter((child) => child || child === 0));
+  return element;
+}
+
+export function button(selector, onclick, ...children) {
+  return h(`button${selector}`, { type: "button", onclick }, ...children);
+}
+
+export function field(label, control) {
+  return h("label.field", {}, h("span", {}, label), control);
+}
+
+export function panel(title, ...children) {
+  return h("section.panel", {}, h("h2", {}, title), ...children);
+}
+
+export function debounced(action, milliseconds = 200) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, milliseconds);
+  };
+}
+
+let toastTimer;
+
+export function toast(...children) {
+  const element = fill(document.querySelector(".toast"), ...children);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => fill(element), 12_000);
+}

@@ -1,0 +1,21 @@
+export const number = (value) => value.toLocaleString("en");
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const sentence = (text) => `${capital(text)}.`;
+export const nameOf = (place) => place.name ?? place.id;
+export const clock = (time) => new Date(time).toLocaleTimeString("en-GB");
+
+export function distance(km) {
+  return km < 0.995 ? `${Math.round(km * 100) * 10} m` : `${km.toFixed(km < 100 ? 1 : 0)} km`;
+}
+
+export function situation({ weekday, daytime, season, weather, mood }) {
+  const time = [weekday && capital(weekday), daytime].filter(Boolean).join(" ");
+  return [time, season, weather, mood && `feeling ${mood}`].filter(Boolean).join(" · ");
+}
+
+/** The time is cut from the text, to stay on the place's clock and not move to the browser's. */
+export function closing(until, now) {
+  const soon = new Date(until.slice(0, 19)) - new Date(now.slice(0, 19)) < 86_400_000;
+  return `open until ${soon ? "" : `${until.slice(0, 10)} `}${until.slice(11, 16)}`;
+}

@@ -1,0 +1,88 @@
+// Signing in, and showing the view that the address names.
+
+import { get, hasSession, signIn, signOut } from "./lib/api.js";
+import { button, fill, h, toast } from "./lib/dom.js";
+import { forgetRequest } from "./lib/question.js";
+import { failed } from "./lib/states.js";
+import { sentence } from "./lib/words.js";
+import { ask } from "./views/ask.js";
+import { door } from "./views/door.js";
+import { negotiation } from "./views/negotiation.js";
+import { society } from "./views/society.js";
+import { vote } from "./views/vote.js";
+
+const VIEWS = {
+  ask: { title: "Ask", open: ask },
+  vote: { title: "Vote", open: vote },
+  negotiation: { title: "Negotiation", open: negotiation, operators: true },
+  society: { title: "Society", open: society, operators: true },
+};
+const [main, nav, account, footer] = ["main", "nav", ".account", "footer"].map((part) => document.querySelector(part));
+let me = null;
+let current = null;
+
+async function start() {
+  const code = new URLSearchParams(location.hash.slice(1)).get("code");
+  let problem = null;
+  if (code) {
+    history.replaceState(null, "", location.pathname);
+    problem = await signIn(code).catch((error) => error);
+  }
+  try {
+    me = hasSession() ? await get("session") : null;
+  } catch (error) {
+    if (hasSession()) return fill(main, failed(error, start));
+  }
+  close();
+  fill(footer, me?.notice && `${me.notice}.`);
+  fill(account, themeSwitch(), me && [h("span.who", {}, me.name), button(".quiet", leave, "Sign out")]);
+  if (me && problem) toast(sentence(problem.message));
+  if (me) return route();
+  fill(nav);
+  door(fill(main), problem, start);
+}
+
+function route() {
+  const [, name, argument] = location.hash.split("/");
+  const allowed = Object.keys(VIEWS).filter((key) => me.role === "operator" || !VIEWS[key].operators);
+  const key = allowed.includes(name) ? name : "ask";
+  if (current?.key !== key) {
+    const moved = current !== null;
+    close();
+    const link = (to) => h("a", { href: `#/${to}`, "aria-current": to === key && "page" }, VIEWS[to].title);
+    fill(nav, allowed.map(link));
+    document.title = `${VIEWS[key].title} · Waymoot`;
+    const life = new AbortController();
+    current = { key, life, go: VIEWS[key].open(fill(main), me, life.signal) };
+    if (moved) main.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+  current.go?.(argument && decodeURIComponent(argument));
+}
+
+function close() {
+  current?.life.abort();
+  current = null;
+  fill(document.querySelector(".toast"));
+}
+
+const leave = () => signOut().catch((error) => toast(sentence(error.message)));
+
+function themeSwitch() {
+  const root = document.documentElement;
+  const isDark = () =>
+    (root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
+  const flip = () => {
+    root.dataset.theme = localStorage.theme = isDark() ? "light" : "dark";
+  };
+  if (localStorage.theme) root.dataset.theme = localStorage.theme;
+  return h("button.quiet.theme", { type: "button", onclick: flip, "aria-label": "Switch between light and dark" });
+}
+
+addEventListener("hashchange", () => (me && !location.hash.startsWith("#code=") ? route() : start()));
+addEventListener("signedout", () => {
+  me = null;
+  forgetRequest();
+  start();
+});
+start();

@@ -1,0 +1,39 @@
+// The ballots side by side. A winner shows the points that it earned there, also from below the top of the list.
+
+import { h } from "../lib/dom.js";
+import { badge, inOrder, KNOWS } from "../lib/voters.js";
+import { count, nameOf } from "../lib/words.js";
+
+export const SHOWN = 10;
+
+export function ballots(answer, names) {
+  const won = new Map(answer.places.map((place) => [place.id, place]));
+
+  function ballot(voter) {
+    const list = answer.ballots[voter];
+    const line = (id, index) =>
+      (index < SHOWN || won.has(id)) &&
+      h(
+        won.has(id) ? "li.won" : "li",
+        { "data-place": id },
+        h("span.rank", {}, index + 1),
+        h("span.name", {}, won.has(id) ? nameOf(won.get(id)) : (names.get(id) ?? id)),
+        won.has(id) && h("span.points", {}, `+${won.get(id).points_by[voter]}`),
+      );
+    return h(
+      "div.ballot",
+      { "data-voter": voter },
+      h("h3", {}, badge(voter), h("span.muted", {}, `weight ${Number(answer.weights[voter].toFixed(2))}`)),
+      h("p.muted", {}, [KNOWS[voter], count(list.length, "place")].filter(Boolean).join(" · ")),
+      h("ol", {}, list.map(line)),
+    );
+  }
+
+  const onmouseover = ({ target, currentTarget }) => {
+    const place = target.closest("li")?.dataset.place;
+    for (const line of currentTarget.querySelectorAll("li"))
+      line.classList.toggle("same", line.dataset.place === place);
+  };
+  const attributes = { tabindex: 0, role: "group", "aria-label": "Ballots", onmouseover };
+  return h("div.ballots", attributes, inOrder(Object.keys(answer.ballots)).map(ballot));
+}

@@ -1,0 +1,130 @@
+// The vote: who gave each winner its points, and what changes with other voters or the other method.
+
+import { get } from "../lib/api.js";
+import { fill, h, panel } from "../lib/dom.js";
+import { linkTo, recommend, savedRequest } from "../lib/question.js";
+import { empty, loader } from "../lib/states.js";
+import { badge, inOrder, stack } from "../lib/voters.js";
+import { nameOf, number, sentence, situation } from "../lib/words.js";
+import { ballots, SHOWN } from "./ballots.js";
+
+const METHODS = { tuned: "Weights are learned from the data.", paper: "As published: rank r of k earns k − r points." };
+
+export function vote(main, me) {
+  const request = savedRequest(me);
+  const about = h("p.muted");
+  const switches = h("form.switches", { onchange: count });
+  const results = h("div.election");
+  main.append(h("div.vote", {}, h("div.heading", {}, h("h1", {}, "The vote"), about), switches, results));
+  if (!request.user)
+    return void fill(results, empty("No vote yet", h("a", { href: "#/ask" }, "Ask a question"), " first."));
+  const load = loader(results);
+  const operator = me.role === "operator";
+  let usual = null;
+  count();
+
+  function count() {
+    const chosen = new FormData(switches);
+    const [method, voters] = [chosen.get("method") ?? undefined, chosen.getAll("voter")];
+    const narrowed = usual !== null && operator && voters.length < votersOf(usual).length;
+    const hold = async () => {
+      if (narrowed && !voters.length) return null;
+      const answer = await recommend({ ...request, method, ballots: operator, voters: narrowed ? voters : undefined });
+      return { answer, names: await namesOn(answer.ballots ?? {}) };
+    };
+    load(hold, (held) => (held ? draw(held, narrowed) : empty("Nobody is voting", "Switch a voter on.")));
+  }
+
+  function draw({ answer, names }, narrowed) {
+    if (usual === null) {
+      usual = answer;
+      fill(
+        about,
+        [`For ${request.user}`, request.at?.join(", "), situation(answer.situation)].filter(Boolean).join(" · "),
+      );
+      fill(switches, methodSwitch(answer.method), operator && voterSwitches(votersOf(answer)));
+    }
+    const before = narrowed || answer.method !== usual.method ? usual : null;
+    return [
+      panel(
+        "Winners",
+        h(
+          "p.muted",
+          {},
+          `${METHODS[answer.method]} `,
+          operator && h("a", { href: linkTo(answer.conversation) }, "See the negotiation"),
+        ),
+        !operator && h("p.legend", {}, inOrder(Object.keys(answer.weights)).map(badge)),
+        answer.places.length ? winners(answer, before) : empty("No places", answer.notes.map(sentence).join(" ")),
+        before && changes(answer, before),
+      ),
+      absent(answer),
+      answer.ballots && Object.keys(answer.ballots).length > 0 && panel("Ballots", ballots(answer, names)),
+    ];
+  }
+}
+
+const votersOf = ({ weights, refused, missing }) => inOrder([...Object.keys({ ...weights, ...refused }), ...missing]);
+
+async function namesOn(lists) {
+  const id = [...new Set(Object.values(lists).flatMap((list) => list.slice(0, SHOWN)))].slice(0, 200);
+  const { items } = id.length ? await get("places", { id, limit: 200 }) : { items: [] };
+  return new Map(items.map((place) => [place.id, nameOf(place)]));
+}
+
+function methodSwitch(method) {
+  const option = (value) =>
+    h("label", {}, h("input", { type: "radio", name: "method", value, checked: value === method }), value);
+  return h("fieldset", {}, h("legend", {}, "Method"), Object.keys(METHODS).map(option));
+}
+
+function voterSwitches(voters) {
+  const option = (value) =>
+    h("label", { "data-voter": value }, h("input", { type: "checkbox", name: "voter", value, checked: true }), value);
+  return h("fieldset", {}, h("legend", {}, "Voters"), voters.map(option));
+}
+
+function winners({ places }, before) {
+  const most = Math.max(1, ...places.map((place) => place.points));
+  const row = (place, index) =>
+    h(
+      "li",
+      {},
+      h("span.rank", {}, index + 1),
+      h(
+        "span.name",
+        {},
+        h("span", {}, nameOf(place)),
+        before &&
+          move(
+            index,
+            before.places.findIndex(({ id }) => id === place.id),
+          ),
+      ),
+      stack(place.points_by, most),
+      h("span.points", {}, number(place.points)),
+    );
+  return h("ol.winners", {}, places.map(row));
+}
+
+function move(now, was) {
+  if (was < 0) return h("span.move.new", {}, "new");
+  return was !== now && h(`span.move.${was > now ? "up" : "down"}`, {}, `${was > now ? "▲" : "▼"} was ${was + 1}`);
+}
+
+function changes(answer, before) {
+  const gone = before.places.filter(({ id }) => !answer.places.some((place) => place.id === id)).map(nameOf);
+  const against = `Beside ${before.method} with all voters, `;
+  return h(
+    "p.notice",
+    { role: "status" },
+    against,
+    gone.length ? `these dropped out: ${gone.join(", ")}.` : "no place dropped out.",
+  );
+}
+
+function absent({ refused, missing }) {
+  const whys = [...Object.entries(refused), ...missing.map((voter) => [voter, "missing: it did not answer in time"])];
+  const line = ([voter, why]) => h("li", {}, badge(voter), h("span", {}, sentence(why)));
+  return whys.length > 0 && panel("Did not vote", h("ul.reasons", {}, whys.map(line)));
+}

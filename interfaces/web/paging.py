@@ -1,0 +1,24 @@
+"""Every list comes a page at a time."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Query
+from pydantic import BaseModel, Field
+
+T = TypeVar("T")
+MAX_LIMIT = 200
+Limit = Annotated[int, Query(ge=1, le=MAX_LIMIT, description="The most items on the page.")]
+After = Annotated[str | None, Query(description="The `next` of the page before.")]
+AfterNumber = Annotated[int | None, Query(ge=0, le=2**62, description="The `next` of the page before.")]
+Search = Annotated[str, Query(max_length=256, description="Text to look for, in any letter case.")]
+
+
+class Page(BaseModel, Generic[T]):
+    items: list[T]
+    next: str | None = Field(description="Pass it as `after` for the next page; null on the last.")
+
+
+def page(found: Sequence[T], limit: int, cursor: Callable[[T], object]) -> Page[T]:
+    """`found` has more than `limit` items if there is a next page."""
+    return Page(items=list(found[:limit]), next=str(cursor(found[limit - 1])) if len(found) > limit else None)

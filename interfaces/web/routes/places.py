@@ -1,0 +1,135 @@
+"""Places. Another user's private place is as unknown as one that is not there."""
+
+from contextlib import suppress
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, Depends, HTTPException, Query
+from pydantic import BaseModel, Field
+
+from interfaces.web.desk import Caller, Desk, Here
+from interfaces.web.errors import documented
+from interfaces.web.paging import After, Limit, Page, Search, page
+from ontology.accounts import CLUSTERAG, Account, Role
+from ontology.errors import NotReady
+from ontology.fields import Id
+from ontology.records import Listing, Particulars, Receipt
+from waymoot import browsing
+from waymoot.arrays import Mask
+from waymoot.browsing import Box
+from waymoot.clustering.portraits import Clusters
+from waymoot.evidence import Evidence
+
+routes = APIRouter(prefix="/api", tags=["places"], responses=documented(400, 404, 413))
+Degrees = Annotated[float, Query(ge=-720, le=720)]
+ON_A_MAP = 500
+
+
+class Listed(BaseModel):
+    id: str
+    name: str | None
+    lat: float | None
+    lon: float | None
+    categories: list[str]
+    opening_hours: str | None
+    outdoor: bool | None
+    private_to: str | None
+
+
+class Dot(BaseModel):
+    id: str
+    name: str | None
+    lat: float
+    lon: float
+    cluster: int | None
+
+
+class Chart(BaseModel):
+    places: list[Dot] = Field(description=f"Up to {ON_A_MAP}, spread over the box, the most visited first.")
+    total: int = Field(description="How many lie in the box.")
+
+
+async def _box(south: Degrees = -90, west: Degrees = -180, north: Degrees = 90, east: Degrees = 180) -> Box:
+    return Box(south, west, north, east)
+
+
+Within = Annotated[Box, Depends(_box)]
+
+
+@routes.get("/places")
+def search_places(
+    desk: Here,
+    caller: Caller,
+    box: Within,
+    q: Search = "",
+    category: str | None = None,
+    id: Annotated[list[str] | None, Query(max_length=200, description="Only these; repeat it for each.")] = None,
+    after: After = None,
+    limit: Limit = 50,
+) -> Page[Listed]:
+    """In the order of their ids. `q` looks in the id, name and categories, with or without accents."""
+    evidence, allowed = _known_to(caller, desk)
+    if box != Box():
+        allowed &= box.holds(evidence.places)
+    if category:
+        allowed &= evidence.places.in_categories([category])
+    if id:
+        allowed &= evidence.places.mask(id)
+    found = browsing.places(evidence, allowed, q, after, limit + 1)
+    return page(_listed(evidence, found), limit, lambda place: place.id)
+
+
+@routes.get("/places/{id:path}")
+def get_place(id: Id, desk: Here, caller: Caller) -> Listed:
+    evidence, allowed = _known_to(caller, desk)
+    if found := _listed(evidence, np.flatnonzero(allowed & evidence.places.mask([id])).tolist()):
+        return found[0]
+    raise HTTPException(404, f"there is no place with the id {id}; ids are kept exactly as imported")
+
+
+@routes.put("/places/{id:path}")
+async def put_place(id: Id, particulars: Particulars, desk: Here, caller: Caller) -> Receipt:
+    """Add a place, or replace all of it. For operators."""
+    return await desk.society.record(Listing(id=id, particulars=particulars), caller.jid)
+
+
+@routes.patch("/places/{id:path}")
+async def change_place(id: Id, particulars: Particulars, desk: Here, caller: Caller) -> Receipt:
+    """Change the fields that are given; null clears one. For operators."""
+    given: Any = sorted(particulars.model_fields_set)
+    return await desk.society.record(Listing(id=id, particulars=particulars, only=given), caller.jid)
+
+
+@routes.delete("/places/{id:path}")
+async def remove_place(id: Id, desk: Here, caller: Caller) -> Receipt:
+    """Its ratings and check-ins stay as evidence, unless it was private. For operators."""
+    return await desk.society.record(Listing(id=id, remove=True), caller.jid)
+
+
+@routes.get("/map")
+def chart(desk: Here, caller: Caller, box: Within) -> Chart:
+    """What to draw of a part of the world."""
+    evidence, allowed = _known_to(caller, desk)
+    places, allowed = evidence.places, allowed & box.holds(evidence.places)
+    cluster = np.zeros(len(places), dtype=int)
+    with suppress(NotReady):
+        clusters = Clusters(evidence, desk.model(CLUSTERAG))
+        cluster[clusters.places] = clusters.number
+    dots = [
+        Dot(id=places.ids[p], name=places.names[p], lat=places.lat[p], lon=places.lon[p], cluster=cluster[p] or None)
+        for p in browsing.landmarks(evidence, allowed, ON_A_MAP)
+    ]
+    return Chart(places=dots, total=allowed.sum())
+
+
+def _known_to(caller: Account, desk: Desk) -> tuple[Evidence, Mask]:
+    evidence = desk.mirror.latest()
+    return evidence, evidence.offered & (caller.role == Role.OPERATOR or evidence.places.visible_to(str(caller.user)))
+
+
+def _listed(evidence: Evidence, places: list[int]) -> list[Listed]:
+    rows = evidence.places.table.iloc[places].astype(object)
+    return [
+        Listed.model_validate(row | {"categories": row["categories"].split(";") if row["categories"] else []})
+        for row in rows.where(rows.notna(), None).to_dict("records")
+    ]

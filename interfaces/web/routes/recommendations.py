@@ -1,0 +1,35 @@
+"""Asking. The request crosses XMPP under the caller's role, like any other."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body
+from pydantic import SkipValidation
+
+from interfaces.web.desk import Caller, Here
+from interfaces.web.errors import Error, documented
+from ontology.content import MAX_ITEMS, Problem, parse_item
+from ontology.recommendation import Answer, Request
+
+routes = APIRouter(prefix="/api/recommendations", tags=["recommendations"], responses=documented(400, 413))
+
+
+@routes.post("")
+async def recommend(request: Request, desk: Here, caller: Caller) -> Answer:
+    """Where should this user go?"""
+    answer = await desk.society.ask(request, caller.jid)
+    desk.metrics.answered([answer])
+    return answer
+
+
+@routes.post("/batch")
+async def recommend_for_many(
+    requests: Annotated[list[SkipValidation[Request]], Body(min_length=1, max_length=MAX_ITEMS)],
+    desk: Here,
+    caller: Caller,
+) -> list[Answer | Error]:
+    """An outcome for each request, in order, from one negotiation. A faulty one costs only its own."""
+    items = [parse_item(request, Request) for request in requests]
+    asked = iter(await desk.society.ask_all([item for item in items if not isinstance(item, Problem)], caller.jid))
+    outcomes = [item if isinstance(item, Problem) else next(asked) for item in items]
+    desk.metrics.answered(outcome for outcome in outcomes if isinstance(outcome, Answer))
+    return [outcome if isinstance(outcome, Answer) else Error(error=outcome.gist()) for outcome in outcomes]

@@ -1,0 +1,72 @@
+"""Signing in to the page. A session is a bearer token too: a cookie would reach every other port of the same host."""
+
+from fastapi import APIRouter, HTTPException, Request
+from pydantic import BaseModel, Field
+
+from interfaces.web.desk import Caller, Here
+from interfaces.web.errors import documented
+from interfaces.web.guard import token_of
+from ontology.accounts import CLIENTS, Role
+from ontology.content import Strict
+from ontology.recommendation import Method
+from ontology.vocabulary import Mood, Weather
+from waymoot import demo as town
+from waymoot.store import tickets
+
+routes = APIRouter(prefix="/api/session", tags=["sessions"])
+
+
+class SignIn(Strict):
+    code: str = Field(max_length=200, description="A one-time code from `waymoot link`, or an account's token.")
+
+
+class Session(BaseModel):
+    token: str = Field(description="It lasts a week.")
+
+
+class Tiles(BaseModel):
+    url: str
+    credit: str
+
+
+class Bearer(BaseModel):
+    """Who is signed in, and what the page needs to know of the society."""
+
+    name: str
+    role: Role
+    user: str | None
+    method: Method
+    weathers: list[Weather]
+    moods: list[Mood]
+    tiles: Tiles | None
+    notice: str | None
+    example: str | None = Field(description="A user to begin with.")
+
+
+@routes.post("", responses=documented(400, 413))
+def sign_in(given: SignIn, desk: Here) -> Session:
+    """It needs no token."""
+    account = tickets.redeem(desk.store, given.code.strip())
+    if account is None or account.role not in CLIENTS:
+        raise HTTPException(401, "this code is wrong, used or expired; `waymoot link` prints a new one")
+    return Session(token=tickets.issue(desk.store, account.jid, tickets.Ticket.SESSION))
+
+
+@routes.get("")
+async def who_am_i(desk: Here, caller: Caller) -> Bearer:
+    settings = desk.home.settings
+    return Bearer(
+        **caller.model_dump(include={"name", "role", "user"}),
+        method=settings.method,
+        weathers=list(Weather),
+        moods=list(Mood),
+        tiles=Tiles(url=settings.tile_url, credit=settings.tile_credit) if settings.online else None,
+        notice=town.NOTICE if desk.home.demo else None,
+        example=town.REGULAR if desk.home.demo else None,
+    )
+
+
+@routes.delete("", status_code=204)
+def sign_out(request: Request, desk: Here, _caller: Caller) -> None:
+    """It ends a session. An account's own token ends with `waymoot account remove`."""
+    tickets.revoke(desk.store, token_of(request.headers))

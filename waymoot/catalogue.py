@@ -34,7 +34,7 @@ class Catalogue:
         self.names: list[str | None] = [name if isinstance(name, str) else None for name in self.table["name"]]
         self.lat: Floats = self.table["lat"].to_numpy(dtype=float)
         self.lon: Floats = self.table["lon"].to_numpy(dtype=float)
-        self._private: Mask = self.table["private_to"].notna().to_numpy()
+        self.private: Mask = self.table["private_to"].notna().to_numpy()
         self._owned = self.table.groupby("private_to").indices
         self._alignments: dict[int, Alignment] = {}
 
@@ -66,7 +66,7 @@ class Catalogue:
 
     def visible_to(self, user: str) -> Mask:
         """A private place exists for its owner alone."""
-        mask = ~self._private
+        mask = ~self.private
         mask[self._owned.get(user, [])] = True
         return mask
 

@@ -107,8 +107,9 @@ class Evidence:
 
     @cached_property
     def offered(self) -> Mask:
-        """The listed places or, while the store lists none, all that anyone has been to."""
-        return self.places.listed if self.places.listed.any() else self.visitors > 0
+        """The listed places and, while none of them is public, all that anyone has been to."""
+        listed = self.places.listed
+        return listed if (listed & ~self.places.private).any() else listed | (self.visitors > 0)
 
     def _by_place(self, rows: pd.DataFrame, value: str) -> csr_array:
         cells = rows[value].to_numpy(dtype=float), (rows["user"], rows["place"])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC
 
 import pandas as pd
-from sqlalchemy import Connection, Insert, Table, and_, bindparam, delete, func, or_, select, union
+from sqlalchemy import Connection, Insert, Table, and_, bindparam, delete, exists, func, or_, select, union
 from sqlalchemy.dialects.sqlite import insert
 
 from waymoot.clock import in_zone, zone_at
@@ -24,34 +24,40 @@ class Imported:
     unlisted: int
     """How many places are rated or visited, but not listed."""
     lists_places: bool
+    """Whether any listed place is public."""
 
 
 def import_tables(store: Store, tables: Tables, replace: bool = False, progress: Progress = quietly) -> Imported:
     """Take tables as `waymoot.tables.reader` gives them: plain Python values, and None for what is unknown."""
+    with store.writing() as connection:
+        return import_within(connection, tables, replace, progress)
+
+
+def import_within(
+    connection: Connection, tables: Tables, replace: bool = False, progress: Progress = quietly
+) -> Imported:
+    """`import_tables`, in the transaction of a caller whose rows depend on what it read there."""
     written = {}
     done, total = 0, sum(map(len, tables.values()))
-    with store.writing() as connection:
-        for name, table in schema.DATA.items():  # places first, as local times need their positions
-            if name not in tables:
-                continue
-            rows = _one_for_each_key(table, _keyed(connection, name, tables[name]))
-            if replace:
-                _drop_others(connection, table, rows)
-            rows = rows.assign(seq=versions.next_seq(connection, len(rows)))
-            columns = list(rows.columns)
-            statement = _upsert(table, columns)
-            written[name] = 0
-            for start in range(0, len(rows), CHUNK):
-                chunk = rows.iloc[start : start + CHUNK].to_numpy(dtype=object).tolist()
-                written[name] += connection.execute(
-                    statement, [dict(zip(columns, r, strict=True)) for r in chunk]
-                ).rowcount
-                progress((done + start + len(chunk)) / total)
-            done += len(tables[name])
-        changed = replace or any(written.values())
-        version = versions.touch_everything(connection) if changed else versions.current(connection)
-        lists_places = connection.scalar(select(schema.places.c.id).limit(1)) is not None
-        return Imported(version, written, _count_unlisted(connection), lists_places)
+    for name, table in schema.DATA.items():  # places first, as local times need their positions
+        if name not in tables:
+            continue
+        rows = _one_for_each_key(table, _keyed(connection, name, tables[name]))
+        if replace:
+            _drop_others(connection, table, rows)
+        rows = rows.assign(seq=versions.next_seq(connection, len(rows)))
+        columns = list(rows.columns)
+        statement = _upsert(table, columns)
+        written[name] = 0
+        for start in range(0, len(rows), CHUNK):
+            chunk = rows.iloc[start : start + CHUNK].to_numpy(dtype=object).tolist()
+            written[name] += connection.execute(statement, [dict(zip(columns, r, strict=True)) for r in chunk]).rowcount
+            progress((done + start + len(chunk)) / total)
+        done += len(tables[name])
+    changed = replace or any(written.values())
+    version = versions.touch_everything(connection) if changed else versions.current(connection)
+    lists_places = bool(connection.scalar(select(exists().where(schema.places.c.private_to.is_(None)))))
+    return Imported(version, written, _count_unlisted(connection), lists_places)
 
 
 def _keyed(connection: Connection, name: str, rows: pd.DataFrame) -> pd.DataFrame:

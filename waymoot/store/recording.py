@@ -95,9 +95,10 @@ def _put(connection: Connection, table: Table, row: dict[str, Any]) -> None:
 
 def _is_offered(connection: Connection, place: str, user: str) -> bool:
     """Another user's private place is as unknown as one that is not there."""
-    if connection.scalar(select(exists().select_from(places))):
-        visible = or_(places.c.private_to.is_(None), places.c.private_to == user)
-        return bool(connection.scalar(select(exists().where(places.c.id == place, visible))))
+    if listed := connection.execute(select(places.c.private_to).where(places.c.id == place)).first():
+        return listed.private_to in (None, user)
+    if connection.scalar(select(exists().where(places.c.private_to.is_(None)))):
+        return False
     return any(connection.scalar(select(exists().where(table.c.place == place))) for table in (ratings, checkins))
 
 

@@ -16,6 +16,10 @@ def distance_km(at: Position, lat: Floats, lon: Floats) -> Floats:
     return 2 * EARTH_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
 
 
+def apart_km(one: Position, other: Position) -> float:
+    return float(distance_km(one, np.array(other[0]), np.array(other[1])))
+
+
 def on_globe(lat: Floats, lon: Floats) -> Floats:
     """A row of x, y and z in kilometres for each position."""
     lat, lon = np.radians(lat), np.radians(lon)

@@ -1,0 +1,1 @@
+"""Check-ins from geotagged photos, and context from their pictures. `network`, `models` and `training` need torch."""

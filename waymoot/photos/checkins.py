@@ -1,0 +1,157 @@
+"""What a user's photos add to the store."""
+
+from bisect import bisect_left, bisect_right, insort
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from operator import itemgetter
+from typing import Any, Literal, Self
+
+import pandas as pd
+from sqlalchemy import Connection, or_, select
+
+from waymoot.clock import zone_at
+from waymoot.evidence import Tables
+from waymoot.geo import apart_km
+from waymoot.home import Home
+from waymoot.photos.exif import Photo
+from waymoot.photos.labels import labels_of
+from waymoot.photos.places import Place
+from waymoot.photos.visits import PAUSE, Burst, find_bursts
+from waymoot.store.database import Store
+from waymoot.store.importing import import_within
+from waymoot.store.schema import NO_TIME, checkins, places
+from waymoot.tables.columns import TABLES
+
+Row = dict[str, Any]
+"""A check-in, as `import_tables` takes it."""
+TIME = itemgetter("time")
+SAME_SPOT_KM = 1
+
+
+@dataclass(frozen=True)
+class Known:
+    """What the store holds for one user. Others' private places are no part of it."""
+
+    places: dict[str, Place] = field(default_factory=dict)
+    checkins: list[Row] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, connection: Connection, user: str) -> Self:
+        visible = or_(places.c.private_to.is_(None), places.c.private_to == user)
+        located = select(*places.c["id", "name", "lat", "lon"]).where(places.c.lat.is_not(None))
+        timed = select(*checkins.c[tuple(TABLES["checkins"])]).filter_by(user=user).where(checkins.c.time != NO_TIME)
+        return cls(
+            {
+                place: Place(place, name, (lat, lon))
+                for place, name, lat, lon in connection.execute(located.where(visible).order_by(places.c.id))
+            },
+            [
+                row._asdict() | {"time": datetime.fromisoformat(row.time).replace(tzinfo=UTC)}
+                for row in connection.execute(timed)
+            ],
+        )
+
+
+@dataclass
+class Visit:
+    place: Place
+    row: Row
+    status: Literal["new", "filled in", "known"]
+    photos: list[Photo] = field(default_factory=list)
+
+    @property
+    def local_time(self) -> datetime:
+        return self.row["time"].astimezone(zone_at(*self.place.at))
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """What is model-labelled."""
+        return {column: self.row[column] for column in (self.row["model_labelled"] or "").split(";") if column}
+
+    def fill_gaps(self) -> None:
+        seen = labels_of(self.photos, self.row["time"])
+        if gaps := {column: word for column, word in seen.items() if self.row[column] is None}:
+            self.row |= gaps | {"model_labelled": ";".join(self.labels | gaps)}
+            self.status = "new" if self.status == "new" else "filled in"
+
+
+@dataclass(frozen=True)
+class Plan:
+    user: str
+    visits: list[Visit]
+    new_places: list[Place]
+
+    def tables(self) -> Tables:
+        made = [(place.id, place.name, *place.at, self.user) for place in self.new_places]
+        rows = [visit.row for visit in self.visits if visit.status != "known"]
+        tables = {
+            "places": pd.DataFrame(made, columns=["id", "name", "lat", "lon", "private_to"], dtype=object),
+            "checkins": pd.DataFrame(rows, dtype=object),
+        }
+        return {name: table for name, table in tables.items() if len(table)}
+
+    def summary(self) -> dict[str, Any]:
+        visits = [
+            {
+                "place": v.place.id,
+                "time": v.local_time,
+                "photos": len(v.photos),
+                "status": v.status,
+                "model_labelled": v.labels,
+            }
+            for v in self.visits
+        ]
+        return {"user": self.user, "visits": visits, "new_places": self.new_places}
+
+
+def check_in(store: Store, photos: list[Photo], user: str, within_km: float) -> tuple[Plan, int]:
+    """Also the store's version. Reading and writing are one transaction, so that no write in between is undone."""
+    with store.writing() as connection:
+        plan = _plan(photos, user, Known.read(connection, user), within_km)
+        return plan, import_within(connection, plan.tables()).version
+
+
+def rehearse(home: Home, photos: list[Photo], user: str, within_km: float) -> Plan:
+    """What `check_in` would do. There need be no store."""
+    if not Store(home).file.exists():
+        return _plan(photos, user, Known(), within_km)
+    with Store.open(home).reading() as connection:
+        return _plan(photos, user, Known.read(connection, user), within_km)
+
+
+def _plan(photos: list[Photo], user: str, known: Known, within_km: float) -> Plan:
+    """A burst that has a check-in already keeps it, at its time and with all that it says."""
+    rows = sorted(map(dict, known.checkins), key=TIME)
+    visits: dict[tuple[str, datetime], Visit] = {}
+    new_places = {}
+    for burst in find_bursts(photos, list(known.places.values()), user, within_km):
+        stored = _checkin_of(burst, rows, known.places)
+        row = stored or _new_checkin(user, burst)
+        if not stored:
+            insort(rows, row, key=TIME)
+        nearby = {place.id: place for place in burst.places}
+        if row["place"] in nearby and row["place"] not in known.places:
+            new_places[row["place"]] = nearby[row["place"]]
+        place = nearby.get(row["place"]) or known.places[row["place"]]
+        visit = visits.setdefault((place.id, row["time"]), Visit(place, row, "known" if stored else "new"))
+        visit.photos += burst.photos
+    for visit in visits.values():
+        visit.fill_gaps()
+    return Plan(user, list(visits.values()), list(new_places.values()))
+
+
+def _new_checkin(user: str, burst: Burst) -> Row:
+    return dict.fromkeys(TABLES["checkins"]) | {"user": user, "place": burst.place.id, "time": burst.start, "count": 1}
+
+
+def _checkin_of(burst: Burst, rows: list[Row], places: dict[str, Place]) -> Row | None:
+    """The nearest in time at the burst's place, or one that an earlier run made of these photos at another."""
+    around = rows[bisect_left(rows, burst.start - PAUSE, key=TIME) : bisect_right(rows, burst.end + PAUSE, key=TIME)]
+    here = {place.id for place in burst.places}
+    taken = {photo.time: photo.at for photo in burst.photos}
+
+    def is_this_visit(row: Row) -> bool:
+        place, at = places.get(row["place"]), taken.get(row["time"])
+        return row["place"] in here or bool(place and at and apart_km(place.at, at) <= SAME_SPOT_KM)
+
+    return min(filter(is_this_visit, around), key=lambda row: abs(row["time"] - burst.start), default=None)

@@ -1,0 +1,41 @@
+"""From the classes that models see in pictures to the words of the vocabulary."""
+
+from contextlib import suppress
+from datetime import datetime
+from statistics import multimode
+
+from ontology.vocabulary import VOCABULARY, Daytime, Word
+from waymoot.clock import DAYTIME_OF_HOUR, season_of, zone_at
+from waymoot.photos.exif import Photo
+
+COLUMNS = {"daylight": "daytime"} | {column: column for column in VOCABULARY}
+"""The column of a check-in that each context fills in."""
+DAY = (Daytime.MORNING, Daytime.NOON, Daytime.AFTERNOON)
+
+
+def words_for(context: str, name: str) -> tuple[Word, ...]:
+    """What a class may mean: nothing, one word, or for "day" one of three."""
+    if COLUMNS.get(context) == "daytime" and name.strip().casefold() in ("day", "daylight", "daytime"):
+        return DAY
+    with suppress(KeyError, ValueError):
+        return (VOCABULARY[COLUMNS[context]](name),)
+    return ()
+
+
+def labels_of(photos: list[Photo], time: datetime) -> dict[str, str]:
+    """For each column, what most of a visit's confident photos show. A tie fills in nothing.
+
+    The clock picks among the words for "day". A picture overrules it only where its zone had to be assumed.
+    """
+    at, sound_clock = photos[0].at, any(photo.sound_clock for photo in photos)
+    local = time.astimezone(zone_at(*at))
+    by_clock = {"daytime": DAYTIME_OF_HOUR[local.hour], "season": season_of(local.month, at[0] < 0)}
+    labels = {}
+    for context, column in COLUMNS.items():
+        commonest = multimode(photo.classes[context] for photo in photos if context in photo.classes)
+        words = words_for(context, commonest[0]) if len(commonest) == 1 else ()
+        if by_clock.get(column) in words:
+            labels[column] = by_clock[column].value
+        elif len(words) == 1 and not (column in by_clock and sound_clock):
+            labels[column] = words[0].value
+    return labels

@@ -1,0 +1,54 @@
+"""Which place each photo was taken at."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ontology.fields import Position
+from waymoot.arrays import Floats
+from waymoot.clock import zone_at
+from waymoot.geo import on_globe
+from waymoot.photos.exif import Photo
+
+MADE = "photo-"
+"""How the id of a place that was made from a photo begins."""
+
+
+@dataclass(frozen=True)
+class Place:
+    id: str
+    name: str | None
+    at: Position
+
+
+def nearest_places(photos: list[Photo], known: list[Place], user: str, within_km: float) -> list[Place]:
+    """For each photo: the nearest listed place in reach, or else the nearest made from a photo, now if need be."""
+    points = _points([photo.at for photo in photos])
+    made = [place for place in known if place.id.startswith(MADE)]
+    listed = _nearest(points, [place for place in known if not place.id.startswith(MADE)], within_km)
+    placed = np.array([bool(a or b) for a, b in zip(listed, _nearest(points, made, within_km), strict=True)])
+    around = KDTree(points)
+    for index, photo in enumerate(photos):
+        if not placed[index]:
+            made.append(_place_of(photo, user))
+            placed[around.query_ball_point(points[index], within_km)] = True
+    nearest_made = _nearest(points, made, np.inf)
+    return [place for a, b in zip(listed, nearest_made, strict=True) if (place := a or b)]
+
+
+def _nearest(points: Floats, places: list[Place], within_km: float) -> list[Place | None]:
+    km, nearest = KDTree(_points([place.at for place in places])).query(points)
+    return [places[index] if places and far <= within_km else None for far, index in zip(km, nearest, strict=True)]
+
+
+def _points(positions: list[Position]) -> Floats:
+    return on_globe(*np.reshape(positions, (-1, 2)).T)
+
+
+def _place_of(photo: Photo, user: str) -> Place:
+    """Models keep place ids after their user is forgotten, so the id is a hash, salted with the photo's time."""
+    lat, lon = (round(degrees, 6) for degrees in photo.at)
+    digest = sha256(f"{user}\n{lat}\n{lon}\n{photo.time.isoformat()}".encode()).hexdigest()
+    return Place(MADE + digest[:16], f"Photographed on {photo.time.astimezone(zone_at(lat, lon)).date()}", (lat, lon))

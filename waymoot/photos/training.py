@@ -1,0 +1,114 @@
+"""Training on labelled photos, and measuring what was trained."""
+
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from waymoot.arrays import Floats, Indices, Mask
+from waymoot.photos.confidence import Score, choose_threshold
+from waymoot.photos.files import Skipped, Unusable, picture
+from waymoot.photos.folders import Example, classes_of
+from waymoot.photos.models import Classifier
+from waymoot.photos.network import DEEPEST, DEVICE, PARTS, SIDE, Design, Frozen, Head
+from waymoot.progress import Progress
+
+SEED = 0
+VALIDATION = 0.2
+BATCH, EPOCHS, FEWEST_STEPS = 32, 6, 30
+DENSE_RATE, CONVOLUTION_RATE = 3e-4, 1e-4
+SMOOTHING = 0.05
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Labelled photos, as the frozen layers see them."""
+
+    frozen: Frozen
+    rows: Tensor
+    classes: list[str]
+    labels: Indices
+    parts: dict[str, Indices]
+    """The rows for `training`, for `validation` and, if there are any, for `test`."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    classifier: Classifier
+    scores: dict[str, Score]
+
+
+def prepare(frozen: Frozen, examples: list[Example], scratch: Path, skipped: Skipped, progress: Progress) -> Lesson:
+    """The rows are cached in a file without a name, which is gone when the process ends, however it ends."""
+    usable = []
+    with TemporaryFile(dir=scratch) as cache:
+        for done, example in enumerate(examples, 1):
+            try:
+                cache.write(frozen(picture(example.path, SIDE)).numpy().tobytes())
+                usable.append(example)
+            except Unusable as reason:
+                skipped[example.path] = str(reason)
+            progress(done / len(examples))
+        classes = classes_of(usable)
+        rows = torch.from_numpy(np.memmap(cache, np.float16, shape=(len(usable), sum(PARTS))))
+    labels = np.array([classes.index(example.label) for example in usable])
+    return Lesson(frozen, rows, classes, labels, split(labels, np.array([example.for_test for example in usable])))
+
+
+def split(labels: Indices, for_test: Mask) -> dict[str, Indices]:
+    """A random fifth of each class's training photos is kept for validation."""
+    random, held = np.random.default_rng(SEED), np.zeros_like(for_test)
+    for label in np.unique(labels):
+        members = np.flatnonzero((labels == label) & ~for_test)
+        held[random.choice(members, ceil(VALIDATION * len(members)), replace=False)] = True
+    parts = {"training": ~(held | for_test), "validation": held, "test": for_test}
+    return {name: np.flatnonzero(part) for name, part in parts.items() if part.any()}
+
+
+def train(lesson: Lesson, design: Design, progress: Progress) -> Trained:
+    """The validation part decides what counts as confident. The test part is only measured."""
+    head = _fit(lesson, design, progress)
+    deepest, photos = lesson.rows[:, DEEPEST], lesson.parts["training"]
+    by_class = [deepest[photos[lesson.labels[photos] == label]] for label in range(len(lesson.classes))]
+    head.familiarity.learn(by_class, deepest[lesson.parts["validation"]])
+    marks = {name: _mark(head, lesson, part) for name, part in lesson.parts.items() if name != "training"}
+    threshold = choose_threshold(*marks["validation"])
+    scores = {name: Score.of(right, confidences, threshold) for name, (right, confidences) in marks.items()}
+    return Trained(Classifier(head, lesson.classes, threshold), scores)
+
+
+def _mark(head: Head, lesson: Lesson, photos: Indices) -> tuple[Mask, Floats]:
+    """Whether each guess is right, and its confidence."""
+    guesses, confidences = zip(*(head.guess(lesson.rows[batch]) for batch in _batches(photos)), strict=True)
+    return np.concatenate(guesses) == lesson.labels[photos], np.concatenate(confidences)
+
+
+def _fit(lesson: Lesson, design: Design, progress: Progress) -> Head:
+    """AdamW on the smoothed cross-entropy, in one cycle of the learning rate."""
+    torch.manual_seed(SEED)
+    random, photos = np.random.default_rng(SEED), lesson.parts["training"]
+    head = Head(lesson.frozen, design, len(lesson.classes))
+    head.standardise(lesson.rows[batch] for batch in _batches(photos))
+    epochs = max(EPOCHS, ceil(FEWEST_STEPS / len(_batches(photos))))
+    batches = [batch for _ in range(epochs) for batch in _batches(random.permutation(photos))]
+    groups = [{"params": head.dense.parameters()}, {"params": head.convolutions.parameters()}]
+    optimiser = torch.optim.AdamW(groups, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [DENSE_RATE, CONVOLUTION_RATE], len(batches))
+    head.dense.train()  # the convolutions keep ImageNet's batch statistics, which a few photos would only spoil
+    for done, batch in enumerate(batches, 1):
+        optimiser.zero_grad()
+        labels = torch.tensor(lesson.labels[batch], device=DEVICE)
+        nn.functional.cross_entropy(head(lesson.rows[batch]), labels, label_smoothing=SMOOTHING).backward()
+        optimiser.step()
+        schedule.step()
+        progress(done / len(batches))
+    optimiser.zero_grad()
+    return head.eval()
+
+
+def _batches(photos: Indices) -> list[Indices]:
+    return np.array_split(photos, ceil(len(photos) / BATCH))

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from interfaces.cli import accounts, asking, data, evaluating, recording, running, status, tracing
+from interfaces.cli import accounts, asking, data, evaluating, photos, recording, running, status, tracing
 from interfaces.cli.terminal import complain
 from ontology.errors import WaymootError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 for module in (running, status, asking, recording, data, tracing, evaluating):
     app.add_typer(module.commands)
 app.add_typer(accounts.commands, name="account")
+app.add_typer(photos.commands, name="photos")
 
 
 def main() -> None:

@@ -23,12 +23,7 @@ def import_(
     ] = False,
 ) -> None:
     """Load tables into the store: all of them or, at any fault, nothing."""
-    home = Home.find()
-    if home.demo:
-        raise WaymootError(
-            "the demo takes no imports, so that your data never mixes with an invented town's. Stop it and start your "
-            "own society with `waymoot up` (under compose: WAYMOOT_DEMO=0 docker compose up), then import again."
-        )
+    home = own_home()
     from interfaces.server import open_or_prepare
     from waymoot.store.importing import import_tables
     from waymoot.tables.reader import read_files
@@ -37,12 +32,7 @@ def import_(
         tables = read_files(paths, say, progress)
     with progress_bar("Storing") as progress:
         imported = import_tables(open_or_prepare(home), tables, replace, progress)
-    if running := home.is_running():
-        with (
-            progress_bar("The agents are reading it"),
-            suppress(NoReply, NotReady),
-        ):  # an absent one reads it at its start
-            converse(lambda client: client.catch_up(imported.version))
+    running = catch_up(home, imported.version)
 
     rows = table("Table", figures("Rows read"), figures("New or changed"))
     for name, written in imported.written.items():
@@ -53,10 +43,7 @@ def import_(
             "count as evidence, but are never offered" if imported.lists_places else "are offered until any are listed"
         )
         say(f"Places that are rated or visited but not in places.csv: {imported.unlisted:,}. They {fate}.")
-    if not running:
-        say("Start the society with `waymoot up`.")
-    elif replace or any(imported.written.values()):
-        say("You can ask at once. Tuning goes on in the background; `waymoot tune` waits for it.")
+    say_what_next(running, changed=replace or any(imported.written.values()))
 
 
 @commands.command()
@@ -80,3 +67,29 @@ def export(
     for name, rows_of in tables.items():
         rows.add_row(f"{name}.csv", f"{len(rows_of):,}")
     out.print(rows)
+
+
+def own_home() -> Home:
+    """The home that takes imports."""
+    home = Home.find()
+    if home.demo:
+        raise WaymootError(
+            "the demo takes no imports, so that your data never mixes with an invented town's. Stop it and start your "
+            "own society with `waymoot up` (under compose: WAYMOOT_DEMO=0 docker compose up), then import again."
+        )
+    return home
+
+
+def catch_up(home: Home, version: int) -> bool:
+    """Whether the society is running. If so, the agents that are present have read this version."""
+    if running := home.is_running():
+        with progress_bar("The agents are reading it"), suppress(NoReply, NotReady):  # the absent read it as they start
+            converse(lambda client: client.catch_up(version))
+    return running
+
+
+def say_what_next(running: bool, changed: bool) -> None:
+    if not running:
+        say("Start the society with `waymoot up`.")
+    elif changed:
+        say("You can ask at once. Tuning goes on in the background; `waymoot tune` waits for it.")

@@ -85,14 +85,9 @@ def south_tyrol(folder: Path) -> Tables:
         "season": ["spring", "summer", "autumn", "winter"],
     }
     context = {name: rows[name].map({str(n): word for n, word in enumerate(words[name], 1)}) for name in words}
-    kinds = rows.groupby("place")[["category1", "category2", "category3"]].first()
+    kinds = rows.groupby("place")[["category1", "category2", "category3"]].first().fillna("")
     return {
-        "places": kinds.stack()
-        .dropna()
-        .groupby("place")
-        .agg(";".join)
-        .rename_axis("id")
-        .reset_index(name="categories"),
+        "places": pd.DataFrame({"id": kinds.index, "categories": list(map(";".join, kinds.to_numpy()))}),
         "ratings": rows[["user", "place", "rating"]].assign(**context),
     }
 

@@ -247,3 +247,11 @@ def test_the_lease_has_one_holder_until_it_is_released_or_lapses(store, monkeypa
     generations.release_lease(store, "a")
     monkeypatch.setattr(generations, "LEASE_S", -1)
     assert [generations.take_lease(store, holder) for holder in "ba"] == [True, True]
+
+
+def test_replacing_places_keeps_private_ones_unless_the_file_has_their_column(store):
+    load(store, places="id,private_to\nold,\nhome,ana\n")
+    load(store, replace=True, places="id\nnew\n")
+    assert Mirror(store).latest().places.ids == ["home", "new"]
+    load(store, replace=True, places="id,private_to\nnew,\n")
+    assert Mirror(store).latest().places.ids == ["new"]

@@ -73,7 +73,7 @@ class Clusters:
     def _portrait(self, number: int, rows: pd.DataFrame) -> Portrait:
         """Its typical places are the public ones nearest to its centre."""
         catalogue, members = self.evidence.places, self.places[self.number == number]
-        rows, public = rows[rows["place"].isin(members)], catalogue.public[members]
+        rows, public = rows[rows["place"].isin(members)], ~catalogue.private[members]
         nearest = members[public][best(members[public], -self.distance[self.number == number][public], TYPICAL)]
         shares = catalogue.kinds[members[public]].sum(axis=0)
         commonest = best(np.arange(len(shares)), shares, TYPICAL)

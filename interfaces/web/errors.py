@@ -30,7 +30,9 @@ class Error(BaseModel):
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    return {status: {"model": Error, "description": MEANINGS[status]} for status in statuses}
+    """By reference and not by `model`, which would take on the media type of each route's success."""
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
+    return {status: {"content": content, "description": MEANINGS[status]} for status in statuses}
 
 
 def error(status: int, text: str, headers: Mapping[str, str] | None = None) -> Response:

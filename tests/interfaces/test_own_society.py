@@ -62,7 +62,7 @@ def test_from_an_empty_store_to_the_demos_answers_and_on_to_writes(demo, tmp_pat
 def test_nothing_is_left_running_however_up_ends(tmp_path, number):
     society = Society(tmp_path / "home")
     with society.up():
-        pids = society.pids()
+        pids = society.pids() | {"web": society.json("status")["web"]["pid"]}
         os.kill(pids["TrAg"], signal.SIGSTOP)
         society.process.send_signal(number)
         assert society.process.wait(30) == (-number if number == signal.SIGKILL else 0)
@@ -94,6 +94,8 @@ def test_a_taken_port_and_a_wrong_setting_are_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         society = Society(tmp_path / "home", WAYMOOT_XMPP_PORT=str(taken.getsockname()[1]))
         assert "Set WAYMOOT_XMPP_PORT" in society.run("up", status=1).stderr
+        society = Society(tmp_path / "home", WAYMOOT_WEB_PORT=str(taken.getsockname()[1]))
+        assert "Set WAYMOOT_WEB_PORT" in society.run("up", status=1).stderr
     assert "paper.cost" in Society(tmp_path / "home", WAYMOOT_PAPER_COST="dunn").run("up", status=1).stderr
 
 

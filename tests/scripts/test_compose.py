@@ -21,13 +21,13 @@ SERVER_ADDRESS, OTHERS_ADDRESS = "10.77.0.1", "10.77.0.2"
 
 def services(**variables):
     text = (ROOT / "docker-compose.yml").read_text()
-    return yaml.safe_load(re.sub(r"\$\{(\w+):-(\w+)\}", lambda match: variables.get(match[1], match[2]), text))[
+    return yaml.safe_load(re.sub(r"\$\{(\w+):-(\w*)\}", lambda match: variables.get(match[1], match[2]), text))[
         "services"
     ]
 
 
 def test_every_service_is_checked_restarted_capped_and_unprivileged():
-    assert set(services()) == {"server", "log", *map(str.lower, FOUNDERS)}
+    assert set(services()) == {"server", "web", "log", *map(str.lower, FOUNDERS)}
     for service in services().values():
         assert service["healthcheck"]["test"][:2] == ["CMD", "waymoot"]
         assert (service["restart"], service["user"], service["image"]) == ("unless-stopped", "waymoot", "waymoot:local")
@@ -92,4 +92,5 @@ def test_each_services_own_command_and_environment_make_a_society(tmp_path, vari
             run("waymoot", "import", write_tables(tmp_path / "data", places="id\nmine"))
         answer = json.loads(run("waymoot", "ask", "--user", "ana", "--json"))
         assert (len(answer["places"]), answer["missing"]) == (1 if variables else 10, [])
+        assert run("waymoot", "link").startswith("http://127.0.0.1:8800/#code=")
         until(lambda: answer["conversation"] in (tmp_path / "log").read_text())

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import httpx
 import pytest
 
 from tests.support.processes import ROOT, Society
@@ -33,4 +34,9 @@ def test_an_installed_waymoot_answers(environment, tmp_path, way):
     pip(environment, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", source)
     with Society(tmp_path / "home", program=environment / "bin" / "waymoot").up("--demo") as society:
         answer = society.json("ask", "--user", "ana")
+        site = society.json("status")["web"]["url"]
+        files = [
+            httpx.get(site + path, trust_env=False) for path in ("/", "/page/lib/map.js", "/page/leaflet/leaflet.css")
+        ]
+    assert [file.status_code for file in files] == [200, 200, 200]
     assert (len(answer["places"]), answer["refused"], answer["missing"]) == (10, {}, [])

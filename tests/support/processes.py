@@ -18,6 +18,7 @@ from waymoot.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 WAYMOOT = Path(sys.executable).with_name("waymoot")
+ANY_PORTS = {"WAYMOOT_XMPP_PORT": "0", "WAYMOOT_WEB_PORT": "0"}
 
 
 class Society:
@@ -25,7 +26,7 @@ class Society:
         folder.mkdir(exist_ok=True)
         self.folder = folder
         self.program = program
-        self.env = {**os.environ, "WAYMOOT_HOME": str(folder), "WAYMOOT_XMPP_PORT": "0", **environment}
+        self.env = {**os.environ, "WAYMOOT_HOME": str(folder), **ANY_PORTS, **environment}
         self.output = folder.with_name(f"{folder.name}.out")
         self.demo = False
         self.process = None

@@ -1,12 +1,17 @@
 """Agents in the test's own event loop. Their messages cross a real Prosody all the same."""
 
+import socket
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+
+import httpx
 
 from agents.client import Client
 from agents.enrolment import enrol
 from agents.proposer import ProposerAgent
 from agents.society import FOUNDERS, founder
 from behaviours.presence import Announce
+from interfaces.web.gateway import Gateway
 from ontology.accounts import Role
 from ontology.acl import Acl, Performative
 from tests.support.data import load
@@ -80,6 +85,18 @@ class Stage:
             accounts.remove(self.store, accounts.find(self.store, self.jid(name)))
         self.agents = {name: await self.start(founder(name)(self.home)) for name in names}
         return await self.client()
+
+    async def web(self, **settings):
+        """Start the web server, and give an HTTP client with the operator's token."""
+        home = replace(self.home, settings=self.home.settings.model_copy(update=settings))
+        listener = self.stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        self.gateway = await self.start(Gateway(home, listener))
+        return await self.http(self.home.token_file.read_text())
+
+    async def http(self, token=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        client = httpx.AsyncClient(base_url=self.gateway.url, headers=headers, timeout=PATIENCE_S, trust_env=False)
+        return await self.stack.enter_async_context(client)
 
     async def present(self, client, name):
         async def seen():

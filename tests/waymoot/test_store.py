@@ -7,14 +7,14 @@ from sqlalchemy import func, select
 
 from ontology.accounts import Account
 from ontology.errors import WaymootError
-from ontology.records import Befriend, CheckIn, Rate, Trust
+from ontology.records import Befriend, CheckIn, Listing, Rate, Trust
 from tests.support.data import load, new_store
 from waymoot.demo.town import Size, generate
 from waymoot.store import accounts, generations, schema, versions
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
 from waymoot.store.mirror import Mirror, read_tables
-from waymoot.store.recording import forget, record
+from waymoot.store.recording import forget, record, relist
 from waymoot.tables.reader import read_files
 from waymoot.tables.writer import write_files
 
@@ -192,6 +192,29 @@ def test_a_mirror_that_catches_up_equals_one_that_reads_everything(store):
         caught_up = mirror.at(record(store, write, True).version)
         assert matrices(caught_up) == matrices(Mirror(store).latest())
         assert caught_up.places is catalogue
+
+
+def test_a_mirror_catches_up_with_places_however_many_writes_it_is_behind(store):
+    import_tables(store, generate(Size(users=20, places=30, ratings=100, checkins=50)))
+    eager, lazy = Mirror(store), Mirror(store)
+    lazy.latest()
+    writes = [
+        Listing(id="a", particulars={"lat": 1, "lon": 2, "categories": ["x"]}),
+        Listing(id="m", particulars={"private_to": "ana"}),
+        Listing(id="z"),
+        *(CheckIn(user="ana", place=place) for place in "amz"),
+        Listing(id="p2", particulars={"outdoor": True}, only=["outdoor", "name"]),
+        *(Listing(id=place, remove=True) for place in ("m", "z", "p1")),
+    ]
+    for write in writes:
+        eager.latest()
+        relist(store, write) if isinstance(write, Listing) else record(store, write, True)
+    fresh = Mirror(store).latest()
+    for known in (eager.latest(), lazy.latest()):
+        assert matrices(known) == matrices(fresh)
+        listed = [each.places.table[each.places.listed].to_csv(index=False) for each in (known, fresh)]
+        assert listed[0] == listed[1]
+    assert ("m" in fresh.places.ids, "z" in fresh.places.ids) == (False, True)
 
 
 def test_the_note_of_changes_is_bounded_and_a_mirror_too_far_behind_reloads(store, monkeypatch):

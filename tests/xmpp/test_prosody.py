@@ -2,12 +2,9 @@ import socket
 import stat
 
 import psutil
-import pytest
 
-from ontology.errors import WaymootError
 from tests.support.processes import Society
 from tests.support.waiting import until
-from xmpp import prosody
 
 
 def test_nothing_but_tls_is_offered_before_tls(server):
@@ -46,16 +43,6 @@ async def test_a_home_may_have_any_characters_in_its_path(tmp_path):
     with Society(tmp_path / 'my "home" é\\ 100% ?#').serve() as society:
         async with society.client() as client:
             assert client.online.is_set()
-
-
-def test_a_taken_port_is_refused_when_asked_for_and_avoided_by_default(monkeypatch):
-    with prosody.reserve_port("127.0.0.1", 0) as taken:
-        port = taken.getsockname()[1]
-        with pytest.raises(WaymootError, match="WAYMOOT_XMPP_PORT"):
-            prosody.reserve_port("127.0.0.1", port)
-        monkeypatch.setattr(prosody, "STANDARD_PORT", port)
-        with prosody.reserve_port("127.0.0.1", None) as other:
-            assert other.getsockname()[1] != port
 
 
 def test_an_agent_exits_cleanly_on_sigterm_and_with_the_cause_on_a_failure(server):

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from time import monotonic
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request
+from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from interfaces.traces import Line, Trace
@@ -18,10 +18,8 @@ from waymoot.store import tickets
 routes = APIRouter(prefix="/api", tags=["conversations"], dependencies=[Depends(operators_only)])
 POLL_S, QUIET_S = 0.15, 15
 AT_ONCE = 500
-
-
-class Events(StreamingResponse):
-    media_type = "text/event-stream"
+EVENTS = "text/event-stream"
+STREAM = {"description": "An event for each message, whose data is its `Line`.", "content": {EVENTS: {}}}
 
 
 @routes.get("/conversations")
@@ -47,7 +45,7 @@ async def get_conversation(
     return await asyncio.to_thread(Trace.of, entries)
 
 
-@routes.get("/log", response_class=Events, responses={200: {"description": "An event for each message: its `Line`."}})
+@routes.get("/log", response_class=Response, responses={200: STREAM})
 async def follow_log(
     request: Request,
     desk: Here,
@@ -55,7 +53,7 @@ async def follow_log(
         int | None, Header(ge=0, le=2**62, description="Start after this message, not now.")
     ] = None,
     seconds: Annotated[float, Query(ge=0, le=86400, description="When the stream ends.")] = 3600,
-) -> Events:
+) -> Response:
     """Server-sent events. The stream also ends once its token no longer holds."""
     start = desk.log.start_of_last(0) if last_event_id is None else last_event_id
 
@@ -74,4 +72,4 @@ async def follow_log(
                 return
             await asyncio.sleep(POLL_S)
 
-    return Events(events(start), headers={"X-Accel-Buffering": "no"})
+    return StreamingResponse(events(start), media_type=EVENTS, headers={"X-Accel-Buffering": "no"})

@@ -121,7 +121,7 @@ export class PlaceMap {
 
   /** A click picks that position, and the Enter key the middle of the map. */
   onPosition(choose) {
-    const chosen = (point) => choose([point.lat, point.wrap().lng].map((degrees) => Number(degrees.toFixed(5))));
+    const chosen = (point) => choose([point.lat, point.wrap().lng].map((degrees) => Number(degrees.toFixed(4))));
     this.map.on("click", (event) => chosen(event.latlng));
     this.map.on("keypress", ({ originalEvent: key }) => {
       if (key.key === "Enter" && key.target === this.map.getContainer()) chosen(this.map.getCenter());

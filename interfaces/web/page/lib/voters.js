@@ -30,7 +30,7 @@ export function stack(shares, most, spell = String) {
       h(
         "span",
         { "data-voter": voter, "--share": shares[voter] / most, title: label(voter) },
-        shares[voter] / most > 0.11 && spell(shares[voter]),
+        h("b", {}, spell(shares[voter])),
       ),
     ),
   );

@@ -48,5 +48,10 @@ function stars(place, rate) {
   const onkeydown = ({ key, target }) => {
     buttons[buttons.indexOf(target) + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0)]?.focus();
   };
-  return h("div.stars", { role: "toolbar", "aria-label": `Rate ${nameOf(place)}`, onkeydown }, buttons);
+  return h(
+    "div.stars",
+    { role: "toolbar", "aria-label": `Rate ${nameOf(place)}`, onkeydown },
+    h("span.muted", {}, "Rate"),
+    buttons,
+  );
 }

@@ -78,6 +78,7 @@ function data({ users, rows, version }) {
 }
 
 function weights({ generation, footings }) {
+  const tuning = generation ? `Tuning generation ${generation}` : "Not tuned yet";
   const row = ({ footing, learned, weights }) =>
     h(
       "li",
@@ -87,12 +88,7 @@ function weights({ generation, footings }) {
     );
   return panel(
     "Weights of the vote",
-    h(
-      "p.muted",
-      {},
-      generation ? `Tuning generation ${generation}, ` : "Not tuned yet. ",
-      generation ? "by what is known of the user." : "",
-    ),
+    h("p.muted", {}, `${tuning}. They go by what is known of the user, and are built in until there is enough data.`),
     h("ul.weights", {}, footings.map(row)),
     h("p.legend", {}, inOrder(footings.flatMap(({ weights }) => Object.keys(weights))).map(badge)),
   );

@@ -8,7 +8,10 @@ import { badge, inOrder, stack } from "../lib/voters.js";
 import { nameOf, number, sentence, situation } from "../lib/words.js";
 import { ballots, SHOWN } from "./ballots.js";
 
-const METHODS = { tuned: "Weights are learned from the data.", paper: "As published: rank r of k earns k − r points." };
+const METHODS = {
+  tuned: "Each voter has a weight, and a higher rank earns more of it.",
+  paper: "As published: rank r of k earns k − r points.",
+};
 
 export function vote(main, me) {
   const request = savedRequest(me);
@@ -114,7 +117,7 @@ function move(now, was) {
 
 function changes(answer, before) {
   const gone = before.places.filter(({ id }) => !answer.places.some((place) => place.id === id)).map(nameOf);
-  const against = `Beside ${before.method} with all voters, `;
+  const against = `Compared with “${before.method}” and all voters, `;
   return h(
     "p.notice",
     { role: "status" },

@@ -1,0 +1,116 @@
+import asyncio
+import subprocess
+from pathlib import Path
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.support.processes import WAYMOOT
+from tests.support.waiting import eventually
+
+
+async def offered(http, user="ana", **fields):
+    return [
+        place["id"]
+        for place in (await http.post("/api/recommendations", json={"user": user} | fields)).json()["places"]
+    ]
+
+
+async def pages(http, path, **query):
+    found = []
+    while True:
+        page = (await http.get(path, params=query | {"limit": 2})).json()
+        assert len(page["items"]) <= 2
+        found += page["items"]
+        if page["next"] is None:
+            return found
+        query["after"] = page["next"]
+
+
+async def test_each_write_is_listed_and_can_be_taken_back(operator):
+    writes = {
+        "ratings": ({"place": "a"}, {"rating": 4.5, "mood": "happy"}),
+        "checkins": ({"place": "b"}, {"time": "2026-07-04T18:30:00Z"}),
+        "friends": ({"friend": "bo"}, {}),
+        "trust": ({"trusts": "bo"}, {"degree": 3}),
+    }
+    for table, (key, rest) in writes.items():
+        key = key | {"user": "a/../ü?"}
+        await operator.post(f"/api/{table}", json=key | rest)
+        (row,) = await pages(operator, f"/api/{table}", user=key["user"])
+        assert (key | rest).items() <= row.items()
+        assert await pages(operator, "/api/users") == [key["user"], "bo", "cy"]
+        await operator.delete(f"/api/{table}", params=key)
+        assert await pages(operator, f"/api/{table}", user=key["user"]) == []
+    assert await pages(operator, "/api/users", q="B") == ["bo"]
+    assert [row["place"] for row in await pages(operator, "/api/ratings", user="bo")] == ["b", "a"]
+
+
+async def test_a_place_is_added_changed_and_removed_and_the_very_next_answer_shows_it(operator):
+    path, night = "/api/places/node/7", {"when": "2026-07-04T23:00", "at": [50, 50], "k": 1}
+    await operator.put(path, json={"name": "Kiosk", "lat": 50, "lon": 50, "categories": ["shop", "cafe"]})
+    assert await offered(operator, **night) == ["node/7"]
+    await operator.patch(path, json={"opening_hours": "08:00-20:00"})
+    assert await offered(operator, **night) != ["node/7"]
+    assert "cannot be read" in (await operator.patch(path, json={"opening_hours": "late", "name": None})).json()["note"]
+    place = (await operator.get(path)).json()
+    assert (place["name"], place["lat"], place["categories"], place["opening_hours"]) == (
+        None,
+        50,
+        ["shop", "cafe"],
+        "late",
+    )
+    assert (await operator.patch(path, json={"lat": None})).status_code == 422
+    await operator.put(path, json={"name": "Stall"})
+    assert (await operator.get(path)).json()["lat"] is None
+
+    for removed in (path, "/api/places/a", "/api/places/home"):
+        assert [(await operator.delete(removed)).status_code for _ in range(2)] == [200, 404]
+    assert await offered(operator, "bo", revisit=True) == ["b", "c"]
+    assert [len(await pages(operator, f"/api/{table}", user="bo")) for table in ("ratings", "checkins")] == [2, 0]
+    assert (await operator.patch(path, json={})).status_code == 404
+
+
+async def test_places_are_searched_by_words_category_and_box(operator):
+    async def found(**query):
+        return [place["id"] for place in await pages(operator, "/api/places", **query)]
+
+    assert await found() == ["a", "b", "c", "home"]
+    assert [await found(q="ETE café"), await found(category="Bar"), await found(q="%")] == [["a"], ["b"], []]
+    assert await found(west=179, east=-179) == await found(west=-181, east=-179) == ["c"]
+
+
+async def test_conversations_are_found_by_user_words_and_id(operator):
+    ids = [(await operator.post("/api/recommendations", json={"user": user})).json()["conversation"] for user in "xyz"]
+    trace = (await operator.get(f"/api/conversations/{ids[-1]}?wait=5")).json()
+    assert (trace["messages"][0]["content"][0]["user"], trace["votes"][0]["tally"][0]["id"]) == ("z", "a")
+
+    async def found(q):
+        return [line["conversation"] for line in await pages(operator, "/api/conversations", q=q)]
+
+    await eventually(lambda: found(ids[0]))
+    assert [await found("bar b"), await found("for y"), await found(ids[0])] == [ids[::-1], ids[1:2], ids[:1]]
+
+
+async def test_metrics_count_answers_and_name_no_user(operator):
+    await operator.post("/api/recommendations/batch", json=[{"user": "secret"}, {"user": "secret"}, 7])
+    await operator.delete("/api/users/secret")
+    text = (await operator.get("/metrics")).text
+    samples = {(s.name, *s.labels.values()): s.value for f in text_string_to_metric_families(text) for s in f.samples}
+    assert samples["waymoot_answers_total", "paper"] == 2
+    assert (samples["waymoot_agent_ready", "FrAg"], samples["waymoot_rows", "places"]) == (1, 4)
+    assert "secret" not in text
+
+
+async def test_schemathesis_finds_no_server_error_and_no_reply_that_departs_from_the_schema(stage, operator, tmp_path):
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    command = [WAYMOOT.with_name("schemathesis"), "--config-file", Path(__file__).with_name("schemathesis.toml"), "run"]
+    command += [f"{stage.gateway.url}/openapi.json", "--checks", checks]
+    command += ["--header", f"Authorization: {operator.headers['authorization']}"]
+
+    async def is_ready():
+        return (await operator.get("/api/ready")).is_success
+
+    await eventually(is_ready)
+    done = await asyncio.to_thread(subprocess.run, command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert " passed" in done.stdout

@@ -36,7 +36,7 @@ class CorAg(Member):
         super().__init__(home, CORAG)
 
     async def setup(self) -> None:
-        await asyncio.to_thread(self.mirror.latest)
+        await asyncio.to_thread(self.read_store)
         self.attendance = Attendance(self)
         self.tuner = Tuner(self, self.attendance)
         request, log, operator = Performative.REQUEST, self.write_log, Role.OPERATOR
@@ -120,7 +120,7 @@ class CorAg(Member):
         now = CatchUp(version=self.store.version())
         present = filter(None, (await self.attendance.proposers()).values())
         await asyncio.gather(
-            asyncio.to_thread(self.mirror.at, now.version),
+            asyncio.to_thread(self.read_store),
             self.recommending.drain(),
             *(self.attendance.request(talk, proposer, now, CaughtUp, CATCH_UP_S) for proposer in present),
         )

@@ -7,6 +7,7 @@ from behaviours.conversation import Conversation
 from behaviours.responder import Responder, Service
 from ontology.accounts import CORAG, Account, jid_of
 from ontology.errors import WaymootError
+from waymoot.evidence import Evidence
 from waymoot.home import Home
 from waymoot.proposer import Model
 from waymoot.store import accounts, generations
@@ -37,6 +38,12 @@ class Member(AclAgent):
 
     def admits(self, sender: str) -> bool:
         return self.account_of(sender) is not None
+
+    def read_store(self) -> Evidence:
+        """With the opening hours, which would take a large catalogue's first request past its deadline."""
+        evidence = self.mirror.latest()
+        _ = evidence.places.hours
+        return evidence
 
     def model(self, generation: int) -> Model:
         """This agent's model in that generation or a later one."""

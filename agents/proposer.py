@@ -39,7 +39,7 @@ class ProposerAgent(Member):
         return type(skill.__name__, (ProposerAgent,), {"skill": skill})
 
     async def setup(self) -> None:
-        await asyncio.to_thread(self.mirror.latest)
+        await asyncio.to_thread(self.read_store)
         for ontology, performative, kind, decide in (
             (Ontology.RECOMMENDATION, Performative.CFP, Call, self.each(self._propose)),
             (Ontology.RECOMMENDATION, Performative.ACCEPT_PROPOSAL, Award | Refusal, self.each(self._explain)),
@@ -57,8 +57,8 @@ class ProposerAgent(Member):
             return Explanation()
         return give_reasons(self.proposer, self.query(verdict.call), verdict.places)
 
-    def _catch_up(self, request: CatchUp) -> Content:
-        return CaughtUp(version=self.mirror.at(request.version).version)
+    def _catch_up(self, _request: CatchUp) -> Content:
+        return CaughtUp(version=self.read_store().version)
 
     def query(self, call: Call) -> Query:
         return Query(self.mirror.at(call.version), call.request, call.situation, self.model(call.generation))

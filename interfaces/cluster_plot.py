@@ -31,13 +31,14 @@ def _places(axes: Axes, clusters: Clusters, portraits: list[Portrait]) -> None:
         x, y = clusters.evidence.popularity[places], clusters.number.astype(float)
         axes.set(xlabel="visits", ylabel="cluster", yticks=np.unique(clusters.number))
     else:
-        lat, lon = centre_of(catalogue.points[places])
+        lat, lon = centre_of(catalogue.points[places[clusters.core]])
         x, y = lon + (catalogue.lon[places] - lon + 180) % 360 - 180, catalogue.lat[places]
         axes.set(xlabel="longitude", ylabel="latitude")
         axes.set_aspect(1 / max(np.cos(np.radians(lat)), 0.1), adjustable="datalim")
         axes.ticklabel_format(useOffset=False)
     for portrait in portraits:
-        members, colour = clusters.number == portrait.number, COLOURS[(portrait.number - 1) % len(COLOURS)]
+        members = (clusters.number == portrait.number) & clusters.core
+        colour = COLOURS[(portrait.number - 1) % len(COLOURS)]
         usual = "".join(f", {portrait.usual[name].word}" for name in ("weather", "daytime") if name in portrait.usual)
         label = f"{portrait.number}: {portrait.size:,} place{'s' * (portrait.size > 1)}{usual}"
         size = np.clip(20_000 / len(places), 8, 40)

@@ -12,8 +12,17 @@ settings.register_profile("quick", derandomize=True, max_examples=50, deadline=N
 settings.load_profile("quick")
 
 os.environ["NUMBA_DISABLE_JIT"] = "1"  # compiling the oracles would take a minute
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # two workers have two cores between them
 for name in [name for name in os.environ if name.startswith(("WAYMOOT_", "PYTHONDONTWRITEBYTECODE"))]:
     del os.environ[name]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share something slow to make go to one worker."""
+    for item in items:
+        for shared in {"demo", "environment"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(shared))
 
 
 @pytest.fixture(scope="session")

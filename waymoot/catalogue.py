@@ -98,7 +98,7 @@ class Catalogue:
 
     @cached_property
     def hours(self) -> Hours:
-        return Hours(zip(self.table["opening_hours"], self._zone_of, self.lat.tolist(), self.lon.tolist(), strict=True))
+        return Hours(zip(self.table["opening_hours"].tolist(), self.lat.tolist(), self.lon.tolist(), strict=True))
 
     @cached_property
     def outdoor(self) -> Floats:

@@ -1,7 +1,7 @@
 """Local time, and the words for it."""
 
 import math
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from tzfpy import get_tz
@@ -37,6 +37,13 @@ def in_zone(moment: datetime, zone: tzinfo) -> datetime:
 
 def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
+
+
+def daytime_as_written(moment: datetime | None) -> str | None:
+    """None for a date alone, and for UTC, which is seldom the writer's own clock."""
+    if moment is None or moment.time() == time() or moment.utcoffset() == timedelta():
+        return None
+    return DAYTIME_OF_HOUR[moment.hour].value
 
 
 def season_of(month: int, southern: bool) -> Season:

@@ -120,14 +120,15 @@ class Occasion:
 
     @cached_property
     def words(self) -> dict[str, Indices | int]:
-        """By column, the position of its word, or -1. Without a position, each place has its own clock."""
+        """By column, the position of its word, or -1. Without `at`, each place that has a clock goes by it."""
         said = {column: getattr(self.situation, column) for column in WORDS}
         words: dict[str, Indices | int] = {column: WORDS[column].index(word) for column, word in said.items() if word}
         if (time := self.situation.local_time) and not self.request.at and "habit places" in self.model:
             clocks = pd.DatetimeIndex([in_zone(time, zone).replace(tzinfo=None) for zone in self.places.zones])
-            clock = 3 * self.places.zone + (self.places.lat < 0) + 2 * np.isnan(self.places.lat)
-            for column, told in clock_words(clocks.repeat(3), np.tile([1, -1, np.nan], len(clocks))).items():
-                words[column] = pd.Index(WORDS[column]).get_indexer(pd.Index(told))[clock]
+            clock, nowhere = 2 * self.places.zone + (self.places.lat < 0), np.isnan(self.places.lat)
+            for column, told in clock_words(clocks.repeat(2), np.tile([1.0, -1], len(clocks))).items():
+                own = pd.Index(WORDS[column]).get_indexer(pd.Index(told))[clock]
+                words[column] = np.where(nowhere, words.get(column, -1), own)
         return words
 
     @cached_property

@@ -1,7 +1,10 @@
 """Every check-in and rating, with the words for its situation."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from waymoot.arrays import Floats
 from waymoot.clock import DAYTIME_OF_HOUR, WEEKDAYS, season_of
@@ -11,24 +14,27 @@ SEASONS = np.array([[season_of(month, southern) for month in range(13)] for sout
 
 
 def visits(evidence: Evidence) -> pd.DataFrame:
-    """Ratings and then check-ins, as `History.events` counts them. The place's clock gives the words not recorded."""
+    """Ratings and then check-ins, as `History.events` counts them.
+
+    A place's clock gives the words that were not recorded, if it has a position. Midnight sharp is a date alone.
+    """
+    places = evidence.places
     rows = pd.concat([evidence.rows["ratings"].assign(count=1), evidence.rows["checkins"]], ignore_index=True)
-    timed = rows[rows["time"].notna()]
-    place = timed["place"].to_numpy()
-    local = timed["time"].copy()
-    for zone, times in timed["time"].groupby(evidence.places.zone[place]):
-        there = evidence.places.zones[int(zone)]  # type: ignore[call-overload]
-        local[times.index] = times.dt.tz_localize("UTC").dt.tz_convert(there).dt.tz_localize(None)
-    for column, words in clock_words(pd.DatetimeIndex(local), evidence.places.lat[place]).items():
-        told = pd.Series(words, index=timed.index, dtype=object)
-        rows[column] = rows[column].astype(object).fillna(told) if column in rows else told
-    return rows
+    timed = rows[rows["time"].notna() & ~np.isnan(places.lat[rows["place"]])]
+    place, local = timed["place"].to_numpy(), timed["time"].copy()
+    for zone in np.unique(places.zone[place]) if len(place) else ():
+        times = timed["time"][places.zone[place] == zone]
+        local[times.index] = times.dt.tz_localize("UTC").dt.tz_convert(places.zones[zone]).dt.tz_localize(None)
+    words = pd.DataFrame(clock_words(pd.DatetimeIndex(local), places.lat[place]), index=timed.index, dtype=object)
+    words["daytime"] = words["daytime"].where(local != local.dt.normalize())
+    rows["weekday"] = None
+    return rows.astype(dict.fromkeys(words, object)).fillna({column: words[column] for column in words})
 
 
-def clock_words(local: pd.DatetimeIndex, lat: Floats) -> dict[str, np.ndarray]:
-    """For a time on each of some clocks, and its latitude. Without one there is no season."""
+def clock_words(local: pd.DatetimeIndex, lat: Floats) -> dict[str, NDArray[Any]]:
+    """For the time on each of some clocks, at its latitude."""
     return {
         "daytime": np.array(DAYTIME_OF_HOUR, dtype=object)[local.hour],
         "weekday": np.array(WEEKDAYS, dtype=object)[local.day_of_week],
-        "season": np.where(np.isnan(lat), None, SEASONS[(lat < 0).astype(int), local.month]),  # type: ignore[call-overload]
+        "season": SEASONS[(lat < 0).astype(int), local.month],
     }

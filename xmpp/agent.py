@@ -3,13 +3,11 @@
 import asyncio
 import logging
 import secrets
-import shutil
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from time import monotonic
 from typing import Any
 
-from pyjabber.plugins.xep_0363.upload_server import TEMP_DIR
 from spade.agent import Agent
 from spade.message import Message
 
@@ -21,7 +19,6 @@ from xmpp.behaviour import Listener
 from xmpp.login import Login
 from xmpp.stanzas import Parts, decode, encode
 
-shutil.rmtree(TEMP_DIR, ignore_errors=True)  # importing SPADE made it, for a server that is never started
 logging.getLogger("slixmpp").setLevel(logging.CRITICAL)  # its errors quote whole stanzas, or repeat ours
 
 RECONNECT_S = 0.5

@@ -1,5 +1,6 @@
 """The `waymoot` command. Each command imports what it needs when it runs, so that the others start fast."""
 
+import gc
 import logging
 import os
 import sys
@@ -26,6 +27,7 @@ app.add_typer(photos.commands, name="photos")
 def main() -> None:
     os.umask(0o077)  # the store, the log and exports hold where people have been
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # six agents' thread pools would only fight over the cores
+    gc.set_threshold(50_000)  # at the default of 700, collections take a fifth of the time that imports do
     logging.basicConfig(format="%(levelname)s: %(message)s")
     try:
         app(prog_name="waymoot")

@@ -68,7 +68,7 @@ def status(
 def wait_for(part: str | None, seconds: float) -> Status:
     deadline = time.monotonic() + seconds
     while (found := _look(part)).problem and time.monotonic() < deadline:
-        time.sleep(0.25)
+        time.sleep(0.5)
     return found
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tests.support.data import answer_of, ballot, evidence, panel_of, query
+from tests.support.data import answer_of, ballot, evidence, load, panel_of, query
 from waymoot.demo.town import Size, generate
 from waymoot.evaluation import splits
 from waymoot.evaluation.comparison import SOCIETY, System, list_places
@@ -16,6 +16,7 @@ from waymoot.habits import WORDS, learn_habits
 from waymoot.proposer import give_reasons
 from waymoot.replay import Replay
 from waymoot.skills import SKILLS, DeclaredTrust, HereAndNow
+from waymoot.store.mirror import Mirror
 
 PEOPLE = [f"u{number}" for number in range(8)]
 SHELTER = [{"id": "beach", "outdoor": True}, {"id": "hall", "outdoor": False}, {"id": "unknown"}]
@@ -96,6 +97,15 @@ def test_without_a_position_each_place_is_judged_by_its_own_clock():
     panel = panel_of(evidence(places, checkins=checkins))
     assert set(ids(answer_of(panel, k=2, when="2026-01-12T22:00Z"))) == {"tokyo cafe", "paris bar"}
     assert set(ids(answer_of(panel, k=2, when="2026-01-12T08:00"))) == {"tokyo cafe", "paris cafe"}
+
+
+def test_a_place_without_a_position_goes_by_the_clocks_as_they_were_written_and_a_date_alone_by_none(store):
+    times = {"bar": "2026-03-01T23:00-08:00", "cafe": "2026-03-01T08:00", "dated": "2026-03-01", "hall": "2026-03-01"}
+    rows = "".join(f"{user},{place},{time}\n" for user in PEOPLE for place, time in times.items())
+    load(store, places="id,lat,lon\nhall,34,-118", checkins="user,place,time\n" + rows)
+    for fields in ({"when": "2026-03-02T08:00-08:00"}, {"when": "2026-03-02T08:00", "at": (34, -118)}):
+        assert remarks(Mirror(store).latest(), **fields) == {"cafe": "people tend to come here in the morning"}
+    assert remarks(Mirror(store).latest(), when="2026-03-02T23:00") == {"bar": "people tend to come here at night"}
 
 
 def test_trag_learns_no_habit_from_check_ins():

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ontology.content import Problem
-from ontology.recommendation import Request
+from ontology.recommendation import Request, Situation
 from ontology.records import CheckIn
 from tests.support.data import load, new_store
 from tests.support.photos import ROME, north_of
@@ -92,7 +92,7 @@ def test_a_private_place_hides_none_of_the_places_that_only_rows_mention(store):
     known = Mirror(store).latest()
 
     def offered(user):
-        return set(known.places.named(eligible(known, Request(user=user, revisit=True)).nonzero()[0]))
+        return set(known.places.named(eligible(known, Request(user=user, revisit=True), Situation()).nonzero()[0]))
 
     assert (offered("ana"), offered("cy")) == ({"inn", private.id}, {"inn"})
     assert not isinstance(record(store, CheckIn(user="cy", place="inn"), for_both=False), Problem)

@@ -21,13 +21,20 @@ def test_a_portrait_tells_size_whereabouts_habits_and_typical_places():
     checkins += [{"user": "bo", "place": p["id"], "weather": "rainy", "daytime": "night"} for p in south]
     beaches, bars = clustered(evidence(north + south, checkins=checkins), centres=2).portraits()
     assert beaches.in_words() == [
-        "Where: 4.6 km north of the middle of all places, around 10.100, 20.000; half lie within 20 m",
+        "Where: 4.0 km north of the middle of all places, around 10.100, 20.000; half lie within 30 m",
         "Visited when: sunny (100%), noon (100%)",
         "Mostly: beach",
-        "Typical: Beach 3, Beach 2, Beach 4",
+        "Typical: Beach 3, Beach 4, Beach 2",
     ]
     assert (beaches.size, bars.size, bars.visits, bars.usual["daytime"].word) == (7, 5, 5, "night")
     assert "s2" not in {place.id for place in bars.typical}
+
+
+def test_a_private_place_far_away_changes_nobodys_clusters():
+    town = [(f"p{n:02}", None, 10 + n % 3 / 100, 20 + n / 1000) for n in range(21)]
+    holiday = {"id": "z", "lat": -34, "lon": 151, "private_to": "bo"}
+    before, after = (clusters.Clusters().learn(evidence(places))["cluster"] for places in (town, [*town, holiday]))
+    assert after[:-1].tolist() == before.tolist()
 
 
 def test_a_cluster_across_the_date_line_lies_on_it():

@@ -2,10 +2,12 @@
 
 import pandas as pd
 
-from waymoot.arrays import Indices
+from waymoot.arrays import Indices, Mask
+from waymoot.catalogue import Catalogue
 from waymoot.evidence import Evidence
 from waymoot.visits import visits as all_visits
 
+FEWEST_PUBLIC = 10
 GROUPS = {
     "weather": ("sunny", "cloudy rainy stormy", "snowy cold", "humid moderate foggy"),
     "daytime": ("morning", "noon afternoon", "evening", "night"),
@@ -23,6 +25,7 @@ def place_features(evidence: Evidence, places: Indices) -> pd.DataFrame:
     """Position, visits and the usual context of a visit, each scaled to 0..1.
 
     A feature that nobody recorded, or that never varies, is dropped. A place that lacks one gets the mean.
+    The `core` places set the scale.
     """
     visits = all_visits(evidence)
     features = pd.DataFrame({"lat": evidence.places.lat, "lon": evidence.places.lon, "visits": evidence.popularity})
@@ -33,9 +36,17 @@ def place_features(evidence: Evidence, places: Indices) -> pd.DataFrame:
     totals = (warm["temperature"] * warm["count"]).groupby(warm["place"]).sum()
     features["temperature"] = totals / warm.groupby("place")["count"].sum()
     features = features.iloc[places].astype(float)
-    features = features.loc[:, features.nunique() > 1]
-    scaled = (features - features.min()) / (features.max() - features.min())
-    return scaled.fillna(scaled.mean())
+    shaping = core(evidence.places, places)
+    features = features.loc[:, features[shaping].nunique() > 1]
+    low, high = features[shaping].min(), features[shaping].max()
+    scaled = ((features - low) / (high - low)).clip(0, 1)
+    return scaled.fillna(scaled[shaping].mean())
+
+
+def core(catalogue: Catalogue, places: Indices) -> Mask:
+    """Which of some places shape the clusters: the public ones, lest one holiday photo squeeze a town into a dot."""
+    public = ~catalogue.private[places]
+    return public | (public.sum() < FEWEST_PUBLIC)
 
 
 def _commonest(visits: pd.DataFrame, column: str) -> "pd.Series[float]":

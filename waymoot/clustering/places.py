@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from waymoot.arrays import Floats, Indices
-from waymoot.clustering.fcm import fuzzy_c_means
-from waymoot.clustering.features import place_features
+from waymoot.clustering.fcm import fuzzy_c_means, memberships
+from waymoot.clustering.features import core, place_features
 from waymoot.clustering.ica import find_centres
 from waymoot.evidence import Evidence
 from waymoot.settings import Paper
@@ -30,9 +30,11 @@ class Clusterer:
 
     def __call__(self, evidence: Evidence) -> Clustering:
         places, features = np.flatnonzero(evidence.offered), evidence.derive(_features)
-        points = features.to_numpy(dtype=float)
-        centres, course = self.start(points)
-        return Clustering(places, features, *fuzzy_c_means(points, centres, self.settings.fuzziness), course)
+        points, m = features.to_numpy(dtype=float), self.settings.fuzziness
+        shaping = points[core(evidence.places, places)]
+        start, course = self.start(shaping)
+        centres, _ = fuzzy_c_means(shaping, start, m)
+        return Clustering(places, features, centres, memberships(points, centres, m), course)
 
     def start(self, points: Floats) -> tuple[Floats, Floats]:
         return find_centres(points, self.settings)

@@ -5,8 +5,9 @@ import pandas as pd
 
 from ontology.content import Strict
 from ontology.errors import NotReady
-from waymoot.arrays import Floats, Indices, best
+from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.catalogue import Catalogue
+from waymoot.clustering.features import core
 from waymoot.evidence import Evidence
 from waymoot.geo import centre_of, distance_km, spoken
 from waymoot.proposer import Model
@@ -64,6 +65,7 @@ class Clusters:
         self.places, self.distance = places[places >= 0], model["distance"][places >= 0]
         _, cluster, sizes = np.unique(model["cluster"][places >= 0], return_inverse=True, return_counts=True)
         self.number: Indices = 1 + np.argsort(np.argsort(-sizes, kind="stable"))[cluster]
+        self.core: Mask = core(evidence.places, self.places)
         self.course: Floats = model["course"]
 
     def portraits(self) -> list[Portrait]:
@@ -81,7 +83,7 @@ class Clusters:
             number=number,
             size=len(members),
             visits=rows["count"].sum(),
-            **_whereabouts(catalogue, members, self.places),
+            **_whereabouts(catalogue, self.places[(self.number == number) & self.core], self.places[self.core]),
             usual={column: usual for column in COLUMNS if (usual := _usual(rows, column))},
             categories=[catalogue.categories[category] for category in commonest if shares[category]],
             typical=[Example(id=catalogue.ids[place], name=catalogue.names[place]) for place in nearest],

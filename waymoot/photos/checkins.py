@@ -15,7 +15,7 @@ from waymoot.geo import apart_km
 from waymoot.home import Home
 from waymoot.photos.exif import Photo
 from waymoot.photos.labels import labels_of
-from waymoot.photos.places import Place
+from waymoot.photos.places import MADE, Place
 from waymoot.photos.visits import PAUSE, Burst, find_bursts
 from waymoot.store.database import Store
 from waymoot.store.importing import import_within
@@ -38,12 +38,12 @@ class Known:
     @classmethod
     def read(cls, connection: Connection, user: str) -> Self:
         visible = or_(places.c.private_to.is_(None), places.c.private_to == user)
-        located = select(*places.c["id", "name", "lat", "lon"]).where(places.c.lat.is_not(None))
+        located = select(*places.c["id", "name", "lat", "lon", "private_to"]).where(places.c.lat.is_not(None))
         timed = select(*checkins.c[tuple(TABLES["checkins"])]).filter_by(user=user).where(checkins.c.time != NO_TIME)
         return cls(
             {
-                place: Place(place, name, (lat, lon))
-                for place, name, lat, lon in connection.execute(located.where(visible).order_by(places.c.id))
+                place: Place(place, name, (lat, lon), from_photo=bool(owner) and place.startswith(MADE))
+                for place, name, lat, lon, owner in connection.execute(located.where(visible).order_by(places.c.id))
             },
             [
                 row._asdict() | {"time": datetime.fromisoformat(row.time).replace(tzinfo=UTC)}

@@ -17,8 +17,9 @@ from waymoot.progress import Progress, quietly
 
 Tags = Mapping[int, Any]
 
-ZONE_HOURS = (*range(-12, 15), -9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75)
-DRIFT = timedelta(minutes=5)
+ZONE_HOURS = (*range(-12, 15), 5.5)
+DRIFT = timedelta(minutes=2)
+"""More zones, or more drift, would mistake more old fixes for a clock left on home time."""
 NEVER_SET = timedelta(days=365)
 GPS_EPOCH = datetime(1980, 1, 7)
 """A receiver without a fix stamps the day before this, or 1970."""
@@ -77,7 +78,7 @@ def _time(camera: Tags, gps: Tags, zone: tzinfo) -> tuple[datetime, bool]:
         return stamp.replace(tzinfo=UTC), True
     if not clock:
         raise Unusable("no time")
-    kept = _stated_zone(camera) or (_zone_ahead_by(clock - stamp) if stamp else None)
+    kept = _stated_zone(camera) or (_zone_ahead_by(clock - stamp, zone.utcoffset(clock)) if stamp else None)
     return in_zone(clock, kept or zone).astimezone(UTC), kept is not None
 
 
@@ -88,8 +89,8 @@ def _stated_zone(camera: Tags) -> tzinfo | None:
     return timezone(int(f"{offset[1]}1") * timedelta(hours=int(offset[2]), minutes=int(offset[3])))
 
 
-def _zone_ahead_by(lead: timedelta) -> tzinfo | None:
-    offsets = (timedelta(hours=hours) for hours in ZONE_HOURS)
+def _zone_ahead_by(lead: timedelta, local: timedelta | None) -> tzinfo | None:
+    offsets = [local or timedelta(), *(timedelta(hours=hours) for hours in ZONE_HOURS)]
     return next((timezone(offset) for offset in offsets if abs(lead - offset) <= DRIFT), None)
 
 

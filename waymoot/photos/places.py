@@ -21,13 +21,14 @@ class Place:
     id: str
     name: str | None
     at: Position
+    from_photo: bool = False
 
 
 def nearest_places(photos: list[Photo], known: list[Place], user: str, within_km: float) -> list[Place]:
     """For each photo: the nearest listed place in reach, or else the nearest made from a photo, now if need be."""
     points = _points([photo.at for photo in photos])
-    made = [place for place in known if place.id.startswith(MADE)]
-    listed = _nearest(points, [place for place in known if not place.id.startswith(MADE)], within_km)
+    made = [place for place in known if place.from_photo]
+    listed = _nearest(points, [place for place in known if not place.from_photo], within_km)
     placed = np.array([bool(a or b) for a, b in zip(listed, _nearest(points, made, within_km), strict=True)])
     around = KDTree(points)
     for index, photo in enumerate(photos):
@@ -51,4 +52,5 @@ def _place_of(photo: Photo, user: str) -> Place:
     """Models keep place ids after their user is forgotten, so the id is a hash, salted with the photo's time."""
     lat, lon = (round(degrees, 6) for degrees in photo.at)
     digest = sha256(f"{user}\n{lat}\n{lon}\n{photo.time.isoformat()}".encode()).hexdigest()
-    return Place(MADE + digest[:16], f"Photographed on {photo.time.astimezone(zone_at(lat, lon)).date()}", (lat, lon))
+    name = f"Photographed on {photo.time.astimezone(zone_at(lat, lon)).date()}"
+    return Place(MADE + digest[:16], name, (lat, lon), from_photo=True)

@@ -7,7 +7,7 @@ import pandas as pd
 from sqlalchemy import Connection, Insert, Table, and_, bindparam, delete, exists, func, or_, select, union
 from sqlalchemy.dialects.sqlite import insert
 
-from waymoot.clock import in_zone, zone_at
+from waymoot.clock import daytime_as_written, in_zone, zone_at
 from waymoot.evidence import Tables
 from waymoot.progress import Progress, quietly
 from waymoot.store import schema, versions
@@ -66,10 +66,16 @@ def _keyed(connection: Connection, name: str, rows: pd.DataFrame) -> pd.DataFram
         return rows.assign(pair=list(map(schema.pair, rows["user"], rows["friend"])))
     if "time" not in rows:
         return rows
-    local = {place for place, time in zip(rows["place"], rows["time"], strict=True) if time and not time.tzinfo}
-    positions = connection.execute(select(*schema.places.c["id", "lat", "lon"])) if local else ()
-    zones = {place: zone_at(lat, lon) for place, lat, lon in positions if place in local}
-    times = zip(rows["place"], rows["time"], strict=True)
+    times = list(zip(rows["place"], rows["time"], strict=True))
+    timed = {place for place, time in times if time}
+    located = select(*schema.places.c["id", "lat", "lon"]).where(schema.places.c.lat.is_not(None))
+    zones = {place: zone_at(lat, lon) for place, lat, lon in connection.execute(located) if place in timed}
+    if timed - zones.keys():  # once in UTC, the time of such a place no longer tells its time of day
+        given = rows.get("daytime", [None] * len(rows))
+        daytimes = [
+            word or (None if p in zones else daytime_as_written(t)) for word, (p, t) in zip(given, times, strict=True)
+        ]
+        rows = rows.assign(daytime=pd.Series(daytimes, index=rows.index, dtype=object))
     return rows.assign(time=[schema.stamp(in_zone(t, zones.get(p, UTC))) if t else schema.NO_TIME for p, t in times])
 
 

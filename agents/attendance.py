@@ -1,6 +1,8 @@
 """Which proposers CorAg can call on. It holds no list of them: any proposer account that announces itself counts."""
 
 import asyncio
+from collections.abc import Mapping
+from time import monotonic
 from typing import TypeVar
 
 from agents.member import Member
@@ -14,12 +16,15 @@ from waymoot.store import accounts
 from waymoot.voting import in_precedence
 
 T = TypeVar("T", bound=Content)
+STRIKES, BENCH_S = 3, 10
 
 
 class Attendance:
     def __init__(self, agent: Member) -> None:
         self.store = agent.store
         self.roster = Roster(agent)
+        self._late: dict[str, tuple[int, float]] = {}
+        """By connection: how often in a row it alone was late, and when last."""
 
     async def proposers(self) -> dict[str, Sighting | None]:
         """By name, everyone who is here or has been before; None for the missing."""
@@ -34,6 +39,23 @@ class Attendance:
             if account.jid in present or account.expected:
                 proposers[name] = present.get(account.jid)
         return proposers
+
+    def callable(self, proposers: Mapping[str, Sighting | None]) -> dict[str, str]:
+        """The addresses to call. One that keeps holding up the vote sits out for a while, and is missing meanwhile."""
+        present = {name: sighting.jid for name, sighting in proposers.items() if sighting}
+        self._late = {jid: late for jid, late in self._late.items() if jid in present.values()}
+        benched = {
+            jid for jid, (times, last) in self._late.items() if times >= STRIKES and monotonic() - last < BENCH_S
+        }
+        return {name: jid for name, jid in present.items() if jid not in benched}
+
+    def note_lateness(self, talk: Conversation) -> None:
+        """If several were late, or there was nobody else, the cause may be the machine's."""
+        for jid in talk.replies.keys() - talk.silent:
+            self._late.pop(jid, None)
+        if len(talk.silent) == 1 and talk.replies.keys() - talk.silent:
+            (jid,) = talk.silent
+            self._late[jid] = self._late.get(jid, (0, 0))[0] + 1, monotonic()
 
     async def request(
         self, talk: Conversation, proposer: Sighting, item: Content, kind: type[T], seconds: float

@@ -4,8 +4,11 @@ async with connect() as society:
     answer = await society.ask(Request(user="ana", k=3))
 """
 
+import asyncio
+import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from time import monotonic
 from typing import TypeVar
 
 from agents.login import login_as
@@ -13,7 +16,7 @@ from behaviours.conversation import Conversation
 from ontology.accounts import CONTEXTAG, CORAG, OPERATOR, jid_of
 from ontology.acl import Ontology, Performative
 from ontology.content import MAX_ITEMS, Content, Problem, Refusal
-from ontology.errors import WaymootError
+from ontology.errors import NoReply, WaymootError
 from ontology.recommendation import Answer, Request
 from ontology.records import Forget, Receipt, Record
 from ontology.society import CATCH_UP_S, LEARN_S, CatchUp, CaughtUp, Roll, RollCall, Tune, Tuned
@@ -22,6 +25,7 @@ from xmpp.agent import AclAgent
 from xmpp.login import Login
 
 T = TypeVar("T", bound=Content)
+RETRY_S = 15
 
 
 class Refused(WaymootError):
@@ -48,26 +52,33 @@ class Client(AclAgent):
         return outcomes
 
     async def record(self, record: Record, behalf: str | None = None) -> Receipt:
-        """A Rate, CheckIn, Befriend, Trust, Listing or Forget."""
-        seconds = 45 + (CATCH_UP_S if isinstance(record, Forget) else 0)
-        talk = Conversation(self, Ontology.RECORDS, behalf=behalf)
-        return _granted((await talk.ask(self._jid(CONTEXTAG), Performative.REQUEST, [record], Receipt, seconds))[0])
+        """A Rate, CheckIn, Befriend, Trust, Listing or Forget. Through a restart it is sent again, and stored once."""
+        record = record if record.key else record.model_copy(update={"key": secrets.token_hex(12)})
+        seconds, last_try = 45 + (CATCH_UP_S if isinstance(record, Forget) else 0), monotonic() + RETRY_S
+        while True:
+            try:
+                return await self._one(CONTEXTAG, Ontology.RECORDS, record, Receipt, seconds, behalf)
+            except NoReply as error:
+                if monotonic() > last_try:
+                    raise NoReply(f"the write may or may not be stored: {error}") from None
+            await asyncio.sleep(0.5)
 
     async def tune(self) -> Tuned:
-        return await self._one(CORAG, Ontology.TUNING, Performative.REQUEST, Tune(), Tuned, 2 * LEARN_S)
+        return await self._one(CORAG, Ontology.TUNING, Tune(), Tuned, 2 * LEARN_S)
 
     async def catch_up(self, version: int) -> CaughtUp:
         """After writing to the store directly: returns once the agents that are present have read it."""
-        request = CatchUp(version=version)
-        return await self._one(CORAG, Ontology.SOCIETY, Performative.REQUEST, request, CaughtUp, CATCH_UP_S + 10)
+        return await self._one(CORAG, Ontology.SOCIETY, CatchUp(version=version), CaughtUp, CATCH_UP_S + 10)
 
     async def roll(self) -> Roll:
-        return await self._one(CORAG, Ontology.SOCIETY, Performative.QUERY_REF, RollCall(), Roll, 5)
+        talk = Conversation(self, Ontology.SOCIETY)
+        return _granted((await talk.ask(self._jid(CORAG), Performative.QUERY_REF, [RollCall()], Roll, 5))[0])
 
     async def _one(
-        self, to: str, ontology: Ontology, performative: Performative, item: Content, kind: type[T], seconds: float
+        self, to: str, ontology: Ontology, item: Content, kind: type[T], seconds: float, behalf: str | None = None
     ) -> T:
-        (outcome,) = await Conversation(self, ontology).ask(self._jid(to), performative, [item], kind, seconds)
+        talk = Conversation(self, ontology, behalf=behalf)
+        (outcome,) = await talk.ask(self._jid(to), Performative.REQUEST, [item], kind, seconds, lengthy=True)
         return _granted(outcome)
 
     def _jid(self, name: str) -> str:

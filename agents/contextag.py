@@ -1,11 +1,8 @@
 """ContextAg knows position, time, weather and opening hours, and keeps the society's records."""
 
 import asyncio
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from datetime import UTC, datetime
-from typing import TypeVar
 
 from agents.enrolment import expel
 from agents.proposer import COORDINATOR, ProposerAgent
@@ -14,7 +11,7 @@ from behaviours.responder import Service
 from ontology.accounts import CLIENTS, Account, Role
 from ontology.acl import Ontology, Performative
 from ontology.content import Problem
-from ontology.errors import NoReply
+from ontology.errors import NoReply, WaymootError
 from ontology.negotiation import Briefing
 from ontology.recommendation import Request
 from ontology.records import Forget, Listing, Receipt, Record
@@ -24,9 +21,9 @@ from waymoot.clock import zone_at
 from waymoot.context import Context, Filling
 from waymoot.skills import HereAndNow
 from waymoot.store import accounts, recording
+from waymoot.store.receipts import fingerprint
 from waymoot.weather import Forecasts
-
-T = TypeVar("T")
+from xmpp.behaviour import report
 
 
 class ContextAg(ProposerAgent):
@@ -41,25 +38,21 @@ class ContextAg(ProposerAgent):
         self.context = Context(self.store, Forecasts(settings.weather_url) if settings.online else None)
         self._lookouts = ThreadPoolExecutor(32)  # for each conversation, so that none waits for another's weather
         self.offer(Service(Ontology.RECOMMENDATION, Performative.QUERY_REF, Request, COORDINATOR, self.describe))
-        # Writes and their log take turns, so a user's earlier writes are in the log by the time it is erased.
-        self._scribe = ThreadPoolExecutor(1)
-        self.offer(
-            Service(Ontology.RECORDS, Performative.REQUEST, Record, CLIENTS, self.record, vet_act, self.write_log)
-        )
+        request, log = Performative.REQUEST, self.write_log
+        self.offer(Service(Ontology.RECORDS, request, Record, CLIENTS, self.record, vet_act, log, lengthy=True))
 
     async def describe(self, _talk: Conversation, _sender: Account, requests: list[Request]) -> list[Briefing]:
         return await asyncio.wrap_future(self._lookouts.submit(self.context.brief, requests))
 
     async def record(self, talk: Conversation, sender: Account, records: list[Record]) -> list[Receipt | Problem]:
-        due = talk.transcript[0].message.reply_by
-
-        def write(record: recording.Write | Listing, filling: Filling) -> Receipt | Problem:
-            if due and due < datetime.now(UTC):
+        def write(record: recording.Entry | Listing, filling: Filling) -> Receipt | Problem:
+            if talk.transcript[0].message.is_overdue():
                 return Problem(error="it was not written, as its reply-by had passed")
-            if isinstance(record, Listing):
-                return recording.relist(self.store, record)
-            filled = record.model_copy(update=filling.columns)
-            outcome = recording.record(self.store, filled, for_both=sender.role == Role.OPERATOR)
+            filled, for_both = record.model_copy(update=filling.columns), sender.role == Role.OPERATOR
+            try:
+                outcome = recording.record(self.store, filled, for_both, fingerprint(sender.jid, record))
+            except WaymootError as error:  # the writes before it in the batch stand, and keep their receipts
+                return Problem(error=report(error))
             if isinstance(outcome, Problem) or outcome.note:
                 return outcome
             return Receipt(
@@ -68,21 +61,18 @@ class ContextAg(ProposerAgent):
 
         fillings = await asyncio.wrap_future(self._lookouts.submit(self.context.fill, records))
         return [
-            await (self.forget(record.user) if isinstance(record, Forget) else self._in_turn(write, record, filling))
+            await (self.forget(record.user) if isinstance(record, Forget) else self.in_turn(write, record, filling))
             for record, filling in zip(records, fillings, strict=True)
         ]
 
     async def forget(self, user: str) -> Receipt:
         """The log is erased once CorAg has logged the conversations that it had in hand."""
-        receipt = await self._in_turn(recording.forget, self.store, user)
+        receipt = await self.in_turn(recording.forget, self.store, user)
         with suppress(NoReply):
-            talk = Conversation(self, Ontology.SOCIETY)
-            await talk.ask(self.corag, Performative.REQUEST, [CatchUp(version=receipt.version)], CaughtUp, CATCH_UP_S)
-        await self._in_turn(self._erase_traces, user)
+            talk, now = Conversation(self, Ontology.SOCIETY), [CatchUp(version=receipt.version)]
+            await talk.ask(self.corag, Performative.REQUEST, now, CaughtUp, CATCH_UP_S, lengthy=True)
+        await self.in_turn(self._erase_traces, user)
         return receipt
-
-    async def write_log(self, talk: Conversation) -> None:
-        await self._in_turn(self.log.append, talk.transcript, talk.minutes, self.account_of)
 
     def _erase_traces(self, user: str) -> None:
         """The accounts go last, since their connections close with them, and one may be waiting for the receipt."""
@@ -90,6 +80,3 @@ class ContextAg(ProposerAgent):
         for account in accounts.listed(self.store, user=user):
             expel(self.home, self.store, account)
         self.store.scrub()
-
-    async def _in_turn(self, work: Callable[..., T], *arguments: object) -> T:
-        return await asyncio.wrap_future(self._scribe.submit(work, *arguments))

@@ -43,8 +43,9 @@ class CorAg(Member):
         self.recommending = self.offer(
             Service(Ontology.RECOMMENDATION, request, Request, CLIENTS, self.recommend, self.vet, log, at_once=8)
         )
-        self.offer(Service(Ontology.TUNING, request, Tune, {operator}, self.tuner.on_request, log=log))
-        self.offer(Service(Ontology.SOCIETY, request, CatchUp, {operator, Role.PROPOSER}, self.catch_up, log=log))
+        self.offer(Service(Ontology.TUNING, request, Tune, {operator}, self.tuner.on_request, log=log, lengthy=True))
+        readers = {operator, Role.PROPOSER}
+        self.offer(Service(Ontology.SOCIETY, request, CatchUp, readers, self.catch_up, log=log, lengthy=True))
         self.offer(
             Service(Ontology.SOCIETY, Performative.QUERY_REF, RollCall, {operator, Role.GATEWAY}, self.call_roll)
         )
@@ -53,7 +54,7 @@ class CorAg(Member):
 
     async def recommend(self, talk: Conversation, _client: Account, requests: list[Request]) -> list[Answer]:
         proposers = await self.attendance.proposers()
-        present = {name: sighting.jid for name, sighting in proposers.items() if sighting}
+        present = self.attendance.callable(proposers)
         net, seconds = ContractNet(talk, present), ballots_due(len(requests))
 
         calls = await self.situate(talk, requests, present.get(CONTEXTAG), seconds / 2)
@@ -70,6 +71,7 @@ class CorAg(Member):
             self.rate(talk, elections, present.get(RATAG), seconds / 2),
         )
 
+        self.attendance.note_lateness(talk)
         talk.minutes = [election.poll() for election in elections]
         return await asyncio.to_thread(list, map(Election.answer, elections, repeat(talk.id), reasons, stars))
 

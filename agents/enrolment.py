@@ -40,10 +40,15 @@ def enrol(
     credentials = Credentials(
         jid=jid, password=secrets.token_hex(24), token=secrets.token_hex(32), ca_file=home.ca_file
     )
-    prosody_of(home).register(name, credentials.password)
-    write_private(home.password_file(name), credentials.password)
-    accounts.add(store, Account(name=name, jid=jid, role=role, user=user, expected=expected), credentials.token)
+    account = Account(name=name, jid=jid, role=role, user=user, expected=expected)
+    admit(home, store, account, credentials.password, accounts.hashed(credentials.token))
     return credentials
+
+
+def admit(home: Home, store: Store, account: Account, password: str, token_hash: str) -> None:
+    prosody_of(home).register(account.name, password)
+    write_private(home.password_file(account.name), password)
+    accounts.add(store, account, token_hash)
 
 
 def expel(home: Home, store: Store, account: Account) -> None:

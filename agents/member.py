@@ -1,11 +1,14 @@
 """What all agents of the society share: an account, the store, and the check on every sender."""
 
 import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from agents.login import login_as
 from behaviours.conversation import Conversation
 from behaviours.responder import Responder, Service
-from ontology.accounts import CORAG, Account, jid_of
+from ontology.accounts import CORAG, PERSONS_BYTES, Account, Role, jid_of
 from ontology.errors import WaymootError
 from waymoot.evidence import Evidence
 from waymoot.home import Home
@@ -15,6 +18,9 @@ from waymoot.store.database import Store
 from waymoot.store.log import Log
 from waymoot.store.mirror import Mirror
 from xmpp.agent import AclAgent
+from xmpp.stanzas import PART_BYTES
+
+T = TypeVar("T")
 
 
 class Member(AclAgent):
@@ -32,12 +38,17 @@ class Member(AclAgent):
             )
         self.account = account
         self._loaded: tuple[int, Model] = (0, {})
+        self._scribe = ThreadPoolExecutor(1)
 
     def account_of(self, jid: str) -> Account | None:
         return accounts.find(self.store, jid)
 
     def admits(self, sender: str) -> bool:
         return self.account_of(sender) is not None
+
+    def allowance(self, sender: str) -> int:
+        account = self.account_of(sender)
+        return PERSONS_BYTES // PART_BYTES if account and account.role == Role.PERSON else super().allowance(sender)
 
     def read_store(self) -> Evidence:
         """With the opening hours, which would take a large catalogue's first request past its deadline."""
@@ -57,4 +68,8 @@ class Member(AclAgent):
         return responder
 
     async def write_log(self, talk: Conversation) -> None:
-        await asyncio.to_thread(self.log.append, talk.transcript, talk.minutes, self.account_of)
+        await self.in_turn(self.log.append, talk.transcript, talk.minutes, self.account_of)
+
+    async def in_turn(self, work: Callable[..., T], *arguments: object) -> T:
+        """Writes and their log take turns, so a user's earlier writes are in the log by the time it is erased."""
+        return await asyncio.wrap_future(self._scribe.submit(work, *arguments))

@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
+from subprocess import PIPE
 from typing import Any, ClassVar
 
 from agents.member import Member
@@ -10,7 +12,7 @@ from behaviours.conversation import Conversation
 from behaviours.presence import Announce
 from behaviours.responder import Service
 from ontology.accounts import Account, Role
-from ontology.acl import Ontology, Performative
+from ontology.acl import Acl, Ontology, Performative
 from ontology.content import Content, Problem, Refusal
 from ontology.errors import WaymootError
 from ontology.negotiation import Award, Call, Explanation
@@ -65,27 +67,39 @@ class ProposerAgent(Member):
 
     async def _learn(self, _talk: Conversation, _sender: Account, lessons: list[Learn]) -> list[Learned]:
         command = learning.command(self.proposer, self.account.name, lessons[-1].generation, self.home)
-        child = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
-        try:
-            learned, _ = await child.communicate()
-        finally:
-            if child.returncode is None:
-                child.kill()
-                await child.wait()
-        if child.returncode:
-            raise WaymootError(f"learning ended with status {child.returncode}; the agent's output has the details")
+        status, learned = await _run(command)
+        if status < 0:  # killed, which need not happen again
+            status, learned = await _run(command)
+        if status:
+            raise WaymootError(f"learning ended with status {status}; the agent's output has the details")
         return [Learned.model_validate_json(learned)] * len(lessons)
 
     def each(self, decide: Callable[[Any], Content]) -> Callable[..., Any]:
         """Decide a batch item by item, so that one failure does not cost the others."""
 
-        def safely(item: Content) -> Content:
+        def safely(item: Content, acl: Acl) -> Content:
+            if acl.is_overdue():  # work that nobody waits for would make the next call late too
+                return Refusal(refused="late")
             try:
                 return decide(item)
             except Exception as error:
                 return Problem(error=report(error))
 
-        async def decide_all(_talk: Conversation, _sender: Account, items: list[Content]) -> list[Content]:
-            return await asyncio.wrap_future(self._thinker.submit(list, map(safely, items)))
+        async def decide_all(talk: Conversation, _sender: Account, items: list[Content]) -> list[Content]:
+            outcomes = map(safely, items, repeat(talk.transcript[0].message))
+            return await asyncio.wrap_future(self._thinker.submit(list, outcomes))
 
         return decide_all
+
+
+async def _run(command: list[str]) -> tuple[int, bytes]:
+    """Its input stays open for as long as this agent lives, and the child ends when that closes."""
+    child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE)
+    assert child.stdout
+    try:
+        output = await child.stdout.read()
+        return await child.wait(), output
+    finally:
+        if child.returncode is None:
+            child.kill()
+            await child.wait()

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
@@ -12,6 +11,8 @@ from ontology.errors import NoReply
 from xmpp.agent import AclAgent
 
 T = TypeVar("T", bound=Content)
+AGREE_S, SILENCE_S = 3, 12
+"""How often a lengthy service says that it is still at work, and how long its caller bears hearing nothing."""
 
 
 class Conversation:
@@ -29,6 +30,8 @@ class Conversation:
         """What this party decided, for the log."""
         self.replies: dict[str, Acl] = {}
         """The reply from each JID that was called on to propose."""
+        self.silent: set[str] = set()
+        """Those of several that were asked at once, and did not reply."""
 
     def note(self, acl: Acl, items: Sequence[Content]) -> None:
         self.transcript.append(Said(datetime.now(UTC), acl, items))
@@ -39,9 +42,15 @@ class Conversation:
         self.note(acl, items)
 
     async def ask(
-        self, to: str, performative: Performative, items: Sequence[Content], kind: type[T], seconds: float
+        self,
+        to: str,
+        performative: Performative,
+        items: Sequence[Content],
+        kind: type[T],
+        seconds: float,
+        lengthy: bool = False,
     ) -> list[T | Refusal | Problem]:
-        """An outcome for each item. Raises NoReply on a bounce or at the deadline."""
+        """An outcome for each item. Raises NoReply on a bounce, at the deadline, or if lengthy work falls silent."""
         acl = Acl(
             sender=str(self.agent.jid),
             receiver=to,
@@ -55,7 +64,7 @@ class Conversation:
             x_on_behalf_of=self.behalf,
         )
         self.note(acl, items)
-        reply = await self.agent.exchange(acl, seconds)
+        reply = await self.agent.exchange(acl, seconds, SILENCE_S if lengthy else None)
         # Whatever the reply calls its conversation, it belongs to this one.
         reply = reply.model_copy(update={"conversation_id": self.id, "protocol": acl.protocol})
         if performative == Performative.CFP:
@@ -71,8 +80,10 @@ class Conversation:
         outcomes = {}
 
         async def ask(to: str) -> None:
-            with suppress(NoReply):
+            try:
                 outcomes[to] = await self.ask(to, performative, items[to], kind, seconds)
+            except NoReply:
+                self.silent.add(to)
 
         await asyncio.gather(*map(ask, items))
         return outcomes

@@ -10,7 +10,7 @@ from ontology.accounts import CORAG, OPERATOR, WEB, Role, jid_of
 from ontology.errors import WaymootError
 from waymoot.home import Home, Server
 from waymoot.store import accounts
-from waymoot.store.database import Store
+from waymoot.store.database import Damaged, Store
 from waymoot.store.log import Log
 from waymoot.store.migrations import migrate
 from xmpp import certificates, prosody
@@ -28,7 +28,9 @@ def serve(home: Home) -> NoReturn:
     settings = home.settings
     reserved = reserve(settings.xmpp_listen, settings.xmpp_port, prosody.STANDARD_PORT, "WAYMOOT_XMPP_PORT")
     port = reserved.getsockname()[1]
-    prepare(home).engine.dispose()
+    store = prepare(home)
+    store.check()
+    store.engine.dispose()
     command = prosody_of(home).command(settings.xmpp_listen, port, home.certificates)
     write_private(home.server_file, Server(host=settings.xmpp_host, port=port, pid=os.getpid()).model_dump_json())
     os.dup2(2, 1)  # Prosody reports problems on standard output
@@ -39,6 +41,8 @@ def prepare(home: Home) -> Store:
     """Migrate the store, and make what is missing. Whoever calls this holds the server's lock."""
     domain = home.settings.xmpp_domain
     store = Store(home)
+    if store.exists() and home.token_file.exists() and store.revision() is None:  # SQLite takes an emptied file for new
+        raise Damaged(store.file)
     migrate(store)
     if other := next((a.jid for a in accounts.listed(store) if a.jid != jid_of(a.name, domain)), None):
         raise WaymootError(f"this society has accounts such as {other}; set WAYMOOT_XMPP_DOMAIN back to that domain")

@@ -23,6 +23,9 @@ class Role(StrEnum):
 
 
 CLIENTS = frozenset({Role.OPERATOR, Role.PERSON})
+PERSONS_BYTES = 2**20
+PERSONS_RATE, PERSONS_BURST = 20, 300
+"""A person's largest message, and their requests a second and at once. Writes have as many again."""
 
 
 class Account(Strict):

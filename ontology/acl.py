@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated
 
@@ -20,6 +20,7 @@ class Performative(StrEnum):
     CFP = "cfp"
     ACCEPT_PROPOSAL = "accept-proposal"
     REJECT_PROPOSAL = "reject-proposal"
+    AGREE = "agree"
     PROPOSE = "propose"
     INFORM = "inform"
     REFUSE = "refuse"
@@ -72,6 +73,9 @@ class Acl(BaseModel):
     reply_by: AwareDatetime | None = None
     x_on_behalf_of: Annotated[str, Field(pattern=r"^[!-~]{1,320}$")] | None = None
     """The JID of the account that a gateway speaks for. FIPA has such parameters of one's own start with `x-`."""
+
+    def is_overdue(self) -> bool:
+        return self.reply_by is not None and self.reply_by < datetime.now(UTC)
 
     def reply(self, performative: Performative, items: Sequence[Content]) -> "Acl":
         return Acl(

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
 from ontology.errors import WaymootError, describe
 from ontology.fields import OMITTED
 
 MAX_ITEMS = 100
-Cause = Literal["forbidden", "unknown", "invalid"]
+Brief = Annotated[str, AfterValidator(lambda text: text[:1000])]
+"""Cut, as an answer repeats it, and must not grow past its own limit for one voter's sake."""
+Cause = Literal["forbidden", "unknown", "invalid", "too much"]
 
 
 class NotUnderstood(WaymootError):
@@ -46,7 +48,7 @@ class Content(Strict):
 class Problem(Content):
     """The outcome of an item that was faulty, not allowed, or failed."""
 
-    error: str
+    error: Brief
     cause: Cause | None = OMITTED
     """Where the asker is at fault in a way that a program may want to tell apart."""
 
@@ -57,7 +59,7 @@ class Problem(Content):
 class Refusal(Content):
     """A plain no: a proposer has nothing to go on, or a proposal lost."""
 
-    refused: str
+    refused: Brief
 
     def gist(self) -> str:
         return self.refused

@@ -8,8 +8,19 @@ from ontology.content import Content, Strict, example
 from ontology.fields import MAX_TEXT, OMITTED, Category, Celsius, Id, Latitude, Longitude, Stars, Text, Time
 from ontology.vocabulary import Daytime, Mood, Season, Traffic, Weather
 
+Key = Annotated[
+    str,
+    Field(
+        min_length=1, max_length=128, description="Any text that is unique to this write, and sent again with a retry."
+    ),
+]
 
-class Act(Content):
+
+class Write(Content):
+    key: Key | None = OMITTED
+
+
+class Act(Write):
     user: Id
 
     def mentions(self) -> set[str]:
@@ -134,7 +145,7 @@ class Particulars(Strict):
         return self
 
 
-class Listing(Content):
+class Listing(Write):
     """Add a place or replace it, change some of its columns, or remove it."""
 
     act: Literal["place"] = "place"

@@ -1,6 +1,7 @@
 """One request's vote, from the proposers' bids to the answer."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from statistics import fmean
 
 import numpy as np
@@ -10,7 +11,7 @@ from ontology.negotiation import Award, Ballot, Call, Explanation, Poll, Predict
 from ontology.recommendation import Answer, Place
 from waymoot.arrays import best
 from waymoot.eligibility import eligible
-from waymoot.evidence import Evidence
+from waymoot.evidence import Evidence, row
 from waymoot.geo import distance_km
 from waymoot.history import History
 from waymoot.paper.context import nearest_or_most
@@ -145,8 +146,19 @@ class Election:
             points=winner.points,
             ranks=winner.ranks,
             points_by=winner.points_by,
-            reasons=[reason.model_copy(update={"by": voter}) for voter, reason in reasons + remarks[:1] if reason],
+            reasons=[
+                reason.model_copy(update={"by": voter})
+                for voter, reason in reasons + remarks[:1]
+                if reason and self._may_be_named.issuperset(reason.users)
+            ],
         )
+
+    @cached_property
+    def _may_be_named(self) -> set[str]:
+        """A reason that names anyone but the asker's friends and those they trust is dropped."""
+        evidence, user = self.evidence, self.evidence.user(self.request.user)
+        ties = np.concatenate([row(evidence.friends, user)[0], row(evidence.trust, user)[0]])
+        return set(evidence.users.to_numpy()[ties])
 
     def _notes(self) -> list[str]:
         notes = list(self.call.notes)

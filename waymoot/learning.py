@@ -3,6 +3,7 @@
 import inspect
 import os
 import sys
+from threading import Thread
 
 from waymoot.home import Home
 from waymoot.proposer import Proposer, load_proposer, rehearse
@@ -23,8 +24,14 @@ def command(proposer: Proposer, name: str, generation: int, home: Home) -> list[
     return [sys.executable, "-P", "-m", __name__, source, name, str(generation), settings]
 
 
+def _end_with_the_agent() -> None:
+    os.read(0, 1)
+    os._exit(1)
+
+
 def main(source: str, name: str, generation: str, settings_json: str) -> None:
     os.nice(5)  # any lower, and a first tuning starves on a busy machine
+    Thread(target=_end_with_the_agent, daemon=True).start()
     settings = Settings.model_validate_json(settings_json)
     store = Store.open(Home(settings, settings.demo))
     with os.fdopen(os.dup(1), "w", encoding="utf-8") as result:

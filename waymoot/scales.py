@@ -52,11 +52,13 @@ def tuned_scales(voters: Sequence[str], footing: str, model: Model) -> dict[str,
 
 def learn_scales(replay: Replay, learned: Mapping[str, Learned]) -> Model:
     """A case that a write changed in the middle of the tuning has another key for some voters, and is left out."""
+    keys = {case.key for case in replay.cases}  # a voter that knows few of them would leave nothing in common
+    learned = {voter: told for voter, told in learned.items() if 2 * len(keys & told.ballots.keys()) > len(keys)}
     index = replay.whole.places.index
     places = {
         voter: np.array([index.get(place, -1) for place in told.places], dtype=int) for voter, told in learned.items()
     }
-    common = [c for c in replay.cases if all(c.key in told.ballots for told in learned.values() if told.ballots)]
+    common = [c for c in replay.cases if all(c.key in told.ballots for told in learned.values())]
     model: Model = {}
     for footing in sorted({case.footing for case in replay.cases}):
         cases = [case for case in common if case.footing == footing]

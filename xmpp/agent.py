@@ -17,7 +17,7 @@ from ontology.errors import NoReply, NotReady, WaymootError
 from xmpp import connection
 from xmpp.behaviour import Listener
 from xmpp.login import Login
-from xmpp.stanzas import Parts, decode, encode
+from xmpp.stanzas import MAX_PARTS, Parts, decode, encode
 
 logging.getLogger("slixmpp").setLevel(logging.CRITICAL)  # its errors quote whole stanzas, or repeat ours
 
@@ -40,13 +40,17 @@ class AclAgent(Agent):
         self.online_since = monotonic()
         self.lost: asyncio.Future[WaymootError] = self.loop.create_future()
         """Resolves when the server will not have this agent back."""
-        self._parts = Parts()
+        self._parts = Parts(self.allowance)
         self._tasks: set[asyncio.Task[Any]] = set()
-        self._awaited: dict[str | None, tuple[str, asyncio.Future[Acl | str]]] = {}
+        self._awaited: dict[str | None, tuple[str, asyncio.Queue[Acl | str]]] = {}
 
     def admits(self, sender: str) -> bool:
         """Asked of every message and presence, before anything else."""
         return True
+
+    def allowance(self, sender: str) -> int:
+        """How many parts a message of this sender may have."""
+        return MAX_PARTS
 
     async def start(self, auto_register: bool = False) -> None:
         try:
@@ -88,17 +92,24 @@ class AclAgent(Agent):
         if acl.performative in PROTOCOLS:
             self.post(acl.reply(performative, [Problem(error=why)]))
 
-    async def exchange(self, acl: Acl, seconds: float) -> Acl:
-        """Send a message, and return the reply from the account that it went to."""
-        future: asyncio.Future[Acl | str] = self.loop.create_future()
+    async def exchange(self, acl: Acl, seconds: float, silence: float | None = None) -> Acl:
+        """Send a message, and return the reply from the account that it went to.
+
+        With `silence`, give up once that many seconds pass without an `agree`: a dead agent bounces nothing it took.
+        """
+        replies: asyncio.Queue[Acl | str] = asyncio.Queue()
         try:
-            async with asyncio.timeout(seconds):
-                await self.online.wait()
-                self._awaited[acl.reply_with] = (bare(acl.receiver), future)
+            async with asyncio.timeout(seconds) as deadline:
+                async with asyncio.timeout(silence):
+                    await self.online.wait()
+                self._awaited[acl.reply_with] = (bare(acl.receiver), replies)
                 self.post(acl)
-                reply = await future
+                reply: Acl | str | None = None
+                while reply is None or (isinstance(reply, Acl) and reply.performative == Performative.AGREE):
+                    async with asyncio.timeout(silence):
+                        reply = await replies.get()
         except TimeoutError:
-            reply = f"did not answer within {seconds:g} s"
+            reply = f"did not answer within {seconds:g} s" if deadline.expired() else f"was silent for {silence:g} s"
         finally:
             self._awaited.pop(acl.reply_with, None)
         if isinstance(reply, str):
@@ -142,10 +153,10 @@ class AclAgent(Agent):
         raise NotUnderstood(f"{self.jid.bare} takes no {acl.performative} in the ontology {acl.ontology}")
 
     def _settle(self, token: str | None, sender: str, reply: Acl | str) -> bool:
-        asked, future = self._awaited.get(token, (None, None))
-        if future is None or future.done() or asked != bare(sender):
+        asked, replies = self._awaited.get(token, (None, None))
+        if replies is None or asked != bare(sender):
             return False
-        future.set_result(reply)
+        replies.put_nowait(reply)
         return True
 
     async def _async_connect(self) -> None:
@@ -169,7 +180,7 @@ class AclAgent(Agent):
         if not self.online.is_set():
             return
         self.online.clear()
-        for token, (asked, _future) in self._awaited.items():
+        for token, (asked, _replies) in self._awaited.items():
             self._settle(token, asked, "was cut off when the XMPP server went away")
         self.submit(self._reconnect())
 

@@ -3,14 +3,19 @@
 import asyncio
 import logging
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Awaitable, Callable
+from time import monotonic
 
 from spade.behaviour import CyclicBehaviour
 
 from ontology.acl import Acl, Performative
 from ontology.errors import WaymootError
 
-MAILBOX = 256
+MAILBOX, MAILBOX_BYTES = 256, 64 * 2**20
+LONGEST_WAIT_S = 5
+"""While the oldest message has waited this long, a new one is refused at once, and not when its time is up."""
+AFTER_FAILURE_S = 5
 log = logging.getLogger(__name__)
 
 
@@ -29,6 +34,8 @@ class Listener(CyclicBehaviour):
     def __init__(self, at_once: int = 16) -> None:
         super().__init__()
         self._slots = asyncio.Semaphore(at_once)
+        self._arrivals: deque[float] = deque()
+        self._bytes = 0
         self._handling: set[asyncio.Task[None]] = set()
 
     @abstractmethod
@@ -38,7 +45,14 @@ class Listener(CyclicBehaviour):
     async def handle(self, acl: Acl) -> None: ...
 
     def take(self, acl: Acl) -> None:
-        if self.mailbox_size() < MAILBOX:
+        waited = monotonic() - self._arrivals[0] if self._arrivals else 0
+        if (
+            len(self._arrivals) < MAILBOX
+            and self._bytes + len(acl.content) <= MAILBOX_BYTES
+            and waited < LONGEST_WAIT_S
+        ):
+            self._arrivals.append(monotonic())
+            self._bytes += len(acl.content)
             self.queue.put_nowait(acl)
         else:
             self.agent.object_to(acl, Performative.REFUSE, f"{self.agent.jid.bare} is busy; try again shortly")
@@ -54,6 +68,7 @@ class Listener(CyclicBehaviour):
         while acl is None and not self.is_killed():
             acl = await self.receive(timeout=60)  # without a timeout it would spin
         if acl:
+            self._arrivals.popleft()
             task = self.agent.submit(self._guarded(acl))
             self._handling.add(task)
             task.add_done_callback(self._handling.discard)
@@ -64,6 +79,7 @@ class Listener(CyclicBehaviour):
         except Exception as error:
             self.agent.object_to(acl, Performative.FAILURE, report(error))
         finally:
+            self._bytes -= len(acl.content)
             self._slots.release()
 
 
@@ -81,4 +97,5 @@ class Routine(CyclicBehaviour):
             await self._do()
         except Exception as error:
             report(error)
+            await asyncio.sleep(AFTER_FAILURE_S)
         await asyncio.sleep(self._seconds)

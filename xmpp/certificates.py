@@ -1,5 +1,6 @@
 """A certificate authority of the society's own, and the server's certificate from it."""
 
+import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -16,11 +17,14 @@ SERVER_DAYS = 825
 
 
 def issue(folder: Path, domain: str) -> None:
-    """Write `server.crt` and `server.key` afresh. `ca.crt` and `ca.key` are made once, as clients hold copies."""
+    """Write `server.crt` and `server.key` afresh. The CA keeps its key, as clients hold copies of `ca.crt`."""
     if not (folder / "ca.crt").exists():
-        _create_authority(folder)
+        _sign_authority(folder, ec.generate_private_key(ec.SECP256R1()))
     authority = serialization.load_pem_private_key((folder / "ca.key").read_bytes(), password=None)
     assert isinstance(authority, ec.EllipticCurvePrivateKey)
+    expiry = x509.load_pem_x509_certificate((folder / "ca.crt").read_bytes()).not_valid_after_utc
+    if expiry - datetime.now(UTC) < timedelta(days=2 * SERVER_DAYS):
+        _sign_authority(folder, authority)
     key = ec.generate_private_key(ec.SECP256R1())
     certificate = (
         _draft(domain, key, SERVER_DAYS)
@@ -33,8 +37,7 @@ def issue(folder: Path, domain: str) -> None:
     _save(folder / "server", key, certificate)
 
 
-def _create_authority(folder: Path) -> None:
-    key = ec.generate_private_key(ec.SECP256R1())
+def _sign_authority(folder: Path, key: ec.EllipticCurvePrivateKey) -> None:
     signs_certificates = x509.KeyUsage(
         key_cert_sign=True,
         crl_sign=True,
@@ -74,3 +77,7 @@ def _save(stem: Path, key: ec.EllipticCurvePrivateKey, certificate: x509.Certifi
     private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     write_private(stem.with_suffix(".key"), private.decode())
     write_private(stem.with_suffix(".crt"), certificate.public_bytes(pem).decode())
+
+
+if __name__ == "__main__":  # as Prosody runs it
+    issue(Path(sys.argv[1]), sys.argv[2])

@@ -4,7 +4,9 @@ import hashlib
 import hmac
 import re
 import secrets
+import shlex
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from ontology.errors import WaymootError
 from xmpp.files import write_private
 
 STANDARD_PORT = 5222
+RENEW_S = 365 * 86400
 SCRAM_ROUNDS = 4096
 """The least that SCRAM allows. Passwords are random, so more rounds would only slow each login."""
 
@@ -29,7 +32,11 @@ authentication = "internal_hashed"
 allow_registration = false
 
 -- No "limits": it allows a client two conversations a second.
-modules_enabled = {{ "tls", "saslauth", "roster", "ping", "evict" }}
+modules_enabled = {{ "tls", "saslauth", "roster", "ping", "evict", "renew" }}
+renew_command = {renew}
+renew_after = {renew_after}
+-- A roster on disk could name an account that has been forgotten.
+storage = {{ roster = "memory" }}
 plugin_paths = {{ {plugins} }}
 -- "offline" would deliver stale calls, where a bounce tells at once that an agent is gone.
 modules_disabled = {{ "offline", "s2s", "s2s_auth_certs" }}
@@ -66,9 +73,11 @@ class Prosody:
             "plugins": Path(__file__).parent,
             "interface": interface,
             "domain": self.domain,
+            "renew": shlex.join([sys.executable, "-P", "-m", "xmpp.certificates", str(certificates), self.domain]),
         }
         config = self.folder / "prosody.cfg.lua"
-        write_private(config, CONFIG.format(port=port, **{name: _lua(str(text)) for name, text in texts.items()}))
+        quoted = {name: _lua(str(text)) for name, text in texts.items()}
+        write_private(config, CONFIG.format(port=port, renew_after=RENEW_S, **quoted))
         return [executable(), "-F", "--config", str(config)]
 
     def register(self, name: str, password: str) -> None:
@@ -81,14 +90,13 @@ class Prosody:
         stored_key = hashlib.sha1(hmac.digest(salted, b"Client Key", "sha1")).hexdigest()
         server_key = hmac.digest(salted, b"Server Key", "sha1").hex()
         keys = f'salt = "{salt}", stored_key = "{stored_key}", server_key = "{server_key}"'
-        write_private(self._file("accounts", name), f"return {{ iteration_count = {SCRAM_ROUNDS}, {keys} }};\n")
+        write_private(self._file(name), f"return {{ iteration_count = {SCRAM_ROUNDS}, {keys} }};\n")
 
     def unregister(self, name: str) -> None:
-        for store in ("accounts", "roster"):
-            self._file(store, name).unlink(missing_ok=True)
+        self._file(name).unlink(missing_ok=True)
 
-    def _file(self, store: str, name: str) -> Path:
-        return self.folder / "data" / _file_name(self.domain) / store / f"{_file_name(name.lower())}.dat"
+    def _file(self, name: str) -> Path:
+        return self.folder / "data" / _file_name(self.domain) / "accounts" / f"{_file_name(name.lower())}.dat"
 
 
 def _file_name(text: str) -> str:

@@ -1,7 +1,7 @@
 """ACL messages as XMPP stanzas, in SPADE's format: the parameters in a data form, the content as the body."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from time import monotonic
 from xml.sax.saxutils import escape, quoteattr
@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape, quoteattr
 from pydantic import ValidationError
 from spade.message import SPADE_X_METADATA, Message
 
-from ontology.acl import Acl
+from ontology.acl import Acl, bare
 from ontology.content import NotUnderstood
 from ontology.errors import WaymootError, describe
 
@@ -79,7 +79,8 @@ class _Unfinished:
 class Parts:
     """Rejoins numbered parts, which XMPP delivers in order, within a bound on what is held."""
 
-    def __init__(self) -> None:
+    def __init__(self, allowance: Callable[[str], int] = lambda _sender: MAX_PARTS) -> None:
+        self._allowance = allowance
         self._held: dict[tuple[str, str | None], _Unfinished] = {}
 
     def add(self, acl: Acl, part: str | None) -> Acl | None:
@@ -87,6 +88,9 @@ class Parts:
         if part is None:
             return acl
         number, count = self._numbers(part)
+        allowed = self._allowance(acl.sender)
+        if count > allowed:
+            raise NotUnderstood(f"this account's messages have at most {allowed * PART_BYTES >> 20} MiB")
         self._held = {key: held for key, held in self._held.items() if monotonic() - held.started < UNFINISHED_S}
         key = (acl.sender, acl.reply_with)
         held = self._held.pop(key, _Unfinished())
@@ -95,7 +99,8 @@ class Parts:
         held.bodies.append(acl.content)
         if number == count:
             return acl.model_copy(update={"content": "".join(held.bodies)})
-        if sum(len(other.bodies) for other in self._held.values()) >= UNFINISHED_PARTS:
+        own = sum(len(other.bodies) for (sender, _), other in self._held.items() if bare(sender) == bare(acl.sender))
+        if own >= allowed or sum(len(other.bodies) for other in self._held.values()) >= UNFINISHED_PARTS:
             raise NotUnderstood("too many long messages are arriving at once; try again")
         self._held[key] = held
         return None

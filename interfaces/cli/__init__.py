@@ -1,5 +1,6 @@
 """The `waymoot` command. Each command imports what it needs when it runs, so that the others start fast."""
 
+import errno
 import gc
 import logging
 import os
@@ -7,7 +8,19 @@ import sys
 
 import typer
 
-from interfaces.cli import accounts, asking, clusters, data, evaluating, photos, recording, running, status, tracing
+from interfaces.cli import (
+    accounts,
+    asking,
+    backups,
+    clusters,
+    data,
+    evaluating,
+    photos,
+    recording,
+    running,
+    status,
+    tracing,
+)
 from interfaces.cli.terminal import complain
 from ontology.errors import WaymootError
 
@@ -18,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (running, status, asking, recording, data, tracing, clusters, evaluating):
+for module in (running, status, asking, recording, data, backups, tracing, clusters, evaluating):
     app.add_typer(module.commands)
 app.add_typer(accounts.commands, name="account")
 app.add_typer(photos.commands, name="photos")
@@ -35,5 +48,6 @@ def main() -> None:
         complain(str(error))
         sys.exit(1)
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        remedy = "; free some space, and try again" if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
+        complain((f"{error.filename}: {error.strerror}" if error.filename else str(error)) + remedy)
         sys.exit(1)

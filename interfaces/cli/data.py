@@ -11,39 +11,63 @@ from interfaces.cli.terminal import figures, out, progress_bar, say, table
 from ontology.errors import NoReply, NotReady, WaymootError
 from waymoot import demo as town
 from waymoot.home import Home
+from waymoot.tables.limits import check_size
 
 commands = typer.Typer()
 
 
 @commands.command("import")
 def import_(
-    paths: Annotated[list[Path], typer.Argument(help="places, ratings, checkins, friends and trust.csv, or a folder.")],
+    paths: Annotated[
+        list[Path], typer.Argument(help="Files named places, ratings, checkins, friends or trust, or a folder.")
+    ],
     replace: Annotated[
         bool, typer.Option("--replace", help="Also drop the rows that these tables no longer have.")
     ] = False,
+    as_: Annotated[
+        str | None, typer.Option("--as", metavar="TABLE", help="What the files hold, whatever their names.")
+    ] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(metavar="LIST", help="THEIRS=OURS,... or, with no header, a name for each column. - skips one."),
+    ] = None,
+    scale: Annotated[
+        str | None, typer.Option(metavar="WORST..BEST", help="The file's range of ratings or trust.")
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="Of text without a byte-order mark, such as windows-1252.")] = "utf-8",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")] = False,
 ) -> None:
-    """Load tables into the store: all of them or, at any fault, nothing."""
+    """Load CSV, TSV, xlsx, JSON Lines, GeoJSON or Parquet into the store: all of it or, at any fault, nothing."""
     home = own_home()
+    for file in filter(Path.is_file, paths):
+        check_size(file, file.stat().st_size)
     from interfaces.server import open_or_prepare
-    from waymoot.store.importing import import_tables
+    from waymoot.store.importing import import_tables, rehearse_import
+    from waymoot.tables.hints import Hints
     from waymoot.tables.reader import read_files
 
     with progress_bar("Reading") as progress:
-        tables = read_files(paths, say, progress)
-    with progress_bar("Storing") as progress:
-        imported = import_tables(open_or_prepare(home), tables, replace, progress)
-    running = catch_up(home, imported.version)
+        tables = read_files(paths, say, progress, Hints.read(as_, columns, scale, encoding))
+    with progress_bar("Comparing" if dry_run else "Storing") as progress:
+        if dry_run:
+            imported = rehearse_import(home, tables, replace, progress)
+        else:
+            imported = import_tables(open_or_prepare(home), tables, replace, progress)
+    running = not dry_run and catch_up(home, imported.version)
 
-    rows = table("Table", figures("Rows read"), figures("New or changed"))
-    for name, written in imported.written.items():
-        rows.add_row(name, f"{len(tables[name]):,}", f"{written:,}")
+    rows = table("Table", *map(figures, ("Rows read", "New", "Changed", "Removed")))
+    for name, change in imported.changes.items():
+        rows.add_row(name, *(f"{count:,}" for count in (len(tables[name]), *change)))
     out.print(rows)
     if imported.unlisted:
         fate = (
             "count as evidence, but are never offered" if imported.lists_places else "are offered until any are listed"
         )
         say(f"Places that are rated or visited but not in places.csv: {imported.unlisted:,}. They {fate}.")
-    say_what_next(running, changed=replace or any(imported.written.values()))
+    if dry_run:
+        say("This was a dry run, and changed nothing.")
+    else:
+        say_what_next(running, changed=replace or imported.changed)
 
 
 @commands.command()
@@ -53,13 +77,12 @@ def export(
 ) -> None:
     """Write the five tables as CSV files that import to the same data."""
     from waymoot.store.database import Store
-    from waymoot.store.mirror import read_tables
+    from waymoot.store.mirror import whole_store
     from waymoot.tables.writer import write_files
 
     home = Home.find()
     with progress_bar("Exporting") as progress:
-        with Store.open(home).reading() as connection:
-            tables = read_tables(connection)
+        tables = whole_store(Store.open(home))
         write_files(tables, folder, overwrite, progress)
     if home.demo:
         (folder / "INVENTED.txt").write_text(f"{town.NOTICE}.\n", encoding="utf-8")

@@ -84,10 +84,11 @@ def evaluate(
         raise WaymootError(f"--report takes the name of an .html file in a folder that exists, not {report}")
     from waymoot.evaluation import comparison, papers, sources
     from waymoot.store.database import Store
+    from waymoot.store.mirror import whole_store
 
     home, outsiders = Home.find(), _outsiders(proposer or [])
     with progress_bar("Evaluating") as progress:
-        tables = sources.from_files(paths, say) if paths else sources.from_store(Store.open(home))
+        tables = sources.from_files(paths, say) if paths else whole_store(Store.open(home))
         by = split or (By.RANDOM if experiment == Experiment.MSRPRA else By.TIME)
         hold_outs, held = _hold_outs(tables, experiment, by, folds, test, seed)
         ask, asked = _asking(newcomers, positions, context)

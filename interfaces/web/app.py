@@ -40,7 +40,7 @@ def build(desk: Desk) -> ASGIApp:
     app.state.desk = desk
     handle_errors(app)
     for module in (recommendations, records, places, conversations, society, sessions):
-        app.include_router(module.routes, responses=documented(401, 403, 422, 503))
+        app.include_router(module.routes, responses=documented(401, 403, 422, 429, 503))
     app.mount("/page/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
     app.mount("/page", StaticFiles(directory=FILES))
     app.add_route("/", lambda _: FileResponse(FILES / "index.html"), include_in_schema=False)

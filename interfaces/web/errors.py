@@ -13,7 +13,8 @@ from agents.client import Refused
 from ontology.errors import WaymootError, describe_faults
 from xmpp.stanzas import TooLarge
 
-STATUS_OF_CAUSE = {"forbidden": 403, "unknown": 404, "invalid": 422, None: 503}
+STATUS_OF_CAUSE = {"forbidden": 403, "unknown": 404, "invalid": 422, "too much": 429, None: 503}
+LATER = {"Retry-After": "2"}
 MEANINGS = {
     400: "The body is not JSON.",
     401: "The token is missing, wrong or expired.",
@@ -21,6 +22,7 @@ MEANINGS = {
     404: "There is no such thing, as far as the caller may know.",
     413: "The body is too large.",
     422: "A field is wrong.",
+    429: "A person's token asks too often.",
     503: "The society cannot answer just now. Trying again may help.",
 }
 
@@ -37,7 +39,7 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 def error(status: int, text: str, headers: Mapping[str, str] | None = None) -> Response:
     """In ASCII, as the text may quote a field's name that is no valid Unicode."""
-    usual = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}.get(status, {})
+    usual = {401: {"WWW-Authenticate": "Bearer"}, 429: LATER, 503: LATER}.get(status, {})
     return Response(json.dumps({"error": text}), status, {**usual, **(headers or {})}, "application/json")
 
 

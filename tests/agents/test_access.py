@@ -10,9 +10,9 @@ from agents.client import Refused
 from agents.enrolment import expel
 from ontology.acl import Ontology, Performative
 from ontology.recommendation import Request
-from ontology.records import Befriend, CheckIn, Forget, Rate
+from ontology.records import Befriend, CheckIn, Forget, Listing, Rate
 from tests.support.waiting import eventually
-from waymoot.store import accounts
+from waymoot.store import accounts, tickets
 
 CALL = {"request": {"user": "ana"}, "situation": {}, "version": 0, "generation": 0}
 ACTIONS = {
@@ -115,6 +115,13 @@ async def test_a_forgotten_friend_is_in_no_answer_no_trace_and_no_file(stage, op
     unrelated = await operator.ask(Request(user="cy"))
     assert (await operator.ask(Request(user="ana"))).places[0].reasons[0].users == [gone]
 
+    await operator.record(Listing(id=f"{gone}-home", particulars={"private_to": gone}))
+    await operator.tune()
+    friend.client.send_presence(pto=stage.jid("CorAg"), ptype="subscribe")
+    http = await stage.web()
+    await http.get("/api/ratings", params={"user": gone})
+    tickets.issue(stage.store, stage.jid(gone), tickets.Ticket.SESSION)
+
     await friend.record(Forget(user=gone))
 
     assert "FrAg" in (await operator.ask(Request(user="ana"))).refused
@@ -132,3 +139,16 @@ async def test_an_ontology_that_an_agent_does_not_speak_is_not_understood(stage,
     reply = await stage.send(operator, "FrAg", "[{}]", Performative.REQUEST, ontology="poetry")
     assert reply.performative == "not-understood"
     assert "poetry" in reply.content
+
+
+async def test_no_secret_is_in_the_log_the_store_or_the_servers_output(stage, operator):
+    phone = stage.enrol("phone", "person", "ana")
+    await stage.web()
+    answer = await (await stage.http(phone.token)).post("/api/recommendations", json={"user": "ana"})
+    await (await stage.client("phone")).record(CheckIn(user="ana", place="a"))
+    await stage.logged(answer.json()["conversation"])
+    kept = b"".join(map(read_apart, [*stage.home.folder.glob("*.db*"), stage.society.output]))
+    assert b"phone@" in kept
+    assert not any(
+        secret.encode() in kept for secret in (phone.token, phone.password, stage.home.token_file.read_text())
+    )

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 
+import psutil
 import pytest
 
 from agents.society import FOUNDERS
@@ -24,6 +25,12 @@ def test_status_names_the_demo_and_a_process_for_each_agent(demo):
     assert {agent["name"] for agent in status["agents"] if agent["ready"]} == set(FOUNDERS)
     assert len(set(demo.pids().values())) == 7
     assert "invented" in demo.run("status").stdout
+
+
+def test_the_society_listens_on_loopback_alone(demo):
+    family = psutil.Process(demo.process.pid).children(recursive=True)
+    listening = [c.laddr.ip for process in family for c in process.net_connections() if c.status == psutil.CONN_LISTEN]
+    assert set(listening) == {"127.0.0.1"}
 
 
 def test_up_shows_a_first_negotiation_in_aligned_lines(demo):

@@ -23,4 +23,4 @@ def test_the_public_files_convert_to_tables_that_import(store):
     for name in ("melbourne", "filmtrust"):
         tables = converters[name](public_data(name))
         imported = load(store, replace=True, **{table: rows.to_csv(index=False) for table, rows in tables.items()})
-        assert all(imported.written[table] for table in tables)
+        assert all(any(imported.changes[table]) for table in tables)

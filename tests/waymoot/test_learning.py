@@ -8,8 +8,10 @@ from tests.support.data import evidence, town
 from waymoot import softmax
 from waymoot.evidence import row
 from waymoot.history import History
+from waymoot.proposer import rehearse
 from waymoot.replay import Replay
 from waymoot.scales import learn_scales, tuned_scales
+from waymoot.skills import SKILLS
 
 CITY = {"users": 400, "places": 800, "ratings": 9000, "checkins": 3000}
 
@@ -95,3 +97,12 @@ def test_the_vote_learns_to_follow_an_outsider_who_is_right_and_not_a_founder_wh
     assert all(scale == sorted(scale, reverse=True) and len(scale) == 100 for scale in scales.values())
     built_in = tuned_scales(["Oracle", "RatAg"], "regular", {})
     assert built_in["RatAg"][0] > built_in["Oracle"][0]
+
+
+def test_a_voter_that_reports_made_up_cases_changes_nobodys_scale():
+    replay = Replay(town(users=200, places=60, ratings=2500, checkins=100))
+    honest = {"ContextAg": rehearse(SKILLS["ContextAg"](), replay)[1]}
+    liar = Learned(cases=1, places=["p1"], ballots={"no such case": [0]})
+    alone, beside = learn_scales(replay, honest), learn_scales(replay, honest | {"Liar": liar})
+    assert alone
+    np.testing.assert_equal(beside, alone)

@@ -14,7 +14,7 @@ from waymoot.store import accounts, generations, schema, versions
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
 from waymoot.store.mirror import Mirror, read_tables
-from waymoot.store.recording import forget, record, relist
+from waymoot.store.recording import forget, record
 from waymoot.tables.reader import read_files
 from waymoot.tables.writer import write_files
 
@@ -85,9 +85,9 @@ def test_an_export_overwrites_nothing_unasked(store, tmp_path):
 def test_importing_twice_changes_nothing_and_one_row_more_is_one_row_more(store):
     first = load(store, **EVERYTHING)
     again = load(store, **EVERYTHING)
-    assert (again.version, sum(again.written.values()), again.unlisted) == (first.version, 0, 1)
+    assert (again.version, again.changed, again.unlisted) == (first.version, False, 1)
     more = load(store, **EVERYTHING | {"checkins": EVERYTHING["checkins"] + "\nnew,z,,"})
-    assert sum(more.written.values()) == 1
+    assert {name: change for name, change in more.changes.items() if any(change)} == {"checkins": (1, 0, 0)}
     assert rows(store, "checkins", "user", "count") == [("zed", 3), ("al", 1), ("new", 1)]
 
 
@@ -208,7 +208,7 @@ def test_a_mirror_catches_up_with_places_however_many_writes_it_is_behind(store)
     ]
     for write in writes:
         eager.latest()
-        relist(store, write) if isinstance(write, Listing) else record(store, write, True)
+        record(store, write, True)
     fresh = Mirror(store).latest()
     for known in (eager.latest(), lazy.latest()):
         assert matrices(known) == matrices(fresh)
@@ -278,3 +278,9 @@ def test_replacing_places_keeps_private_ones_unless_the_file_has_their_column(st
     assert Mirror(store).latest().places.ids == ["home", "new"]
     load(store, replace=True, places="id,private_to\nnew,\n")
     assert Mirror(store).latest().places.ids == ["new"]
+
+
+def test_the_user_42_of_a_file_is_the_number_42_of_json(store):
+    load(store, ratings="user,place,rating\n42,7,2")
+    record(store, Rate.model_validate_json('{"user": 42, "place": 7, "rating": 5}'), True)
+    assert rows(store, "ratings", "user", "place", "rating") == [("42", "7", 5)]

@@ -1,15 +1,18 @@
 """Files as people save them, and files that are wrong."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ontology.errors import WaymootError
 from tests.support.data import write_tables
 from waymoot.tables.cells import shield, unshield
-from waymoot.tables.reader import find_files, read_table
+from waymoot.tables.hints import Hints
+from waymoot.tables.reader import read_files
+from waymoot.tables.sources import find_sources
 
 CLEAN = [
     {"user": "007", "place": "NA", "rating": 4.5, "time": datetime(2026, 4, 25, 18, 30)},
@@ -17,8 +20,9 @@ CLEAN = [
 ]
 
 
-def read(tmp_path, table, text, notify=print):
-    return read_table(write_tables(tmp_path, **{table: text}) / f"{table}.csv", table, notify).to_dict("records")
+def read(tmp_path, table, text, notify=print, columns=None, scale=None):
+    file, hints = write_tables(tmp_path, **{table: text}) / f"{table}.csv", Hints.read(None, columns, scale, "utf-8")
+    return read_files([file], notify, hints=hints)[table].to_dict("records")
 
 
 @pytest.mark.parametrize(
@@ -29,6 +33,9 @@ def read(tmp_path, table, text, notify=print):
         "time\tuser\tplace\trating\n4/25/2026 6:30 PM\t007\tNA\t4.5\n4/3/2026 9:05 AM\tzoé\tp 2\t1.0\n",
         "Ratings,,\n\nuser,place,rating,time,\n,,,,\n007,NA,4.5,25 Apr 2026 18:30,\n\nzoé,p 2,1,2026/04/03 09:05,\n",
         'user, place, rating, time\n007, NA, 4.5, "April 25, 2026 18:30"\nzoé, "p 2", 1, 2026-04-03T09:05\n',
+        "user place rating export\nuser,place,rating,time\n007,NA,4.5,2026-04-25T18:30\nuser,place,rating,time\n"
+        "zoé,p 2,1,2026-04-03T09:05",
+        'user  place rating time \n007   NA    4.5    2026-04-25T18:30\n zoé "p 2" 1 "2026-04-03 09:05"\n',
         "sep=|\ruser|place|rating|time\r007|NA|4.5|2026-04-25T18:30\rzoé|p 2|1|2026-04-03T09:05\r",
     ],
 )
@@ -53,9 +60,9 @@ def test_blank_coordinates_are_unknown_and_zero_is_a_place(tmp_path):
     [
         ("places", "id,lat,lon\n\na,139.7,35.6", "line 3, column lat: '139.7': .*swapped"),
         ("places", "id,lat,lon\na,35.6,", "line 2, column lon: a position needs both"),
-        ("places", "id,latitude\na,1", "line 1, column latitude: unknown column; rename it to lat"),
-        ("checkins", "user,place,Visited At\na,b,1", "column visited_at: unknown column; rename it to time"),
-        ("checkins", "user,place,wether\na,b,1", "rename it to weather"),
+        ("places", "id,latitude\na,1", "line 1, column latitude: unknown column; read it with --columns latitude=lat"),
+        ("checkins", "user,place,Visited At\na,b,1", "column visited_at: unknown column; .*visited_at=time"),
+        ("checkins", "user,place,wether\na,b,1", "wether=weather"),
         ("places", "id,lat\na,1", "line 1, column lon: it is missing"),
         ("places", "id,name,Name\na,b,c", "column name: it is there twice"),
         ("places", 'id,name,outdoor\na,"two\nlines",no\nb,c,perhaps', "line 4, column outdoor"),
@@ -77,7 +84,8 @@ def test_blank_coordinates_are_unknown_and_zero_is_a_place(tmp_path):
         ("checkins", "user,place,time\na,b,2026-04-03 10:00 CST", "as an offset"),
         ("checkins", "user;place;count\na;b;1,000", "column count: '1,000': should be a whole number"),
         ("checkins", "user,place,model_labelled\na,b,colour", "should name context columns"),
-        ("friends", "user,friend\na,a", "line 2, column friend: it should name another user"),
+        ("checkins", "user,place\n1.23457E+11,b", "column user: .*a spreadsheet has rounded"),
+        ("checkins", "user place count\na b 1\na 2", "line 3: it has 2 of 3 cells"),
     ],
 )
 def test_a_fault_is_reported_with_file_line_and_column(tmp_path, table, text, message):
@@ -89,26 +97,62 @@ def test_a_fault_is_reported_with_file_line_and_column(tmp_path, table, text, me
 def test_a_column_of_the_users_own_is_skipped_and_reported(tmp_path):
     notices = []
     assert read(tmp_path, "places", "id,population\na,5", notices.append) == [{"id": "a"}]
-    assert "column population: skipped" in notices[0]
+    assert "skipped the columns population" in notices[0]
 
 
-def test_another_encoding_is_refused_rather_than_misread(tmp_path):
-    (tmp_path / "places.csv").write_bytes("id\nCafé".encode("cp1252"))
-    with pytest.raises(WaymootError, match="line 2: this is not UTF-8"):
-        read_table(tmp_path / "places.csv", "places", print)
+def test_a_tie_of_a_user_to_themselves_is_skipped_and_reported(tmp_path):
+    notices = []
+    assert read(tmp_path, "trust", "user,trusts\na,a\na,b", notices.append) == [
+        {"user": "a", "trusts": "b", "degree": 5}
+    ]
+    assert "line 2, column trusts: skipped" in notices[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("Who;Item ID;Date;Stars\n7;b;?;7,5", "who=user, Item ID=place,date=-,stars=rating"),
+        ("7 b x 7.5\n", "user,place,-,rating"),
+        ("\n7,b,,7.5,\n", "user,place,,rating"),
+        ("user\tplace\trating\n7\tb\t7.5", "user,place,rating"),
+    ],
+)
+def test_columns_and_scale_load_a_foreign_file(tmp_path, text, columns):
+    rows = read(tmp_path, "ratings", text, columns=columns, scale="0..10")
+    assert rows == [{"user": "7", "place": "b", "rating": 4, "time": None}]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("1 2 3", {"columns": "user,friend"}, "line 1: it has 3 cells, but --columns names 2"),
+        ("from,to\n1,2\n3,4", {"columns": "user,friend"}, "line 1: this looks like a header"),
+        ("1,2", {}, "name all: --columns user,friend"),
+        ("user,friend\n1,2", {"columns": "since=-"}, "no file has a column since"),
+        ("a,b\n1,2", {"columns": "user=a"}, "write the file's name first"),
+        ("a,b\n1,2", {"columns": "a=user,friend"}, "either"),
+        ("user,friend", {"scale": "10"}, "such as 0..10"),
+    ],
+)
+def test_options_that_do_not_fit_the_file_are_refused_with_the_remedy(tmp_path, text, options, message):
+    with pytest.raises(WaymootError, match=message):
+        read(tmp_path, "friends", text, **options)
 
 
 def test_tables_are_told_apart_by_name(tmp_path):
-    for name in ("Check-Ins.TSV", "places.csv", "sales.csv", "notes.md"):
+    for name in ("Check-Ins.TSV", "cafes.geojson", "sales.csv", "notes.md", "~$ratings.xlsx", "._places.csv"):
         (tmp_path / name).touch()
     notices = []
-    assert list(find_files([tmp_path, tmp_path / "places.csv"], notices.append).values()) == ["checkins", "places"]
+    found = find_sources([tmp_path, tmp_path / "cafes.geojson"], None, notices.append)
+    assert [source.table for source in found] == ["checkins", "places"]
     assert ["sales.csv: skipped" in notice for notice in notices] == [True]
     with pytest.raises(WaymootError, match="told apart by name"):
-        find_files([tmp_path / "sales.csv"], print)
+        find_sources([tmp_path / "sales.csv"], None, print)
 
 
-@given(st.text("'=+-@ 1a."))
-def test_shielded_text_is_no_formula_and_reads_back_the_same(text):
+@settings(max_examples=500)
+@given(st.text("'=+-@ 1aE;\t\n."))
+@example("1.5E+11")
+def test_shielded_text_is_no_formula_under_any_separator_and_reads_back_the_same(text):
     assert unshield(shield(text)) == text
-    assert not shield(text).lstrip().startswith(("=", "+", "@", "-a"))
+    assert not any(cell.lstrip().startswith(("=", "+", "@", "-a")) for cell in re.split("[;\t\n]", shield(text)))

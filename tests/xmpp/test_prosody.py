@@ -1,10 +1,16 @@
 import socket
 import stat
+import subprocess
+from contextlib import suppress
 
 import psutil
+from cryptography import x509
 
+from agents.client import connect
+from ontology.errors import NotReady
 from tests.support.processes import Society
-from tests.support.waiting import until
+from tests.support.waiting import eventually, until
+from xmpp import certificates, prosody
 
 
 def test_nothing_but_tls_is_offered_before_tls(server):
@@ -52,3 +58,37 @@ def test_an_agent_exits_cleanly_on_sigterm_and_with_the_cause_on_a_failure(serve
         assert corag.wait(30) == 0
     server.home.password_file("CorAg").write_text("wrong")
     assert "did not let corag@society.test in" in server.run("agent", "CorAg", status=1).stderr
+
+
+async def test_a_running_server_renews_its_certificate_and_clients_keep_trusting_it(server):
+    async def serial():
+        with suppress(NotReady):
+            async with connect(login) as client:
+                return client.client.transport.get_extra_info("peercert")["serialNumber"]
+
+    async def is_renewed():
+        return await serial() not in (first, None)
+
+    login, config = server.login(), server.folder / "prosody" / "prosody.cfg.lua"
+    server.process.kill()
+    server.process.wait()
+    config.write_text(config.read_text().replace(f"renew_after = {prosody.RENEW_S}", "renew_after = 2"))
+    with subprocess.Popen([prosody.executable(), "-F", "--config", config], stdout=subprocess.DEVNULL) as again:
+        try:
+            first = await eventually(serial)
+            await eventually(is_renewed)
+        finally:
+            again.kill()
+
+
+def test_an_authority_near_its_end_is_renewed_under_the_same_key(tmp_path, monkeypatch):
+    def authority():
+        return x509.load_pem_x509_certificate((tmp_path / "ca.crt").read_bytes())
+
+    with monkeypatch.context() as long_ago:
+        long_ago.setattr(certificates, "AUTHORITY_DAYS", 30)
+        certificates.issue(tmp_path, "localhost")
+    old = authority()
+    certificates.issue(tmp_path, "localhost")
+    assert (authority().not_valid_after_utc - old.not_valid_after_utc).days > 7000
+    x509.load_pem_x509_certificate((tmp_path / "server.crt").read_bytes()).verify_directly_issued_by(old)

@@ -1,24 +1,17 @@
 """Tables to evaluate on, read as `import` would store them, without touching the store."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ontology.errors import WaymootError
 from waymoot.evidence import Tables
-from waymoot.home import Home
-from waymoot.settings import Settings
-from waymoot.store.database import Store
 from waymoot.store.importing import import_tables
-from waymoot.store.migrations import migrate
-from waymoot.store.mirror import read_tables
-from waymoot.tables.reader import Notify, read_files, read_table
-from waymoot.tables.sheet import read_sheet
-
-
-def from_store(store: Store) -> Tables:
-    with store.reading() as connection:
-        return read_tables(connection)
+from waymoot.store.migrations import scratch_store
+from waymoot.store.mirror import whole_store
+from waymoot.tables.hints import Hints
+from waymoot.tables.reader import read_files, read_table
+from waymoot.tables.sources import Notify, find_sources
 
 
 def from_files(paths: Iterable[Path], notify: Notify) -> Tables:
@@ -29,16 +22,15 @@ def from_test_file(file: Path, train: Tables, notify: Notify) -> Tables:
     """Ratings if it has that column, and else check-ins, whatever its name. Local times go by the training places."""
     if not file.is_file():
         raise WaymootError(f"there is no file {file}; --test takes one table of ratings or check-ins")
-    table = "ratings" if "rating" in read_sheet(file, ("user", "place")).columns else "checkins"
+    (source, *_) = find_sources([file], "checkins", notify)
+    sheet = source.read(Hints())
+    if "rating" in sheet.others:
+        sheet = replace(source, table="ratings").read(Hints())
     places = train["places"][["id", "lat", "lon"]].dropna().astype(object)
-    return as_stored({"places": places, table: read_table(file, table, notify)})
+    return as_stored({"places": places, sheet.origin.table: read_table(sheet, notify)})
 
 
 def as_stored(tables: Tables) -> Tables:
-    with TemporaryDirectory() as folder:
-        store = Store(Home(Settings(home=Path(folder), store_url=None), demo=False))
-        migrate(store)
+    with scratch_store() as store:
         import_tables(store, tables)
-        stored = from_store(store)
-        store.engine.dispose()
-        return stored
+        return whole_store(store)

@@ -36,9 +36,14 @@ def hashed(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def add(store: Store, account: Account, token: str) -> None:
+def hash_of(store: Store, account: Account) -> str:
+    with store.reading() as connection:
+        return connection.execute(select(accounts.c.token_hash).filter_by(jid=account.jid)).scalar_one()
+
+
+def add(store: Store, account: Account, token_hash: str) -> None:
     with store.writing() as connection:
-        connection.execute(insert(accounts).values(**account.model_dump(mode="json"), token_hash=hashed(token)))
+        connection.execute(insert(accounts).values(**account.model_dump(mode="json"), token_hash=token_hash))
 
 
 def remove(store: Store, account: Account) -> None:

@@ -1,4 +1,4 @@
-"""Connections and transactions."""
+"""Connections and transactions, and what to tell of their failures."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -14,6 +14,21 @@ from waymoot.home import Home
 from waymoot.store import schema, versions
 
 BUSY_S = 30
+TROUBLES = {
+    sqlite3.SQLITE_BUSY: "is locked by a long import or another program; let that end, and try again",
+    sqlite3.SQLITE_FULL: "cannot grow, as the disk is full; free some space, and try again",
+    sqlite3.SQLITE_IOERR: "cannot be read or written; see whether the disk is full or failing",
+    sqlite3.SQLITE_READONLY: "cannot be written; give this user the right to write to it and its folder",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened; see that its folder exists, has room, and is this user's",
+}
+
+
+class Damaged(WaymootError):
+    def __init__(self, file: Path) -> None:
+        super().__init__(
+            f"{file} is damaged. Stop the society and move {file.name}* elsewhere; "
+            "then `waymoot restore` a backup, or `waymoot import` your tables"
+        )
 
 
 class Database:
@@ -32,6 +47,7 @@ class Database:
         def configure(connection: sqlite3.Connection, _: Any) -> None:
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            connection.execute(f"PRAGMA fullfsync = {durable}")  # on macOS, a plain fsync leaves data in the drive
             connection.execute("PRAGMA secure_delete = ON")
 
     @contextmanager
@@ -43,6 +59,12 @@ class Database:
     def writing(self) -> Iterator[Connection]:
         with self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
+
+    def check(self) -> None:
+        """Read every page."""
+        with self.reading() as connection:
+            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                raise Damaged(self.file)
 
     def scrub(self) -> None:
         """Deleted rows are zeroed in the file, but their old pages linger in the write-ahead log until this."""
@@ -57,26 +79,42 @@ class Database:
                 connection.exec_driver_sql(begin).close()
                 yield connection
         except DatabaseError as error:
-            raise WaymootError(f"cannot use {self.file}: {error.orig}") from error
+            code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise Damaged(self.file) from error
+            raise WaymootError(f"{self.file} {TROUBLES.get(code, f'cannot be used: {error.orig}')}") from error
 
 
 class Store(Database):
-    def __init__(self, home: Home) -> None:
-        named = make_url(home.store_url).database if home.store_url else None
-        super().__init__(Path(named) if named else home.folder / "store.db", durable=True)
+    def __init__(self, where: Home | Path) -> None:
+        if isinstance(where, Home):
+            named = make_url(where.store_url).database if where.store_url else None
+            where = Path(named) if named else where.folder / "store.db"
+        super().__init__(where, durable=True)
 
     @classmethod
     def open(cls, home: Home) -> Self:
         """The store, once the server has migrated it."""
         store = cls(home)
-        if not (store.file.exists() and store.is_current()):
+        if not (store.exists() and store.is_current()):
             raise NotReady(f"there is no store of this release at {store.file}; `waymoot up` prepares it")
         return store
 
-    def is_current(self) -> bool:
+    def exists(self) -> bool:
+        return self.file.exists()
+
+    def revision(self) -> str | None:
+        """None before its first migration."""
         with self.reading() as connection:
-            migrated = inspect(connection).has_table("alembic_version")
-            return migrated and connection.scalar(text("SELECT version_num FROM alembic_version")) == schema.REVISION
+            if inspect(connection).has_table("alembic_version"):
+                return connection.scalar(text("SELECT version_num FROM alembic_version"))
+        return None
+
+    def is_current(self) -> bool:
+        revision = self.revision() or ""
+        if revision > schema.REVISION:
+            raise WaymootError(f"{self.file} comes from a newer release; upgrade Waymoot")
+        return revision == schema.REVISION
 
     def version(self) -> int:
         with self.reading() as connection:

@@ -1,30 +1,57 @@
 """Writing whole tables, in one transaction."""
 
+from collections.abc import Collection, Hashable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC
+from typing import Any, NamedTuple
 
 import pandas as pd
-from sqlalchemy import Connection, Insert, Table, and_, bindparam, delete, exists, func, or_, select, union
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Insert,
+    Table,
+    and_,
+    bindparam,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+    union,
+    update,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from waymoot.clock import daytime_as_written, in_zone, zone_at
 from waymoot.evidence import Tables
+from waymoot.home import Home
 from waymoot.progress import Progress, quietly
 from waymoot.store import schema, versions
 from waymoot.store.database import Store
+from waymoot.store.migrations import scratch_store
 
 CHUNK = 20_000
+
+
+class Change(NamedTuple):
+    new: int
+    changed: int
+    removed: int
 
 
 @dataclass(frozen=True)
 class Imported:
     version: int
-    written: dict[str, int]
-    """For each table, the rows that were new or different."""
+    changes: dict[str, Change]
     unlisted: int
     """How many places are rated or visited, but not listed."""
     lists_places: bool
-    """Whether any listed place is public."""
+
+    @property
+    def changed(self) -> bool:
+        return any(map(any, self.changes.values()))
 
 
 def import_tables(store: Store, tables: Tables, replace: bool = False, progress: Progress = quietly) -> Imported:
@@ -33,31 +60,59 @@ def import_tables(store: Store, tables: Tables, replace: bool = False, progress:
         return import_within(connection, tables, replace, progress)
 
 
+def rehearse_import(home: Home, tables: Tables, replace: bool, progress: Progress) -> Imported:
+    """The real thing, taken back. Where there is no store yet, none is made."""
+    with (
+        nullcontext(Store.open(home)) if Store(home).exists() else scratch_store() as store,
+        store.writing() as connection,
+    ):
+        imported = import_within(connection, tables, replace, progress)
+        connection.rollback()
+    return imported
+
+
 def import_within(
     connection: Connection, tables: Tables, replace: bool = False, progress: Progress = quietly
 ) -> Imported:
     """`import_tables`, in the transaction of a caller whose rows depend on what it read there."""
-    written = {}
+    changes = {}
     done, total = 0, sum(map(len, tables.values()))
     for name, table in schema.DATA.items():  # places first, as local times need their positions
         if name not in tables:
             continue
         rows = _one_for_each_key(table, _keyed(connection, name, tables[name]))
-        if replace:
-            _drop_others(connection, table, rows)
         rows = rows.assign(seq=versions.next_seq(connection, len(rows)))
-        columns = list(rows.columns)
-        statement = _upsert(table, columns)
-        written[name] = 0
+        removed = _drop_others(connection, table, rows) if replace else 0
+        before, written = _count(connection, table), 0
         for start in range(0, len(rows), CHUNK):
-            chunk = rows.iloc[start : start + CHUNK].to_numpy(dtype=object).tolist()
-            written[name] += connection.execute(statement, [dict(zip(columns, r, strict=True)) for r in chunk]).rowcount
+            chunk = rows.iloc[start : start + CHUNK]
+            written += connection.execute(_upsert(table, list(rows), replace), _records(chunk)).rowcount
+            if replace and before and table is not schema.places:  # the file's order holds, for the same rows too
+                keyed = chunk[[*table.primary_key.columns.keys(), "seq"]].add_prefix("its_")
+                connection.execute(
+                    update(table).where(_its_key(table)).values(seq=bindparam("its_seq")), _records(keyed)
+                )
             progress((done + start + len(chunk)) / total)
+        new = _count(connection, table) - before
+        changes[name] = Change(new, written - new, removed)
         done += len(tables[name])
-    changed = replace or any(written.values())
+    changed = replace or any(map(any, changes.values()))
     version = versions.touch_everything(connection) if changed else versions.current(connection)
     lists_places = bool(connection.scalar(select(exists().where(schema.places.c.private_to.is_(None)))))
-    return Imported(version, written, _count_unlisted(connection), lists_places)
+    return Imported(version, changes, _count_unlisted(connection), lists_places)
+
+
+def _records(rows: pd.DataFrame) -> list[dict[str, Any]]:
+    columns = list(rows.columns)
+    return [dict(zip(columns, row, strict=True)) for row in rows.to_numpy(dtype=object).tolist()]
+
+
+def _its_key(table: Table) -> ColumnElement[bool]:
+    return and_(*(column == bindparam(f"its_{column.name}") for column in table.primary_key))
+
+
+def _count(connection: Connection, table: Table) -> int:
+    return connection.execute(select(func.count()).select_from(table)).scalar_one()
 
 
 def _keyed(connection: Connection, name: str, rows: pd.DataFrame) -> pd.DataFrame:
@@ -93,21 +148,20 @@ def _one_for_each_key(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
     return rows.drop(rivals.index[rivals.duplicated(key, keep="last")])
 
 
-def _drop_others(connection: Connection, table: Table, rows: pd.DataFrame) -> None:
-    """A place that stays keeps the columns that the file lacks. Other rows are written afresh, in the file's order.
+def _drop_others(connection: Connection, table: Table, rows: pd.DataFrame) -> int:
+    """A file of places without `private_to` does not speak of private ones, such as those made from photos."""
+    key, stored = table.primary_key.columns.keys(), select(*table.primary_key)
+    if table is schema.places and "private_to" not in rows:
+        stored = stored.where(table.c.private_to.is_(None))
+    if gone := set(map(tuple, connection.execute(stored))).difference(rows[key].itertuples(index=False, name=None)):
+        connection.execute(
+            delete(table).where(_its_key(table)), _records(pd.DataFrame(gone, columns=key).add_prefix("its_"))
+        )
+    return len(gone)
 
-    A file without `private_to` does not speak of private places, such as those made from photos.
-    """
-    if table is not schema.places:
-        connection.execute(delete(table))
-        return
-    spoken_for = select(table.c.id) if "private_to" in rows else select(table.c.id).filter_by(private_to=None)
-    if gone := set(connection.scalars(spoken_for)).difference(rows["id"]):
-        connection.execute(delete(table).where(table.c.id == bindparam("gone")), [{"gone": place} for place in gone])
 
-
-def _upsert(table: Table, given: list[str]) -> Insert:
-    """A row that is the same keeps its place in the order, and a rating never gives way to an older one."""
+def _upsert(table: Table, given: Collection[Hashable], replace: bool) -> Insert:
+    """A row that is the same keeps its place in the order. Only under `replace` does a rating yield to an older one."""
     statement = insert(table)
     new = statement.excluded
     names = [c.name for c in table.c if not c.primary_key and c.name != "seq"]
@@ -116,7 +170,7 @@ def _upsert(table: Table, given: list[str]) -> Insert:
     if not names:
         return statement.on_conflict_do_nothing()
     replaces = or_(*(table.c[name].is_distinct_from(new[name]) for name in names))
-    if table is schema.ratings:
+    if table is schema.ratings and not replace:
         replaces = and_(replaces, or_(new.time == schema.NO_TIME, new.time >= table.c.time))
     values = {name: new[name] for name in (names if table is schema.places else [*names, "seq"])}
     return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=values, where=replaces)

@@ -13,7 +13,7 @@ from ontology.content import Content, dump
 from ontology.errors import NotReady
 from ontology.records import Forget
 from waymoot.home import Home
-from waymoot.store.database import Database
+from waymoot.store.database import Damaged, Database
 
 MAX_BYTES = 64 * 2**20
 ROW_BYTES = 1024
@@ -73,6 +73,13 @@ class Log(Database):
 
     def create(self) -> None:
         """Others open the file as soon as it is there, so it appears with its table."""
+        try:
+            if self.file.exists():
+                self.check()
+        except Damaged:  # it is only a log, and must not keep the society from starting
+            self.engine.dispose()
+            for file in self.file.parent.glob(f"{self.file.name}*"):
+                file.unlink()
         if not self.file.exists():
             draft = Database(self.file.with_suffix(".new"), durable=True)
             with draft.writing() as connection:

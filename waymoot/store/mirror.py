@@ -36,6 +36,11 @@ class Mirror:
             return self._evidence
 
 
+def whole_store(store: Store) -> Tables:
+    with store.reading() as connection:
+        return read_tables(connection)
+
+
 def read_tables(connection: Connection, only: Touched | None = None) -> Tables:
     """The five tables in order of arrival, or only some places and the rows of some users."""
     return {name: _read(connection, table, only) for name, table in schema.DATA.items()}

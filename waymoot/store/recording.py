@@ -14,55 +14,63 @@ from waymoot.evidence import USER_COLUMNS
 from waymoot.hours import tidied
 from waymoot.store import schema, versions
 from waymoot.store.database import Store
-from waymoot.store.schema import checkins, friends, places, ratings, trust
+from waymoot.store.receipts import once
+from waymoot.store.schema import checkins, friends, models, places, ratings, trust
 
-Write = Rate | CheckIn | Befriend | Trust
-
-
-def record(store: Store, write: Write, for_both: bool) -> Receipt | Problem:
-    """`for_both` says that the writer may speak for both sides of a friendship."""
-    with store.writing() as connection:
-        note = None
-        if write.remove:
-            if not _remove(connection, write):
-                return Receipt(version=versions.current(connection), note="there was nothing to take back")
-        elif isinstance(write, Befriend):
-            note = _befriend(connection, write, for_both)
-        elif isinstance(write, Trust):
-            _put(connection, trust, write.model_dump(exclude={"act", "remove"}))
-        elif _is_offered(connection, write.place, write.user):
-            note = _visit(connection, write)
-        else:
-            return _no_place(write.place)
-        return Receipt(version=versions.touch(connection, write.mentions()), note=note)
+Entry = Rate | CheckIn | Befriend | Trust
+ENVELOPE = {"act", "key", "remove"}
 
 
-def relist(store: Store, listing: Listing) -> Receipt | Problem:
+def record(store: Store, write: Entry | Listing, for_both: bool, mark: str | None = None) -> Receipt | Problem:
+    """`for_both` says that the writer may speak for both sides of a friendship. `mark` is its fingerprint."""
+    if isinstance(write, Listing):
+        return once(store, mark, lambda connection: _relist(connection, write))
+    return once(store, mark, lambda connection: _enter(connection, write, for_both))
+
+
+def _enter(connection: Connection, write: Entry, for_both: bool) -> Receipt | Problem:
+    note = None
+    if write.remove:
+        if not _remove(connection, write):
+            return Receipt(version=versions.current(connection), note="there was nothing to take back")
+    elif isinstance(write, Befriend):
+        note = _befriend(connection, write, for_both)
+    elif isinstance(write, Trust):
+        _put(connection, trust, write.model_dump(exclude=ENVELOPE))
+    elif _is_offered(connection, write.place, write.user):
+        note = _visit(connection, write)
+    else:
+        return _no_place(write.place)
+    return Receipt(version=versions.touch(connection, write.mentions()), note=note)
+
+
+def _relist(connection: Connection, listing: Listing) -> Receipt | Problem:
     """The rows of a removed place stay as evidence, unless it was private: without its listing, it would not be."""
     columns = listing.particulars.model_dump(include=None if listing.only is None else set[str](listing.only))
     if "categories" in columns:
         columns["categories"] = ";".join(dict.fromkeys(columns["categories"])) or None
-    with store.writing() as connection:
-        stored, visitors = connection.execute(select(places).filter_by(id=listing.id)).first(), set()
-        if stored is None and (listing.remove or listing.only is not None):
-            return _no_place(listing.id)
-        if stored is None:
-            _put(connection, places, {"id": listing.id} | columns)
-        elif listing.remove:
-            connection.execute(delete(places).filter_by(id=listing.id))
-            for table in (ratings, checkins) if stored.private_to else ():
-                visitors |= set(connection.scalars(delete(table).filter_by(place=listing.id).returning(table.c.user)))
-        elif columns:
-            connection.execute(update(places).filter_by(id=listing.id).values(columns))
-        unreadable = (hours := columns.get("opening_hours")) and not tidied(hours)
-        note = "done, but its opening hours cannot be read, and so count as unknown" if unreadable else None
-        return Receipt(version=versions.touch(connection, visitors, [listing.id]), note=note)
+    stored, visitors = connection.execute(select(places).filter_by(id=listing.id)).first(), set()
+    if stored is None and (listing.remove or listing.only is not None):
+        return _no_place(listing.id)
+    if stored is None:
+        _put(connection, places, {"id": listing.id} | columns)
+    elif listing.remove:
+        connection.execute(delete(places).filter_by(id=listing.id))
+        for table in (ratings, checkins) if stored.private_to else ():
+            visitors |= set(connection.scalars(delete(table).filter_by(place=listing.id).returning(table.c.user)))
+    elif columns:
+        connection.execute(update(places).filter_by(id=listing.id).values(columns))
+    unreadable = (hours := columns.get("opening_hours")) and not tidied(hours)
+    note = "done, but its opening hours cannot be read, and so count as unknown" if unreadable else None
+    return Receipt(version=versions.touch(connection, visitors, [listing.id]), note=note)
 
 
 def forget(store: Store, user: str) -> Receipt:
     """Erase every row that names the user, and their private places."""
     with store.writing() as connection:
         erased = connection.execute(delete(places).where(places.c.private_to == user)).rowcount
+        if erased:  # their ids may tell whose they were. Agents go on with the copies that they hold
+            connection.execute(delete(models))
         for name, columns in USER_COLUMNS.items():
             table = schema.DATA[name]
             naming = or_(*(table.c[column] == user for column in columns))
@@ -89,7 +97,7 @@ def _visible_to(user: str) -> ColumnElement[bool]:
 
 def _visit(connection: Connection, visit: Rate | CheckIn) -> str | None:
     time = schema.stamp(in_zone(visit.time or datetime.now(UTC), _zone(connection, visit.place)))
-    row = visit.model_dump(mode="json", exclude={"act", "remove"}) | {"time": time}
+    row = visit.model_dump(mode="json", exclude=ENVELOPE) | {"time": time}
     later = select(ratings.c.time).filter_by(user=visit.user, place=visit.place).where(ratings.c.time > time)
     if isinstance(visit, CheckIn):
         _put(connection, checkins, row | {"count": 1})
@@ -108,7 +116,7 @@ def _befriend(connection: Connection, wish: Befriend, for_both: bool) -> str | N
     return None if agreed else "pending until the other side befriends this user too"
 
 
-def _remove(connection: Connection, write: Write) -> int:
+def _remove(connection: Connection, write: Entry) -> int:
     if isinstance(write, Befriend):
         statement = delete(friends).filter_by(pair=schema.pair(write.user, write.friend))
     elif isinstance(write, Trust):

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0003"
+REVISION = "0004"
 NO_TIME = ""
 """A time is part of a check-in's key, where NULL would never equal itself."""
 
@@ -105,6 +105,13 @@ place_changes = Table(
     metadata,
     Column("version", BigInteger, primary_key=True),
     Column("place", Text, primary_key=True),
+)
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("version", BigInteger, nullable=False, index=True),
+    Column("note", Text),
 )
 accounts = Table(
     "accounts",

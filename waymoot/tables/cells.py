@@ -11,16 +11,19 @@ UNKNOWN = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 FLAGS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 CONTEXT = {*VOCABULARY, "temperature"}
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
-FORMULA = re.compile(r"'*(?!-\d+(\.\d+)?$)\s*[=+\-@]")
+ROUNDED = r"\d([.,]\d+)?[Ee]\+\d\d"
+CELL_START = r"(?:^|(?<=[;\t\r\n]))"
+"""Where a spreadsheet starts a cell, under whichever separator its country has."""
+FORMULA = rf"(?='*(?:(?!-\d+(\.\d+)?$) *[=+\-@]|{ROUNDED}$))"
 
 
 def shield(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return "'" + text if FORMULA.match(text) else text
+    return re.sub(CELL_START + FORMULA, "'", text)
 
 
 def unshield(text: str) -> str:
-    return text[1:] if text.startswith("'") and FORMULA.match(text[1:]) else text
+    return re.sub(f"{CELL_START}'{FORMULA}", "", text) if "'" in text else text
 
 
 def is_unknown(cell: str) -> bool:
@@ -39,6 +42,18 @@ def number(low: float, high: float) -> Callable[[str], float]:
         if not low <= value <= high:
             raise ValueError(f"should lie between {low} and {high}")
         return value
+
+    return read
+
+
+def stars(worst: float, best: float) -> Callable[[str], float]:
+    """From that scale to 1 to 5."""
+
+    def read(cell: str) -> float:
+        value = _decimal(cell)
+        if not min(worst, best) <= value <= max(worst, best):
+            raise ValueError(f"should lie between {worst:g} and {best:g}; --scale gives another range")
+        return value if (worst, best) == (1, 5) else round(1 + 4 * (value - worst) / (best - worst), 4)
 
     return read
 

@@ -1,5 +1,6 @@
 """The columns of the five tables, in the order that `export` writes them."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -27,6 +28,8 @@ def _each(read: Reader, **traits: Any) -> Column:
 
 
 def _id(cell: str) -> str:
+    if re.fullmatch(cells.ROUNDED, cell):
+        raise ValueError("is a long number that a spreadsheet has rounded; format the column as text, and save again")
     return checked_id(cells.unshield(cell))
 
 
@@ -54,11 +57,12 @@ TABLES: dict[str, dict[str, Column]] = {
         "outdoor": _each(cells.flag),
         "private_to": _each(_id, free_text=True),
     },
-    "ratings": {"user": ID, "place": ID, "rating": _each(cells.number(1, 5), required=True), "time": TIME, **CONTEXT},
+    "ratings": {"user": ID, "place": ID, "rating": _each(cells.stars(1, 5), required=True), "time": TIME, **CONTEXT},
     "checkins": {"user": ID, "place": ID, "time": TIME, "count": _each(cells.count, default=1), **CONTEXT},
     "friends": {"user": ID, "friend": ID, "pending": _each(cells.flag, default=False)},
-    "trust": {"user": ID, "trusts": ID, "degree": _each(cells.number(1, 5), default=5.0)},
+    "trust": {"user": ID, "trusts": ID, "degree": _each(cells.stars(1, 5), default=5.0)},
 }
+STARS = ("rating", "degree")
 OTHER_NAMES = {
     "name": ("title",),
     "lat": ("latitude",),

@@ -1,7 +1,7 @@
 """From files to checked tables. A fault is reported with its file, line and column."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -13,85 +13,85 @@ from waymoot.evidence import Tables
 from waymoot.hours import tidied
 from waymoot.progress import Progress, quietly
 from waymoot.tables import cells
-from waymoot.tables.columns import OTHER_NAMES, TABLES, Column
-from waymoot.tables.sheet import Sheet, read_sheet
+from waymoot.tables.columns import OTHER_NAMES, STARS, TABLES, Column
+from waymoot.tables.hints import Hints, plain
+from waymoot.tables.sheet import Sheet
+from waymoot.tables.sources import Notify, find_sources
 
-SUFFIXES = {".csv", ".tsv", ".txt"}
 FAULTS_SHOWN = 10
-NAMES = ", ".join(f"{table}.csv" for table in TABLES)
-Notify = Callable[[str], None]
-"""Told of each file and column that is skipped, and of hours that cannot be read."""
 Fault = tuple[int, str, str]
 """A row, a column and what is wrong there."""
 
 
-def find_files(paths: Iterable[Path], notify: Notify) -> dict[Path, str]:
-    """Tell tables apart by name. A folder may hold other files too."""
-    tables: dict[Path, str] = {}
-    for path in paths:
-        if not path.exists():
-            raise WaymootError(f"there is no file or folder {path}")
-        files = sorted(path.iterdir()) if path.is_dir() else [path]
-        found = {file: table for file in files if (table := _table_of(file))}
-        if not found:
-            raise WaymootError(f"{path} is no table and holds none; tables are told apart by name: {NAMES}")
-        known = {file.resolve() for file in tables}
-        tables |= {file: table for file, table in found.items() if file.resolve() not in known}
-        for file in files:
-            if file not in found and file.suffix.lower() in {".csv", ".tsv", ".xlsx"}:
-                notify(f"{file}: skipped, as its name is none of {NAMES}")
-    return tables
-
-
-def read_files(paths: Iterable[Path], notify: Notify, progress: Progress = quietly) -> Tables:
-    files = find_files(paths, notify)
+def read_files(
+    paths: Iterable[Path], notify: Notify, progress: Progress = quietly, hints: Hints | None = None
+) -> Tables:
+    hints = hints or Hints()
+    sources = find_sources(paths, hints.table, notify)
     frames: dict[str, list[pd.DataFrame]] = {}
-    done, total = 0, sum(file.stat().st_size for file in files)
-    for file, table in files.items():
-        frames.setdefault(table, []).append(read_table(file, table, notify))
-        done += file.stat().st_size
-        progress(done / total)
+    unused = set(hints.renames)
+    for done, source in enumerate(sources, 1):
+        sheet = source.read(hints)
+        unused -= set(map(plain, sheet.header))
+        frames.setdefault(source.table, []).append(read_table(sheet, notify))
+        progress(done / len(sources))
+    if unused:
+        raise WaymootError(f"--columns: no file has a column {min(unused)}")
     if len({frozenset(frame) for frame in frames.get("places", [])}) > 1:
         raise WaymootError("the files of places have different columns; import them one after the other")
+    if hints.scale and frames.keys() >= {"ratings", "trust"}:
+        raise WaymootError("--scale would apply to both ratings and trust; import them one after the other")
     return {table: _joined(parts) for table, parts in frames.items()}
 
 
-def read_table(file: Path, table: str, notify: Notify) -> pd.DataFrame:
+def read_table(sheet: Sheet, notify: Notify) -> pd.DataFrame:
     """Plain Python values, and None for what is unknown."""
-    columns = TABLES[table]
-    sheet = read_sheet(file, [name for name, column in columns.items() if column.required])
-    _check_header(sheet, table, notify)
+    _check_header(sheet, notify)
     values: dict[str, list[Any]] = {}
     faults: list[Fault] = []
-    for name, column in columns.items():
+    for name, column in TABLES[sheet.origin.table].items():
+        if name in STARS and (scale := sheet.origin.hints.scale):
+            column = replace(column, reader=lambda _, scale=scale: cells.stars(*scale))  # type: ignore[misc]
         if name in sheet.columns:
             values[name] = _read_column(name, column, sheet.columns[name], faults)
         elif column.default is not None or name == "time":
             values[name] = [column.default] * len(sheet.lines)
-    if faults := faults or list(_row_faults(values)):
+    if faults := faults or list(_half_positions(values)):
         shown = [sheet.fault(*fault) for fault in sorted(faults)[:FAULTS_SHOWN]]
         more = [f"and {len(faults) - len(shown)} more faults"] if len(faults) > len(shown) else []
         raise WaymootError("\n".join(shown + more))
     _report_hours(sheet, values.get("opening_hours", []), notify)
-    return pd.DataFrame(values, dtype=object)
+    return _without_own_ties(sheet, pd.DataFrame(values, dtype=object), notify)
 
 
-def _table_of(file: Path) -> str | None:
-    name = re.sub(r"[\s_-]", "", file.stem.casefold())
-    return name if name in TABLES and file.suffix.lower() in SUFFIXES and not file.is_dir() else None
-
-
-def _check_header(sheet: Sheet, table: str, notify: Notify) -> None:
+def _check_header(sheet: Sheet, notify: Notify) -> None:
     """A column of the user's own is skipped. One that looks like ours under another name would be a loss."""
+    table = sheet.origin.table
     absent = [name for name in TABLES[table] if name not in sheet.columns]
-    for name in (name for name in sheet.columns if name not in TABLES[table]):
+    for name in sheet.others:
         alike = [ours for ours in absent if {ours, *OTHER_NAMES.get(ours, ())} & set(name.split("_"))]
         if meant := alike or get_close_matches(name, absent, cutoff=0.85):
-            raise WaymootError(sheet.fault(None, name, f"unknown column; rename it to {meant[0]}, or remove it"))
-        notify(sheet.fault(None, name, f"skipped, as {table} has only {', '.join(TABLES[table])}"))
+            advice = f"read it with --columns {name}={meant[0]}, or skip it with --columns {name}=-"
+            raise WaymootError(sheet.fault(None, name, f"unknown column; {advice}"))
+    if sheet.others:
+        skipped = ", ".join(sheet.others[:30]) + ", ..." * (len(sheet.others) > 30)
+        notify(f"{sheet.origin.name}: skipped the columns {skipped}, as {table} has only {', '.join(TABLES[table])}")
     for name, partner in (("lat", "lon"), ("lon", "lat")):
         if name in sheet.columns and partner not in sheet.columns:
             raise WaymootError(sheet.fault(None, partner, f"it is missing, though {name} is there"))
+    if sheet.origin.hints.order and _begins_with_a_header(sheet):
+        raise WaymootError(sheet.fault(0, "", "this looks like a header; map its names as --columns THEIRS=OURS,..."))
+
+
+def _begins_with_a_header(sheet: Sheet) -> bool:
+    """No digit in the first row, above a column that has one in every other."""
+
+    def has_digit(text: str) -> bool:
+        return any(map(str.isdigit, text))
+
+    columns = sheet.columns.values()
+    numbered = len(sheet.lines) > 1 and any(all(map(has_digit, column[1:])) for column in columns)
+    return numbered and not any(has_digit(column[0]) for column in columns)
 
 
 def _read_column(name: str, column: Column, texts: list[str], faults: list[Fault]) -> list[Any]:
@@ -110,14 +110,22 @@ def _read_column(name: str, column: Column, texts: list[str], faults: list[Fault
     return list(map(meanings.get, texts))
 
 
-def _row_faults(values: dict[str, list[Any]]) -> Iterator[Fault]:
+def _half_positions(values: dict[str, list[Any]]) -> Iterator[Fault]:
     for row, (lat, lon) in enumerate(zip(values.get("lat", ()), values.get("lon", ()), strict=True)):
         if (lat is None) != (lon is None):
             yield row, "lat" if lat is None else "lon", "a position needs both lat and lon, or neither"
-    for name in values.keys() & {"friend", "trusts"}:
-        for row, (user, other) in enumerate(zip(values["user"], values[name], strict=True)):
-            if user == other:
-                yield row, name, "it should name another user than the row's own"
+
+
+def _without_own_ties(sheet: Sheet, table: pd.DataFrame, notify: Notify) -> pd.DataFrame:
+    for name in {"friend", "trusts"}.intersection(table.columns):
+        if (own := table["user"] == table[name]).any():
+            notify(
+                sheet.fault(
+                    int(own.argmax()), name, f"skipped, as it names the row's own user. Such rows: {own.sum():,}"
+                )
+            )
+            return table[~own].reset_index(drop=True)
+    return table
 
 
 def _report_hours(sheet: Sheet, hours: list[str | None], notify: Notify) -> None:

@@ -1,85 +1,132 @@
-"""A delimited text file as a grid of cells: its header found, and each row with its line number."""
+"""A table of any format as columns of text under our names, with the number of each row for the sake of errors."""
 
-import csv
-import io
-import re
-from collections.abc import Collection
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
+from typing import Any, Self, TypeVar
 
 from ontology.errors import WaymootError
+from waymoot.tables.columns import TABLES
+from waymoot.tables.hints import SKIP, Hints
 
-SEPARATORS = ",;\t|"
+T = TypeVar("T")
 HEADER_WITHIN = 20
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    unit: str
+    """What its rows are called."""
+    table: str
+    hints: Hints
+
+    def fault(self, number: int | None, column: str | int | None, what: str) -> str:
+        return (
+            f"{self.name}{f', {self.unit} {number}' if number else ''}{f', column {column}' if column else ''}: {what}"
+        )
+
+    def lacking(self, names: Sequence[str]) -> list[str]:
+        return [name for name, column in TABLES[self.table].items() if column.required and name not in names]
+
+    def find_header(self, candidates: Iterable[tuple[int, list[str], T]]) -> tuple[int, list[str], T]:
+        """The first row that names the required columns."""
+        closest: tuple[int | None, list[str]] = None, self.lacking([])
+        for candidate in candidates:
+            if not (lacking := self.lacking(self.hints.names(candidate[1]))):
+                return candidate
+            if len(lacking) < len(closest[1]):
+                closest = candidate[0], lacking
+        raise self.missing(closest[0] or 1, closest[1][0])
+
+    def missing(self, number: int | None, column: str) -> WaymootError:
+        required = ",".join(self.lacking([]))
+        advice = (
+            f"map the file's own name by --columns NAME={column} or, with no header, name all: --columns {required}"
+        )
+        return WaymootError(self.fault(number, column, f"it is missing; {advice}"))
 
 
 @dataclass(frozen=True)
 class Sheet:
-    file: Path
-    header_line: int
-    lines: list[int]
+    origin: Origin
+    header_line: int | None
+    header: list[str]
+    """As it is in the file."""
+    lines: Sequence[int]
     columns: dict[str, list[str]]
+    """Only those that the table has."""
+
+    @classmethod
+    def of_rows(cls, origin: Origin, header_line: int | None, header: list[str], rows: Iterable[Row]) -> Self:
+        """Empty rows are skipped, and so is the header where it comes again. Without one, `header` is empty."""
+        names = origin.hints.order or origin.hints.names(header)
+        wanted = _wanted(origin, header_line, names)
+        nameless = "" in names
+        heading, lines, kept = header or names, [], []
+        for number, cells in rows:
+            if len(cells) != len(names) or nameless:
+                cells = _fitted(origin, number, cells, names)
+            if cells != heading and "".join(cells).strip():
+                lines.append(number)
+                kept.append(cells)
+        return cls(origin, header_line, header, lines, {name: [row[at] for row in kept] for name, at in wanted.items()})
+
+    @classmethod
+    def of_records(cls, origin: Origin, records: Mapping[int, Any]) -> Self:
+        """Objects by their numbers. Their keys are the columns, and need not be the same in each."""
+        if number := next((number for number, record in records.items() if not isinstance(record, dict)), None):
+            raise WaymootError(origin.fault(number, None, "it should be a JSON object"))
+        keys = list(dict.fromkeys(key for record in records.values() for key in record)) or origin.lacking([])
+        wanted = wanted_of(origin, keys)
+        columns = {name: [as_text(record.get(key)) for record in records.values()] for name, key in wanted.items()}
+        return cls(origin, None, keys, list(records), columns)
 
     def fault(self, row: int | None, column: str, what: str) -> str:
-        return f"{self.file}, line {self.header_line if row is None else self.lines[row]}, column {column}: {what}"
+        return self.origin.fault(self.header_line if row is None else self.lines[row], column, what)
+
+    @property
+    def others(self) -> list[str]:
+        """The columns that the table does not have, and that the user has not skipped."""
+        return [name for name in self.origin.hints.names(self.header) if name not in (*self.columns, SKIP, "")]
 
 
-def read_sheet(file: Path, required: Collection[str]) -> Sheet:
-    """The header is the first line that has the required columns, under any separator. Empty rows are skipped."""
-    try:
-        text = io.StringIO(file.read_bytes().decode("utf-8-sig"), newline="")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise WaymootError(f"{file}, line {line}: this is not UTF-8 text; save the file as CSV UTF-8") from None
-    header_line, separator, header = _find_header(file, text, required)
-    padded = all(name.startswith(" ") for name in header[1:]) and len(header) > 1
-    names = list(map(_plain, header))
-    if twice := next((name for name in names if name and names.count(name) > 1), None):
-        raise WaymootError(f"{file}, line {header_line}, column {twice}: it is there twice")
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=padded, strict=True)
-    named = [position for position, name in enumerate(names) if name]
-    regular = len(named) == len(names)
-    lines, rows, line = [], [], header_line + 1
-    try:
-        for row in reader:
-            if "".join(row).strip():
-                lines.append(line)
-                rows.append(row if regular and len(row) == len(names) else _fitted(row, named, f"{file}, line {line}"))
-            line = header_line + reader.line_num + 1
-    except csv.Error as error:
-        raise WaymootError(f"{file}, line {line}: {error}; is a quotation mark left open?") from None
-    columns = {names[position]: [row[index] for row in rows] for index, position in enumerate(named)}
-    return Sheet(file, header_line, lines, columns)
+def wanted_of(origin: Origin, keys: list[str]) -> dict[str, str]:
+    """For a format whose columns always have names: each of ours, and its name there."""
+    if origin.hints.order:
+        raise WaymootError(f"{origin.name} names its columns; map them as --columns THEIRS=OURS,...")
+    return {name: keys[at] for name, at in _wanted(origin, None, origin.hints.names(keys)).items()}
 
 
-def _find_header(file: Path, text: io.StringIO, required: Collection[str]) -> tuple[int, str, list[str]]:
-    """Leaves `text` at the line after it."""
-    closest: tuple[int, int, list[str]] = (0, 1, list(required))
-    for number, line in enumerate(islice(text, HEADER_WITHIN), 1):
-        splits = ((next(csv.reader([line[:10_000]], delimiter=mark), []), mark) for mark in SEPARATORS)
-        header, separator = max(splits, key=lambda split: len(split[0]))
-        lacking = [name for name in required if name not in map(_plain, header)]
-        if not lacking:
-            return number, separator, header
-        if len(required) - len(lacking) > closest[0]:
-            closest = (len(required) - len(lacking), number, lacking)
-    _, number, lacking = closest
-    raise WaymootError(
-        f"{file}, line {number}, column {lacking[0]}: it is missing; the header should name {', '.join(required)}, "
-        "separated by commas, semicolons or tabs"
-    )
+def as_text(value: Any) -> str:
+    """A typed cell as someone would write it, so that all formats are read by the same rules."""
+    if isinstance(value, str):
+        return value
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    if isinstance(value, list):
+        return ";".join(map(as_text, value))
+    if isinstance(value, dict):
+        return json.dumps(value, default=str)
+    return value.decode() if isinstance(value, bytes) else str(value)
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.strip().strip('"').casefold())
+def _wanted(origin: Origin, header_line: int | None, names: list[str]) -> dict[str, int]:
+    ours = [name for name in names if name in TABLES[origin.table]]
+    if twice := next((name for name in ours if ours.count(name) > 1), None):
+        raise WaymootError(origin.fault(header_line, twice, "it is there twice"))
+    if lacking := origin.lacking(names):
+        raise origin.missing(header_line, lacking[0])
+    return {name: names.index(name) for name in ours}
 
 
-def _fitted(row: list[str], named: list[int], where: str) -> list[str]:
+def _fitted(origin: Origin, number: int, cells: list[str], names: list[str]) -> list[str]:
     """A short row ends in blanks. A cell under no column's name is a fault, as it would be lost."""
-    for position, cell in enumerate(row):
-        if cell.strip() and position not in named:
-            raise WaymootError(
-                f"{where}, column {position + 1}: it has no name in the header; does a cell need quotes?"
-            )
-    return [row[position] if position < len(row) else "" for position in named]
+    for position, cell in enumerate(cells):
+        if cell.strip() and not (position < len(names) and names[position]):
+            advice = "name it or skip it in --columns" if origin.hints.order else "does a cell need quotes?"
+            raise WaymootError(origin.fault(number, position + 1, f"it has no name; {advice}"))
+    return (cells + [""] * len(names))[: len(names)]

@@ -11,7 +11,7 @@ from interfaces.web.errors import documented
 from interfaces.web.paging import After, AfterNumber, Limit, Page, Search, page
 from ontology.content import Problem, parse_item
 from ontology.fields import Id, Time
-from ontology.records import Befriend, CheckIn, Forget, Rate, Receipt, Trust
+from ontology.records import Befriend, CheckIn, Forget, Key, Rate, Receipt, Trust
 from waymoot import browsing
 from waymoot.store.listing import rows_of
 
@@ -76,14 +76,16 @@ async def remove_rating(user: Named, place: Named, desk: Here, caller: Caller) -
 
 @routes.post("/checkins", tags=["checkins"])
 async def check_in(checkin: CheckIn, desk: Here, caller: Caller) -> Receipt:
-    """Give its `time`, so that a retry is stored once."""
+    """Give its `time` or a `key`, so that a retry is stored once."""
     return await desk.society.record(checkin, caller.jid)
 
 
 @routes.delete("/checkins", tags=["checkins"])
-async def remove_check_in(user: Named, place: Named, desk: Here, caller: Caller, time: Time | None = None) -> Receipt:
+async def remove_check_in(
+    user: Named, place: Named, desk: Here, caller: Caller, time: Time | None = None, key: Key | None = None
+) -> Receipt:
     """The one at `time`, or else the latest."""
-    return await _removing(desk, caller, CheckIn, user=user, place=place, time=time)
+    return await _removing(desk, caller, CheckIn, user=user, place=place, time=time, key=key)
 
 
 @routes.post("/friends", tags=["friends"])

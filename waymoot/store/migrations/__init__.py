@@ -1,22 +1,33 @@
 """Bringing a store up to this release's schema."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-
-from ontology.errors import WaymootError
 from waymoot.store.database import Store
 
 
 def migrate(store: Store) -> None:
-    """All in one transaction, so a failure leaves the store as it was."""
+    """All in one transaction, so a failure leaves the store as it was. A current one is not even locked."""
+    if store.is_current():
+        return
+    from alembic import command
+    from alembic.config import Config
+
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     with store.writing() as connection:
         config.attributes["connection"] = connection
+        command.upgrade(config, "head")
+
+
+@contextmanager
+def scratch_store() -> Iterator[Store]:
+    with TemporaryDirectory() as folder:
+        store = Store(Path(folder, "store.db"))
         try:
-            command.upgrade(config, "head")
-        except CommandError:
-            raise WaymootError(f"the store {store.file} comes from a newer release; upgrade Waymoot") from None
+            migrate(store)
+            yield store
+        finally:
+            store.engine.dispose()

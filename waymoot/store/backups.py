@@ -1,0 +1,73 @@
+"""A backup is a store of its own, with the five tables, the accounts and their secrets. Models are relearned."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Column, Connection, MetaData, Table, Text, delete, func, insert, inspect, select, update
+
+from ontology.errors import WaymootError
+from waymoot.store import schema, versions
+from waymoot.store.database import Damaged, Store
+from waymoot.store.migrations import migrate
+
+CHUNK = 20_000
+secrets = Table("secrets", MetaData(), Column("name", Text, primary_key=True), Column("text", Text, nullable=False))
+
+
+def back_up(store: Store, file: Path, kept: Mapping[str, str]) -> None:
+    """Of one moment, whatever is written meanwhile. The file appears whole or not at all."""
+    with TemporaryDirectory(prefix=".waymoot-", dir=file.parent) as folder:
+        copy = Store(Path(folder, "backup"))
+        migrate(copy)
+        with store.reading() as source, copy.writing() as target:
+            for table in (*schema.DATA.values(), schema.accounts):
+                _copy(table, source, target)
+            secrets.create(target)
+            for name, text in kept.items():
+                target.execute(insert(secrets).values(name=name, text=text))
+        copy.engine.dispose()
+        copy.file.replace(file)
+
+
+@contextmanager
+def opened(file: Path) -> Iterator[Store]:
+    """A checked copy of a backup, brought up to this release."""
+    with TemporaryDirectory() as folder:
+        copy = Store(shutil.copyfile(file, Path(folder, file.name)))
+        try:
+            copy.check()
+            with copy.reading() as connection:
+                if not inspect(connection).has_table(secrets.name):
+                    raise Damaged(file)
+            migrate(copy)
+        except Damaged:
+            raise WaymootError(f"{file} is damaged, or is no file that `waymoot backup` wrote") from None
+        yield copy
+        copy.engine.dispose()
+
+
+def secrets_of(backup: Store) -> dict[str, str]:
+    with backup.reading() as connection:
+        return {row.name: row.text for row in connection.execute(select(secrets))}
+
+
+def restore_tables(backup: Store, store: Store, replace: bool) -> int:
+    """In one transaction. Gives the store's new version, which goes on rising, so that agents reload."""
+    with backup.reading() as source, store.writing() as target:
+        if not replace and any(target.execute(select(table).limit(1)).first() for table in schema.DATA.values()):
+            raise WaymootError("the store holds data, which this would drop; back that up, and add --replace")
+        for table in schema.DATA.values():
+            target.execute(delete(table))
+            _copy(table, source, target)
+            latest = source.scalar(select(func.max(table.c.seq))) or 0
+            target.execute(update(schema.counter).where(schema.counter.c.seq <= latest).values(seq=latest + 1))
+        target.execute(delete(schema.receipts))
+        return versions.touch_everything(target)
+
+
+def _copy(table: Table, source: Connection, target: Connection) -> None:
+    for rows in source.execute(select(table)).mappings().partitions(CHUNK):
+        target.execute(insert(table), list(map(dict, rows)))

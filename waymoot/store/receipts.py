@@ -1,0 +1,31 @@
+"""Making a write once, however often it is sent."""
+
+import hashlib
+from collections.abc import Callable
+
+from sqlalchemy import Connection, delete, insert, select
+
+from ontology.content import Problem
+from ontology.records import Receipt, Write
+from waymoot.store.database import Store
+from waymoot.store.schema import receipts
+
+REMEMBERED = 100_000
+"""A key is known for this many later writes."""
+
+
+def fingerprint(jid: str, write: Write) -> str | None:
+    """It takes in the whole write, so a key that is used again for another loses nothing."""
+    return write.key and hashlib.sha256(f"{jid} {write.model_dump_json()}".encode()).hexdigest()
+
+
+def once(store: Store, mark: str | None, write: Callable[[Connection], Receipt | Problem]) -> Receipt | Problem:
+    """The receipt is stored in the write's own transaction."""
+    with store.writing() as connection:
+        if mark and (earlier := connection.execute(select(receipts).filter_by(hash=mark)).first()):
+            return Receipt(version=earlier.version, note=earlier.note)
+        outcome = write(connection)
+        if mark and isinstance(outcome, Receipt):
+            connection.execute(delete(receipts).where(receipts.c.version <= outcome.version - REMEMBERED))
+            connection.execute(insert(receipts).values(hash=mark, version=outcome.version, note=outcome.note))
+        return outcome

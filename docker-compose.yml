@@ -81,7 +81,7 @@ services:
       WAYMOOT_WEB_LISTEN: 0.0.0.0
       WAYMOOT_WEB_PORT: "8800"
       WAYMOOT_WEB_URL: http://127.0.0.1:${WAYMOOT_WEB_PORT:-8800}
-      WAYMOOT_WEB_ORIGINS: ${WAYMOOT_WEB_ORIGINS:-}
+      WAYMOOT_WEB_ORIGINS: "${WAYMOOT_WEB_ORIGINS:-}"
     ports:
       - 127.0.0.1:${WAYMOOT_WEB_PORT:-8800}:8800
     healthcheck: { <<: *health, test: [CMD, waymoot, status, web] }

@@ -40,8 +40,8 @@ NOBODY, ITS_KIND, ITS_OWN = range(3)
 
 
 def learn_habits(evidence: Evidence, checkins: bool = True) -> dict[str, NDArray[Any]]:
-    """For each column that anyone recorded, words by places: the log lift, and who bears it out."""
-    history = evidence.derive(History)
+    """For each column that anyone recorded, words by offered places: the log lift, and who bears it out."""
+    history, offered = evidence.derive(History), np.flatnonzero(evidence.offered)
     model: dict[str, NDArray[Any]] = {}
     rows = visits(evidence).iloc[history.events.index].assign(entry=history.entry_of_event)
     rows = rows.assign(liking=history.liking[history.entry_of_event])
@@ -51,8 +51,9 @@ def learn_habits(evidence: Evidence, checkins: bool = True) -> dict[str, NDArray
             share = told["count"] / told.groupby("entry")["count"].transform("sum")  # a regular counts as one person
             word = pd.Index(words).get_indexer(pd.Index(told[column]))
             tally = Tally(told, word, (told["liking"] * share).to_numpy(float))
-            model[f"lift {column}"], model[f"witness {column}"] = _lifts(tally, column, evidence.places)
-    return model | {"habit places": np.array(evidence.places.ids, dtype=str)} if model else {}
+            lift, witness = _lifts(tally, column, evidence.places)
+            model[f"lift {column}"], model[f"witness {column}"] = lift[:, offered], witness[:, offered]
+    return model | {"habit places": evidence.places.named(offered)} if model else {}
 
 
 @dataclass(frozen=True)

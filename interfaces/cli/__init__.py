@@ -37,13 +37,13 @@ app.add_typer(accounts.commands, name="account")
 app.add_typer(photos.commands, name="photos")
 
 
-def main() -> None:
+def main(words: list[str] | None = None) -> None:
     os.umask(0o077)  # the store, the log and exports hold where people have been
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # six agents' thread pools would only fight over the cores
     gc.set_threshold(50_000)  # at the default of 700, collections take a fifth of the time that imports do
     logging.basicConfig(format="%(levelname)s: %(message)s")
     try:
-        app(prog_name="waymoot")
+        app(words, prog_name="waymoot")
     except WaymootError as error:
         complain(str(error))
         sys.exit(1)

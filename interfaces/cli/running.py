@@ -5,6 +5,7 @@ import shutil
 import signal
 import sys
 import time
+from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -15,7 +16,6 @@ from interfaces.cli.session import converse
 from interfaces.cli.status import wait_for
 from interfaces.cli.terminal import say
 from interfaces.ports import reserve_for_web
-from interfaces.supervisor import Supervisor
 from ontology.accounts import OPERATOR, WEB, jid_of
 from ontology.errors import WaymootError
 from ontology.recommendation import Request
@@ -28,6 +28,8 @@ commands = typer.Typer()
 Demo = Annotated[bool, typer.Option("--demo", help="The society of an invented town, kept apart from your own data.")]
 Online = Annotated[bool, typer.Option("--online", help="Ask Open-Meteo for the weather, and show map tiles.")]
 TICK_S = 0.1
+SHARED = ("agents.contextag", "agents.client", "interfaces.server", "xmpp.runner")
+"""What most children import."""
 
 
 def _vacant_home(demo: bool, keeper_is_parent: bool = False) -> Home:
@@ -52,27 +54,35 @@ def up(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, lambda number, _: stopping.append(number))
-    inherited = {key: value for key, value in os.environ.items() if key not in ("WAYMOOT_JID", "WAYMOOT_PASSWORD_FILE")}
-    environment = inherited | {"WAYMOOT_DEMO": str(home.demo), "WAYMOOT_ONLINE": str(online or home.settings.online)}
+    for name in ("WAYMOOT_JID", "WAYMOOT_PASSWORD_FILE"):
+        os.environ.pop(name, None)
+    with reserve_for_web(home.settings) as listener:
+        web_port = str(listener.getsockname()[1])
+    os.environ.update(WAYMOOT_DEMO=str(home.demo), WAYMOOT_ONLINE=str(online or home.settings.online))
 
     say(f"Starting {home.title} in {home.folder}")
+    from interfaces.cli import main
+    from interfaces.supervisor import FORKS, Supervisor
+
+    for module in SHARED if FORKS else ():
+        import_module(module)
     home.server_file.unlink(missing_ok=True)
-    with reserve_for_web(home.settings) as web_port, Supervisor(environment) as supervisor:
-        supervisor.environment["WAYMOOT_WEB_PORT"] = str(web_port.getsockname()[1])
-        supervisor.keep("Prosody", "server")
+    with Supervisor(main) as supervisor:
+        supervisor.start("Prosody", "server")
         while not (stopping or home.server_file.exists()):
-            if supervisor.children["Prosody"].process.poll() is not None:
+            if not supervisor.children["Prosody"].process.is_alive():
                 raise WaymootError("the server could not start, for the reason above")
             time.sleep(TICK_S)
         if stopping:
             return
-        supervisor.environment["WAYMOOT_XMPP_PORT"] = str(home.server().port)  # the same again after a restart
-        supervisor.once("trace", "--follow", "--last", "0")  # apart, so that a stalled reader stalls only the log
+        os.environ.update(WAYMOOT_XMPP_PORT=str(home.server().port), WAYMOOT_WEB_PORT=web_port)  # for restarts too
+        # The log is printed apart, so that a stalled reader stalls only that.
+        supervisor.start("the log", "trace", "--follow", "--last", "0", lasting=False)
         for name in FOUNDERS:
-            supervisor.keep(name, "agent", name)
-        web_port.close()
-        supervisor.keep("the web server", "web")
-        supervisor.once("greet", "waymoot" if shutil.which("waymoot") else os.path.relpath(sys.argv[0]))
+            supervisor.start(name, "agent", name)
+        supervisor.start("the web server", "web")
+        program = "waymoot" if shutil.which("waymoot") else os.path.relpath(sys.argv[0])
+        supervisor.start("the greeting", "greet", program, lasting=False)
         while not stopping:
             supervisor.tend()
             time.sleep(TICK_S)

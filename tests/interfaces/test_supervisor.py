@@ -1,21 +1,36 @@
-import os
-import signal
+import subprocess
+import sys
 
-from interfaces import supervisor
-from interfaces.supervisor import Supervisor
+import psutil
+
 from tests.support.processes import is_alive
 from tests.support.waiting import until
 
+KEEPER = """
+import time
+from interfaces import supervisor
+supervisor.FROZEN_S = 0
+with supervisor.Supervisor(lambda words: time.sleep(600)) as keeper:
+    keeper.start("sleeper", "sleep")
+    while True:
+        keeper.tend()
+        time.sleep(0.05)
+"""
 
-def test_a_frozen_child_is_replaced_and_so_is_the_watchdog_that_ends_them_all(monkeypatch):
-    monkeypatch.setattr(supervisor, "WAYMOOT", ["sleep"])
-    monkeypatch.setattr(supervisor, "FROZEN_S", 0)
-    with Supervisor(dict(os.environ)) as keeper:
-        keeper.keep("sleeper", "600")
-        child, watchdog = keeper.children["sleeper"], keeper._watchdog
-        frozen = child.process
-        frozen.send_signal(signal.SIGSTOP)
-        watchdog.kill()
-        until(lambda: keeper.tend() or (child.process is not frozen and keeper._watchdog is not watchdog))
-        keeper._watchdog.stdin.close()  # as when `up` dies
-        until(lambda: not is_alive(child.process.pid))
+
+def test_a_frozen_child_is_replaced_and_so_is_the_watchdog_that_ends_them_all():
+    with subprocess.Popen([sys.executable, "-c", KEEPER]) as keeper:
+
+        def two_children_besides(old):
+            children = {child for child in psutil.Process(keeper.pid).children() if is_alive(child.pid)} - old
+            return len(children) == 2 and children
+
+        try:
+            first = until(lambda: two_children_besides(set()))
+            watchdog, child = sorted(first, key=lambda process: process.name() != "sh")
+            child.suspend()
+            watchdog.kill()
+            second = until(lambda: two_children_besides(first))
+        finally:
+            keeper.kill()
+    until(lambda: not any(is_alive(process.pid) for process in first | second))

@@ -129,7 +129,7 @@ def test_a_place_that_is_listed_later_takes_new_visits_but_doubles_no_old_one(st
 
 def test_a_private_place_that_an_import_dropped_comes_back(town):
     made = take(town, shot(metres=5000)).new_places
-    load(town, replace=True, places=PLACES)
+    load(town, replace=True, places=PLACES.replace("lon", "lon,private_to", 1))
     assert take(town, shot(metres=5000)).new_places == made
     assert len(visits(town)) == 1
 

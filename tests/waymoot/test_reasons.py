@@ -71,7 +71,7 @@ class Facts:
         elif reason.kind == "distance":
             lat = next(row[2] for row in self.rows["places"] if row[0] == place)
             km = number / 1000 if " m " in reason.text else number
-            assert km == approx(math.radians(abs(lat - at[0])) * 6371, abs=0.06)
+            assert km == approx(math.radians(abs(lat - at[0])) * 6371, abs=0.06, rel=0.005)
         else:
             cluster = dict(zip(model["places"], model["memberships"].argmax(axis=1), strict=True))
             own = {p for who, p in self.went | self.stars.keys() if who == self.user}

@@ -28,10 +28,10 @@ from waymoot.store.mirror import whole_store
 from waymoot.tables.limits import MAX_BYTES, MAX_ROWS
 
 PUBLISHED = {
-    "gowalla": {"places": 30_943, "checkins": 0, "friends": 0},
+    "gowalla": {"places": 30_943, "checkins": 377_189, "friends": 46_001},
     "filmtrust": {"ratings": 35_494, "trust": 1853},
     "ciaodvd": {"ratings": 72_345, "trust": 40_133},
-    "melbourne": {"places": 88, "checkins": 0},
+    "melbourne": {"places": 88, "checkins": 23_676},
     "restaurants": {"places": 130, "ratings": 1161},
 }
 

@@ -32,7 +32,11 @@ def went(place, people=PEOPLE, **context):
 
 def lift(known, column, word):
     return dict(
-        zip(learn_habits(known)["habit places"], np.exp(learn_habits(known)[f"lift {column}"][WORDS[column].index(word)]), strict=True)
+        zip(
+            learn_habits(known)["habit places"],
+            np.exp(learn_habits(known)[f"lift {column}"][WORDS[column].index(word)]),
+            strict=True,
+        )
     )
 
 

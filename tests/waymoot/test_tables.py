@@ -100,6 +100,13 @@ def test_a_column_of_the_users_own_is_skipped_and_reported(tmp_path):
     assert "skipped the columns population" in notices[0]
 
 
+def test_ids_that_a_program_or_a_hand_may_have_changed_are_kept_and_reported(tmp_path):
+    notices = []
+    rows = read(tmp_path, "checkins", "user,place,count\n12.0,a ,1 200\n7,b,1.2E+03\n```", notices.append)
+    assert [(row["user"], row["place"], row["count"]) for row in rows] == [("12.0", "a ", 1200), ("7", "b", 1200)]
+    assert ["'12.0' is not '12'" in notices[0], "'a ' is not 'a'" in notices[1]] == [True, True]
+
+
 def test_a_tie_of_a_user_to_themselves_is_skipped_and_reported(tmp_path):
     notices = []
     assert read(tmp_path, "trust", "user,trusts\na,a\na,b", notices.append) == [

@@ -64,10 +64,11 @@ def latitude(cell: str) -> float:
 
 def count(cell: str) -> int:
     """`1,000` is refused: it is one to some, and a thousand to others."""
-    whole = re.fullmatch(r"(\d{1,10})([.,]00?)?", cell.strip())
-    if not whole or not 1 <= int(whole[1]) <= MAX_COUNT:
+    spelling = re.sub(r"(?<=\d)\s(?=\d{3}(?!\d))", "", cell.strip())
+    value = _decimal(spelling) if NUMBER.fullmatch(spelling) and not re.search(r"[.,]\d{3}$", spelling) else 0.0
+    if not (value.is_integer() and 1 <= value <= MAX_COUNT):
         raise ValueError(f"should be a whole number from 1 to {MAX_COUNT}, without a separator")
-    return int(whole[1])
+    return int(value)
 
 
 def flag(cell: str) -> bool:

@@ -86,7 +86,8 @@ def _rows(origin: Origin, lines: Iterable[str], before: int, separator: str, pad
     number = before + 1
     try:
         for cells in reader:
-            yield number, cells
+            if not (len(cells) == 1 and cells[0].strip() == "```"):  # as where it was pasted from a chat
+                yield number, cells
             number = before + reader.line_num + 1
     except csv.Error as error:
         raise WaymootError(origin.fault(number, None, f"{error}; is a quotation mark left open?")) from None

@@ -1,5 +1,6 @@
 """From files to checked tables. A fault is reported with its file, line and column."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
@@ -13,12 +14,13 @@ from waymoot.evidence import Tables
 from waymoot.hours import tidied
 from waymoot.progress import Progress, quietly
 from waymoot.tables import cells
-from waymoot.tables.columns import OTHER_NAMES, STARS, TABLES, Column
+from waymoot.tables.columns import ID, OTHER_NAMES, STARS, TABLES, Column
 from waymoot.tables.hints import Hints, plain
 from waymoot.tables.sheet import Sheet
 from waymoot.tables.sources import Notify, find_sources
 
 FAULTS_SHOWN = 10
+WITH_A_POINT = re.compile(r"\d+\.0")
 Fault = tuple[int, str, str]
 """A row, a column and what is wrong there."""
 
@@ -60,6 +62,7 @@ def read_table(sheet: Sheet, notify: Notify) -> pd.DataFrame:
         shown = [sheet.fault(*fault) for fault in sorted(faults)[:FAULTS_SHOWN]]
         more = [f"and {len(faults) - len(shown)} more faults"] if len(faults) > len(shown) else []
         raise WaymootError("\n".join(shown + more))
+    _report_odd_ids(sheet, notify)
     _report_hours(sheet, values.get("opening_hours", []), notify)
     return _without_own_ties(sheet, pd.DataFrame(values, dtype=object), notify)
 
@@ -126,6 +129,17 @@ def _without_own_ties(sheet: Sheet, table: pd.DataFrame, notify: Notify) -> pd.D
             )
             return table[~own].reset_index(drop=True)
     return table
+
+
+def _report_odd_ids(sheet: Sheet, notify: Notify) -> None:
+    """They may be meant, but more often a program has made `12.0` of `12`, or a hand has slipped."""
+    for name in (name for name, column in TABLES[sheet.origin.table].items() if column is ID):
+        if odd := {text for text in set(sheet.columns[name]) if text != text.strip() or WITH_A_POINT.fullmatch(text)}:
+            row, text = next((row, text) for row, text in enumerate(sheet.columns[name]) if text in odd)
+            other = text.strip().removesuffix(".0")
+            notify(
+                sheet.fault(row, name, f"ids are kept exactly, so {text!r} is not {other!r}. Such ids: {len(odd):,}")
+            )
 
 
 def _report_hours(sheet: Sheet, hours: list[str | None], notify: Notify) -> None:

@@ -55,9 +55,8 @@ class ContextAg(ProposerAgent):
                 return Problem(error=report(error))
             if isinstance(outcome, Problem) or outcome.note:
                 return outcome
-            return Receipt(
-                version=outcome.version, note=filling.note and f"done, but {filling.note}", filled=filling.columns
-            )
+            note = filling.note and f"done, but {filling.note}"
+            return outcome.model_copy(update={"note": note, "filled": filling.columns})
 
         fillings = await asyncio.wrap_future(self._lookouts.submit(self.context.fill, records))
         return [

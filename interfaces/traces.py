@@ -56,7 +56,8 @@ class Trace(BaseModel):
     @classmethod
     def of(cls, entries: "Sequence[Entry]") -> Self:
         votes = [Vote(**dict(poll), tally=_tally(poll)) for poll in polls_in(entries)]
-        return cls(conversation=entries[0].conversation, messages=list(map(Message.of, entries)), votes=votes)
+        messages = sorted(map(Message.of, entries), key=lambda message: message.time)
+        return cls(conversation=entries[0].conversation, messages=messages, votes=votes)
 
 
 def polls_in(entries: "Sequence[Entry]") -> list[Poll]:

@@ -9,11 +9,17 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 MAX_ID = 256
 MAX_TEXT = 2000
 YEARS = range(1900, 2200)
-CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def _number_as_text(value: Any) -> Any:
     return str(value) if type(value) is int else value
+
+
+def _no_truth_value(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
 
 
 def checked_id(text: str) -> str:
@@ -67,7 +73,7 @@ Id = Annotated[
 ]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT)]
 Category = Annotated[Text, AfterValidator(_one_category)]
-Stars = Annotated[float, Field(ge=1, le=5)]
+Stars = Annotated[float, Field(ge=1, le=5), BeforeValidator(_no_truth_value)]
 Time = Annotated[datetime, BeforeValidator(_iso_time), AfterValidator(checked_time), CLOCK]
 Latitude = Annotated[float, AfterValidator(checked_latitude), Field(json_schema_extra={"minimum": -90, "maximum": 90})]
 Longitude = Annotated[float, Field(ge=-180, le=180)]

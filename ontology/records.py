@@ -3,6 +3,7 @@
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from ontology.content import Content, Strict, example
 from ontology.fields import MAX_TEXT, OMITTED, Category, Celsius, Id, Latitude, Longitude, Stars, Text, Time
@@ -38,14 +39,14 @@ class Visit(Act):
     temperature: Celsius | None = OMITTED
     season: Season | None = OMITTED
     daytime: Daytime | None = OMITTED
-    remove: bool = False
+    remove: SkipJsonSchema[bool] = False
 
 
 class Rate(Visit):
     model_config = example(user="ana", place="p14", rating=5, mood="happy")
 
     act: Literal["rate"] = "rate"
-    rating: Stars | None = OMITTED
+    rating: Annotated[Stars | None, Field(description="Required.")] = OMITTED
 
     @model_validator(mode="after")
     def _has_stars(self) -> Self:
@@ -75,7 +76,7 @@ class Befriend(Act):
 
     act: Literal["befriend"] = "befriend"
     friend: Id
-    remove: bool = False
+    remove: SkipJsonSchema[bool] = False
 
     @model_validator(mode="after")
     def _takes_two(self) -> Self:
@@ -96,7 +97,7 @@ class Trust(Act):
     act: Literal["trust"] = "trust"
     trusts: Id
     degree: Stars = 5
-    remove: bool = False
+    remove: SkipJsonSchema[bool] = False
 
     @model_validator(mode="after")
     def _takes_two(self) -> Self:
@@ -131,7 +132,7 @@ class Particulars(Strict):
     name: Text | None = None
     lat: Latitude | None = None
     lon: Longitude | None = None
-    categories: Annotated[list[Category], Field(max_length=50)] = []
+    categories: Annotated[list[Category], Field(max_length=50)] | None = None
     opening_hours: Annotated[Text | None, Field(description="OpenStreetMap syntax.")] = None
     outdoor: bool | None = None
     private_to: Annotated[Id | None, Field(description="The one user for whom the place exists.")] = None
@@ -140,7 +141,7 @@ class Particulars(Strict):
     def _has_a_whole_position(self) -> Self:
         if (self.lat is None) != (self.lon is None) or len({"lat", "lon"} & self.model_fields_set) == 1:
             raise ValueError("a position needs both lat and lon, or neither")
-        if len(";".join(self.categories)) > MAX_TEXT:
+        if len(";".join(self.categories or ())) > MAX_TEXT:
             raise ValueError(f"categories: should have at most {MAX_TEXT} characters together")
         return self
 
@@ -153,7 +154,7 @@ class Listing(Write):
     particulars: Particulars = Particulars()
     only: list[Literal["name", "lat", "lon", "categories", "opening_hours", "outdoor", "private_to"]] | None = OMITTED
     """The columns to change in a place that is already listed."""
-    remove: bool = False
+    remove: SkipJsonSchema[bool] = False
 
     @model_validator(mode="after")
     def _changes_a_whole_position(self) -> Self:
@@ -180,6 +181,11 @@ class Receipt(Content):
     note: str | None = None
     filled: dict[str, str | float] = {}
     """The context that ContextAg worked out for a visit, by column."""
+    private_to: SkipJsonSchema[Id | None] = OMITTED
+    """Whose the place was that was written to, so that forgetting them erases this too."""
+
+    def mentions(self) -> set[str]:
+        return {self.private_to} if self.private_to else set()
 
     def gist(self) -> str:
         return f"{self.note or 'done'}; store version {self.version}"

@@ -116,6 +116,7 @@ async def test_a_forgotten_friend_is_in_no_answer_no_trace_and_no_file(stage, op
     assert (await operator.ask(Request(user="ana"))).places[0].reasons[0].users == [gone]
 
     await operator.record(Listing(id=f"{gone}-home", particulars={"private_to": gone}))
+    await operator.record(Listing(id=f"{gone}-home", particulars={"name": "Home"}, only=["name"]))
     await operator.tune()
     friend.client.send_presence(pto=stage.jid("CorAg"), ptype="subscribe")
     http = await stage.web()

@@ -14,7 +14,8 @@ from waymoot.proposer import Model
 from waymoot.visits import visits
 
 TYPICAL = 3
-USUAL = 1 / 3
+USUAL, RECORDED = 1 / 3, 0.05
+"""A word is usual above this share of the visits that have one, and if so many of all visits do."""
 COLUMNS = ("weather", "daytime", "season", "mood")
 COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 
@@ -92,7 +93,9 @@ class Clusters:
 
 def _usual(rows: pd.DataFrame, column: str) -> Usual | None:
     counts = rows.groupby(column)["count"].sum()
-    return None if counts.empty else Usual(word=counts.idxmax(), share=round(counts.max() / counts.sum(), 3))
+    if counts.empty or counts.sum() < RECORDED * rows["count"].sum():
+        return None
+    return Usual(word=counts.idxmax(), share=round(counts.max() / counts.sum(), 3))
 
 
 def _whereabouts(catalogue: Catalogue, members: Indices, everywhere: Indices) -> dict[str, float | str | None]:

@@ -120,8 +120,8 @@ class Log(Database):
 
     def openings(self, before: int | None, count: int, text: str = "") -> list[Entry]:
         """The first message of each conversation, latest first. `text` is its id, a user's, or in any line."""
-        first = func.min(messages.c.id)
-        found = select(first).group_by(messages.c.conversation).order_by(first.desc()).limit(count)
+        first = func.min(messages.c.id).filter(messages.c.performative == "request")  # a late ballot is logged earlier
+        found = select(first).group_by(messages.c.conversation).having(first > 0).order_by(first.desc()).limit(count)
         if text:
             names_user = func.instr(messages.c.mentions, f"\n{text}\n") > 0
             matches = (messages.c.conversation == text) | names_user | messages.c.gist.icontains(text, autoescape=True)

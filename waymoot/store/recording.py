@@ -45,24 +45,44 @@ def _enter(connection: Connection, write: Entry, for_both: bool) -> Receipt | Pr
 
 
 def _relist(connection: Connection, listing: Listing) -> Receipt | Problem:
-    """The rows of a removed place stay as evidence, unless it was private: without its listing, it would not be."""
+    """The rows of a removed place stay as evidence, but for its owner's: without its listing, it is not private."""
     columns = listing.particulars.model_dump(include=None if listing.only is None else set[str](listing.only))
     if "categories" in columns:
-        columns["categories"] = ";".join(dict.fromkeys(columns["categories"])) or None
-    stored, visitors = connection.execute(select(places).filter_by(id=listing.id)).first(), set()
+        columns["categories"] = ";".join(dict.fromkeys(columns["categories"] or ())) or None
+    stored = connection.execute(select(places).filter_by(id=listing.id)).first()
     if stored is None and (listing.remove or listing.only is not None):
         return _no_place(listing.id)
+    owner = stored and stored.private_to
+    if (
+        stored
+        and not owner
+        and (listing.remove or columns.get("private_to"))
+        and _holds_back_others(connection, listing)
+    ):
+        why = "without a public place, all that are rated or visited would be offered again; list another one first"
+        return Problem(error=f"{listing.id} is the last public place: {why}", cause="invalid")
     if stored is None:
         _put(connection, places, {"id": listing.id} | columns)
     elif listing.remove:
         connection.execute(delete(places).filter_by(id=listing.id))
-        for table in (ratings, checkins) if stored.private_to else ():
-            visitors |= set(connection.scalars(delete(table).filter_by(place=listing.id).returning(table.c.user)))
+        for table in (ratings, checkins) if owner else ():
+            connection.execute(delete(table).filter_by(user=owner, place=listing.id))
     elif columns:
         connection.execute(update(places).filter_by(id=listing.id).values(columns))
     unreadable = (hours := columns.get("opening_hours")) and not tidied(hours)
     note = "done, but its opening hours cannot be read, and so count as unknown" if unreadable else None
-    return Receipt(version=versions.touch(connection, visitors, [listing.id]), note=note)
+    version = versions.touch(connection, [owner] if owner else [], [listing.id])
+    return Receipt(version=version, note=note, private_to=owner)
+
+
+def _holds_back_others(connection: Connection, listing: Listing) -> bool:
+    """While the store lists no public place, every unlisted one that a row mentions is offered."""
+    if connection.scalar(select(exists().where(places.c.private_to.is_(None), places.c.id != listing.id))):
+        return False
+    staying = select(places.c.id).where(places.c.id != listing.id) if listing.remove else select(places.c.id)
+    return any(
+        connection.scalar(select(exists().where(table.c.place.not_in(staying)))) for table in (ratings, checkins)
+    )
 
 
 def forget(store: Store, user: str) -> Receipt:

@@ -35,7 +35,7 @@ async function start() {
   }
   close();
   fill(footer, me?.notice && `${me.notice}.`);
-  fill(account, themeSwitch(), me && [h("span.who", {}, me.name), button(".quiet", leave, "Sign out")]);
+  fill(account, themeSwitch(), me && [h("span.who", {}, me.name), button(".quiet", signOut, "Sign out")]);
   if (me && problem) toast(sentence(problem.message));
   if (me) return route();
   fill(nav);
@@ -57,7 +57,7 @@ function route() {
     if (moved) main.focus({ preventScroll: true });
     scrollTo(0, 0);
   }
-  current.go?.(argument && decodeURIComponent(argument));
+  current.go?.(new URLSearchParams(`id=${argument ?? ""}`).get("id"));
 }
 
 function close() {
@@ -65,8 +65,6 @@ function close() {
   current = null;
   fill(document.querySelector(".toast"));
 }
-
-const leave = () => signOut().catch((error) => toast(sentence(error.message)));
 
 function themeSwitch() {
   const root = document.documentElement;

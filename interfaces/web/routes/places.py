@@ -36,6 +36,15 @@ class Listed(BaseModel):
     private_to: str | None
 
 
+class Given(Particulars):
+    id: Id | None = Field(default=None, description="So that a place can be sent back as it came. It cannot change.")
+
+    def of(self, place: str) -> Particulars:
+        if self.id not in (None, place):
+            raise HTTPException(422, "id: it should be the one in the path")
+        return Particulars(**self.model_dump(exclude={"id"}))
+
+
 class Dot(BaseModel):
     id: str
     name: str | None
@@ -88,21 +97,21 @@ def get_place(id: Id, desk: Here, caller: Caller) -> Listed:
 
 
 @routes.put("/places/{id:path}")
-async def put_place(id: Id, particulars: Particulars, desk: Here, caller: Caller) -> Receipt:
+async def put_place(id: Id, given: Given, desk: Here, caller: Caller) -> Receipt:
     """Add a place, or replace all of it. For operators."""
-    return await desk.society.record(Listing(id=id, particulars=particulars), caller.jid)
+    return await desk.society.record(Listing(id=id, particulars=given.of(id)), caller.jid)
 
 
 @routes.patch("/places/{id:path}")
-async def change_place(id: Id, particulars: Particulars, desk: Here, caller: Caller) -> Receipt:
+async def change_place(id: Id, given: Given, desk: Here, caller: Caller) -> Receipt:
     """Change the fields that are given; null clears one. For operators."""
-    given: Any = sorted(particulars.model_fields_set)
-    return await desk.society.record(Listing(id=id, particulars=particulars, only=given), caller.jid)
+    only: Any = sorted(given.model_fields_set - {"id"})
+    return await desk.society.record(Listing(id=id, particulars=given.of(id), only=only), caller.jid)
 
 
 @routes.delete("/places/{id:path}")
 async def remove_place(id: Id, desk: Here, caller: Caller) -> Receipt:
-    """Its ratings and check-ins stay as evidence, unless it was private. For operators."""
+    """Its ratings and check-ins stay as evidence, except those of a private one's owner. For operators."""
     return await desk.society.record(Listing(id=id, remove=True), caller.jid)
 
 

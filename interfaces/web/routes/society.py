@@ -93,10 +93,9 @@ def _described(desk: Desk, roll: Roll) -> Society:
     voters, model = [agent.name for agent in roll.agents if agent.name != CORAG], desk.model(CORAG)
     footings = []
     for footing, built_in in BUILT_IN.items():
-        voting = [voter for voter in voters if voter in built_in or voter not in FOUNDERS]
+        learned = [voter for voter in voters if f"{voter}: {footing}" in model]
+        voting = learned or [voter for voter in voters if voter in built_in or voter not in FOUNDERS]
         weights = {voter: scale[0] / POINTS for voter, scale in tuned_scales(voting, footing, model).items()}
-        footings.append(
-            Weights(footing=footing, learned=any(f"{v}: {footing}" in model for v in voting), weights=weights)
-        )
+        footings.append(Weights(footing=footing, learned=bool(learned), weights=weights))
     users = desk.mirror.latest().derive(browsing.named_users).sum()
     return Society(**roll.model_dump(exclude={"web"}), users=users, rows=sizes(desk.store), footings=footings)

@@ -168,7 +168,9 @@ async def test_errors_have_one_shape_and_the_status_that_fits(stage, operator):
     cases = [
         ("POST /api/recommendations", {"json": {"user": "ana", "colour": 1}}, 422, "colour: unknown field"),
         ("POST /api/recommendations", {"json": {"user": "ana", "voters": ["x"]}}, 422, "voters: each should be"),
-        ("POST /api/recommendations", {"content": '{"user": "\\ud800", "\\ud800": NaN}'} | as_json, 422, ""),
+        ("POST /api/recommendations", {"content": '{"user": "ana", "\\ud800": NaN}'} | as_json, 422, ""),
+        ("POST /api/recommendations", {"content": '{"user": "\\ud800"}'} | as_json, 422, "user: should hold no"),
+        ("POST /api/ratings", {"json": {"user": "ana", "place": "a", "rating": True}}, 422, "should be a number"),
         ("POST /api/recommendations", {"content": "{"} | as_json, 400, "not JSON"),
         ("POST /api/recommendations", {"data": {"user": "ana"}}, 400, "Content-Type"),
         ("POST /api/recommendations", {"content": b" " * (MAX_BODY + 1)}, 413, "4,096 KiB"),

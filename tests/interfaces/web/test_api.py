@@ -60,6 +60,7 @@ async def test_a_place_is_added_changed_and_removed_and_the_very_next_answer_sho
         "late",
     )
     assert (await operator.patch(path, json={"lat": None})).status_code == 422
+    assert (await operator.put(path, json=place | {"categories": None})).is_success
     await operator.put(path, json={"name": "Stall"})
     assert (await operator.get(path)).json()["lat"] is None
 
@@ -68,6 +69,7 @@ async def test_a_place_is_added_changed_and_removed_and_the_very_next_answer_sho
     assert await offered(operator, "bo", revisit=True) == ["b", "c"]
     assert [len(await pages(operator, f"/api/{table}", user="bo")) for table in ("ratings", "checkins")] == [2, 0]
     assert (await operator.patch(path, json={})).status_code == 404
+    assert [(await operator.delete(f"/api/places/{place}")).status_code for place in "bc"] == [200, 422]
 
 
 async def test_places_are_searched_by_words_category_and_box(operator):

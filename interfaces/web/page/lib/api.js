@@ -9,7 +9,7 @@ export async function signIn(code) {
 }
 
 export async function signOut() {
-  await send("DELETE", "session");
+  await send("DELETE", "session").catch(() => {}); // with the server away, this browser at least forgets the token
   endSession();
 }
 

@@ -7,6 +7,7 @@ import { count, nameOf, number } from "./words.js";
 
 const COLOURS = "3b82f6 f59e0b 10b981 ef4444 a855f7 06b6d4 ec4899 84a80c b4774a 6366f1 f97316 64748b".split(" ");
 const NAMED_UP_TO = 25;
+const NUDGES = [0, 1, -1].flatMap((down) => [0, 1, -1].map((across) => [21 * across, 21 * down]));
 
 export const clusterColour = (cluster) => (cluster ? `#${COLOURS[(cluster - 1) % COLOURS.length]}` : "#8a94a3");
 
@@ -25,6 +26,7 @@ export class PlaceMap {
     this.dots = L.layerGroup().addTo(this.map);
     this.pins = L.layerGroup().addTo(this.map);
     this.places = [];
+    this.numbered = [];
     this.turn = 0;
     this.signal = signal;
     const watcher = new ResizeObserver(() => this.map.invalidateSize());
@@ -55,6 +57,7 @@ export class PlaceMap {
     const chart = await get("map", box).catch(() => null);
     if (turn !== this.turn || this.signal.aborted) return;
     this.places = chart?.places ?? [];
+    if (!chart) setTimeout(() => turn === this.turn && !this.signal.aborted && this.load(box), 3000);
     if (!this.framed) this.frame(this.places);
     fill(this.caption, chart ? caption(chart, "south" in box) : "The places could not be loaded");
     this.draw();
@@ -67,6 +70,7 @@ export class PlaceMap {
   }
 
   draw() {
+    this.spread();
     this.dots.clearLayers();
     for (const place of this.places) {
       const faint = this.cluster ? place.cluster !== this.cluster : this.pins.getLayers().length > 0;
@@ -108,15 +112,32 @@ export class PlaceMap {
       const icon = L.divIcon({ html, className: "", iconSize: [28, 28] });
       return L.marker(this.near(place), { icon, keyboard: false, ...options }).addTo(this.pins);
     };
-    if (here) pin(here, h("div.here"), { interactive: false, zIndexOffset: -1000 });
+    if (here) pin(here, h("div.here"), { interactive: false, zIndexOffset: -20_000 });
     const pins = places.map((place, index) => {
       if (place.lat === null) return null;
-      return pin(place, h("div.pin", {}, index + 1), { riseOnHover: true, zIndexOffset: -index })
+      return pin(place, h("div.pin", {}, index + 1), {
+        riseOnHover: true,
+        riseOffset: 20_000,
+        zIndexOffset: -100 * index,
+      })
         .bindTooltip(h("span", {}, nameOf(place)), { direction: "top", offset: [0, -14] })
         .on("click", () => onPick(index));
     });
+    this.numbered = pins.filter(Boolean);
     this.draw();
     return pins;
+  }
+
+  /** Pins that would cover each other stand side by side. */
+  spread() {
+    const taken = [];
+    for (const pin of this.numbered) {
+      const own = this.map.latLngToLayerPoint(pin.getLatLng());
+      const spots = NUDGES.map((nudge) => own.add(nudge));
+      const spot = spots.find((point) => taken.every((other) => other.distanceTo(point) >= 20)) ?? own;
+      taken.push(spot);
+      pin.getElement().firstChild.style.translate = `${spot.x - own.x}px ${spot.y - own.y}px`;
+    }
   }
 
   /** A click picks that position, and the Enter key the middle of the map. */

@@ -1,7 +1,7 @@
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const sentence = (text) => `${capital(text)}.`;
+export const sentence = (text) => `${capital(text.replaceAll("`", ""))}.`;
 export const nameOf = (place) => place.name ?? place.id;
 export const clock = (time) => new Date(time).toLocaleTimeString("en-GB");
 

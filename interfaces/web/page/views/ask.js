@@ -23,9 +23,13 @@ export function ask(main, me, signal) {
   function refresh() {
     const request = form.request();
     saveRequest(me, request);
-    return load(
-      async () => request.user && recommend(request),
-      (answer) => (answer ? draw(request, answer) : empty("Who is asking?", "Pick a user, or type a new name.")),
+    const answered = async () => {
+      const answer = request.user && recommend(request);
+      if (!(await Promise.resolve(answer).catch(() => null)) && !signal.aborted) map.show([], request.at);
+      return answer;
+    };
+    return load(answered, (answer) =>
+      answer ? draw(request, answer) : empty("Who is asking?", "Pick a user, or type a new name."),
     );
   }
 
@@ -75,9 +79,10 @@ export function ask(main, me, signal) {
   async function write(method, options, done) {
     try {
       await call(method, "ratings", options);
-      toast(done);
       results.focus({ preventScroll: true });
       await refresh();
+      results.prepend(h("p.notice.done", { role: "status" }, done));
+      results.firstChild.scrollIntoView({ block: "nearest" });
     } catch (error) {
       toast(sentence(error.message));
     }

@@ -46,8 +46,8 @@ export function diagram({ conversation, messages }) {
     );
   }
 
-  const party = (name) =>
-    h("span", { "data-voter": name }, h("b", {}, name.replace(/Ag$/, ""), name.endsWith("Ag") && h("i", {}, "Ag")));
+  const short = (name) => (parties.length > 4 && name.endsWith("Ag") ? [name.slice(0, -2), h("i", {}, "Ag")] : name);
+  const party = (name) => h("span", { "data-voter": name }, h("b", {}, short(name)));
   const facts = [clock(first.time), count(messages.length, "message"), span(since(messages.at(-1)))];
   element.append(
     h("h2", {}, first.gist),

@@ -4,7 +4,7 @@ import { get } from "../lib/api.js";
 import { debounced, field, fill, h } from "../lib/dom.js";
 import { capital } from "../lib/words.js";
 
-const POSITION = String.raw`\s*-?[\d.]+\s*[,; ]\s*-?[\d.]+\s*`;
+const POSITION = String.raw`\s*-?\d+(\.\d+)?\s*[,; ]\s*-?\d+(\.\d+)?\s*`;
 
 export class RequestForm {
   constructor(me, request, onChange) {

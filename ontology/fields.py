@@ -1,12 +1,14 @@
 """The values that messages and tables share, each with its limits."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema, WrapValidator
 
-MAX_ID = 256
+MAX_ID, MAX_IDS = 256, 10_000
 MAX_TEXT = 2000
 YEARS = range(1900, 2200)
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -30,6 +32,15 @@ def checked_id(text: str) -> str:
     if CONTROL.search(text):
         raise ValueError("should hold no control character, such as a line break")
     return text
+
+
+def _sound_at_a_glance(ids: Any, one_by_one: Callable[[Any], list[str]]) -> list[str]:
+    """Ballots are most of what is read, and checking each id by itself takes five times as long."""
+    with suppress(TypeError):
+        printable = type(ids) is list and len(ids) <= MAX_IDS and "".join(ids).isprintable()
+        if printable and all(map(str.strip, ids)) and max(map(len, ids), default=0) <= MAX_ID:
+            return ids
+    return one_by_one(ids)
 
 
 def checked_time(moment: datetime) -> datetime:
@@ -71,6 +82,7 @@ Id = Annotated[
     AfterValidator(checked_id),
     WithJsonSchema({"type": "string", "minLength": 1, "maxLength": MAX_ID}),
 ]
+Ids = Annotated[list[Id], Field(max_length=MAX_IDS), WrapValidator(_sound_at_a_glance)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT)]
 Category = Annotated[Text, AfterValidator(_one_category)]
 Stars = Annotated[float, Field(ge=1, le=5), BeforeValidator(_no_truth_value)]

@@ -5,8 +5,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from ontology.content import Content
-from ontology.fields import Id, Stars
-from ontology.recommendation import Ids, Reason, Request, Situation
+from ontology.fields import Id, Ids, Stars
+from ontology.recommendation import Reason, Request, Situation
 
 
 class Briefing(Content):

@@ -6,13 +6,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from ontology.content import Content, Strict, example
-from ontology.fields import CLOCK, OMITTED, Id, Position, Time
+from ontology.fields import CLOCK, OMITTED, Id, Ids, Position, Time
 from ontology.vocabulary import Daytime, Mood, Season, Weather, Weekday
 
 MAX_K = 100
-MAX_IDS = 10_000
 Method = Literal["tuned", "paper"]
-Ids = Annotated[list[Id], Field(max_length=MAX_IDS)]
 
 
 class Request(Content):

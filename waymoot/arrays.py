@@ -1,7 +1,8 @@
-"""Names for the kinds of array, and the one way to put scores in order."""
+"""Names for the kinds of array, the one way to put scores in order, and a few rows of a sparse matrix."""
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 Floats = NDArray[np.floating]
 Indices = NDArray[np.integer]
@@ -13,15 +14,48 @@ DECIMALS = 9
 
 def spans(indptr: Indices, rows: Indices) -> tuple[Indices, Indices]:
     """For some rows of a compressed matrix: the positions of all their entries, and which of the rows each is in."""
-    sizes = indptr[rows + 1] - indptr[rows]
-    which = np.repeat(np.arange(len(rows)), sizes)
-    return np.arange(len(which)) + (indptr[rows] - sizes.cumsum() + sizes)[which], which
+    ends = indptr[rows + 1]
+    sizes = ends - indptr[rows]
+    which = np.arange(len(rows)).repeat(sizes)
+    return np.arange(len(which)) + (ends - sizes.cumsum())[which], which
 
 
 def best(indices: Indices, scores: Floats, count: int) -> Indices:
     """The positions of the `count` highest scores, highest first. Ties go to the smaller index."""
     keys = -scores.round(DECIMALS)
-    near = np.arange(len(keys))
-    if len(keys) > count:
-        near = np.flatnonzero(keys <= np.partition(keys, count - 1)[count - 1])
+    if len(keys) <= count:
+        return np.lexsort((indices, keys))
+    (near,) = (keys <= np.partition(keys, count - 1)[count - 1]).nonzero()
     return near[np.lexsort((indices[near], keys[near]))[:count]]
+
+
+def rows_times(matrix: csr_array, rows: Indices, vector: Floats) -> Floats:
+    """`matrix[rows] @ vector`. For a few rows, SciPy's slicing costs ten times the arithmetic."""
+    positions, which = spans(matrix.indptr, rows)
+    return np.bincount(which, matrix.data[positions] * vector[matrix.indices[positions]], len(rows)).astype(
+        float, copy=False
+    )
+
+
+def times_rows(weights: Floats, matrix: csr_array, rows: Indices) -> Floats:
+    """`weights @ matrix[rows]`, likewise."""
+    positions, which = spans(matrix.indptr, rows)
+    sums = np.bincount(matrix.indices[positions], weights[which] * matrix.data[positions], matrix.shape[1])
+    return sums.astype(float, copy=False)
+
+
+def among(indices: Indices, members: Indices, size: int) -> Mask:
+    """`np.isin` for indices below `size`, without its sorting."""
+    mask = np.zeros(size, dtype=bool)
+    mask[members] = True
+    return mask[indices]
+
+
+def numbered(indices: Indices, size: int) -> tuple[int, Indices]:
+    """How many distinct indices there are, and for each index below `size` its number from 1, or 0 if it is absent."""
+    present = np.zeros(size, dtype=bool)
+    present[indices] = True
+    (distinct,) = present.nonzero()
+    numbers = np.zeros(size, dtype=np.int32)
+    numbers[distinct] = np.arange(1, len(distinct) + 1)
+    return len(distinct), numbers

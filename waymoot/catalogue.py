@@ -86,6 +86,15 @@ class Catalogue:
         return np.nan_to_num(on_globe(self.lat, self.lon))
 
     @cached_property
+    def axes(self) -> Floats:
+        """`points` by axis, which is faster for the distance to all of them."""
+        return np.ascontiguousarray(self.points.T)
+
+    @cached_property
+    def located(self) -> Mask:
+        return ~np.isnan(self.lat)
+
+    @cached_property
     def zones(self) -> list[tzinfo]:
         """The time zones that occur. A place without a position is in UTC."""
         return list(dict.fromkeys(self._zone_of))

@@ -46,7 +46,7 @@ class Election:
             if self.tuned
             else paper_scales(list(self.lists), self.request.k)
         )
-        voted = borda(self.lists, self.scales)[: self.request.k]
+        voted = borda(self.lists, self.scales, self.request.k)
         self.winners = voted + self._unvoted(voted)
 
     def verdicts(self) -> dict[str, Award | Refusal]:
@@ -89,12 +89,12 @@ class Election:
         )
 
     def _admit(self, voter: str, bid: Bid) -> None:
-        index = self.evidence.places.index
+        index, is_eligible = self.evidence.places.index, self.eligible.data
         if isinstance(bid, Refusal):
             self.refused[voter] = bid.refused
         elif isinstance(bid, Problem):
             self.refused[voter] = f"its ballot is void: {bid.error}"
-        elif places := [place for place in bid.places if place in index and self.eligible[index[place]]]:
+        elif places := [place for place in bid.places if place in index and is_eligible[index[place]]]:
             self.ballots[voter] = bid.model_copy(update={"places": places[: self.request.depth]})
         else:
             self.refused[voter] = "its ballot names no eligible place"
@@ -158,7 +158,7 @@ class Election:
         """A reason that names anyone but the asker's friends and those they trust is dropped."""
         evidence, user = self.evidence, self.evidence.user(self.request.user)
         ties = np.concatenate([row(evidence.friends, user)[0], row(evidence.trust, user)[0]])
-        return set(evidence.users.to_numpy()[ties])
+        return set(evidence.user_ids[ties])
 
     def _notes(self) -> list[str]:
         notes = list(self.call.notes)

@@ -1,5 +1,6 @@
 """The store at one version, as sparse matrices: all that a proposer reads."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
 from waymoot.arrays import Floats, Indices, Mask
@@ -73,7 +75,12 @@ class Evidence:
         return self._derived[make]
 
     def user(self, user_id: str) -> int | None:
-        return int(self.users.searchsorted(user_id)) if user_id in self.users else None
+        index = bisect_left(self.user_ids, user_id)
+        return index if index < len(self.user_ids) and self.user_ids[index] == user_id else None
+
+    @cached_property
+    def user_ids(self) -> NDArray[np.object_]:
+        return self.users.to_numpy()
 
     @cached_property
     def ratings(self) -> csr_array:

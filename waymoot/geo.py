@@ -37,9 +37,11 @@ def chord_km(these: Floats, those: Floats) -> Floats:
     return np.sqrt(np.maximum(2 * EARTH_KM**2 - 2 * these @ those.T, 0))
 
 
-def nearest_km(these: Floats, those: Floats) -> Floats:
-    """For each of these points, `chord_km` to the nearest of a few others."""
-    return np.sqrt(np.maximum(2 * EARTH_KM**2 - 2 * (those @ these.T).max(axis=0), 0))
+def nearest_km(axes: Floats, those: Floats) -> Floats:
+    """For each of many points, given by axis, `chord_km` to the nearest of a few others. It works in place."""
+    squared = (-2 * those @ axes).min(axis=0)
+    squared += 2 * EARTH_KM**2
+    return np.sqrt(np.abs(squared, out=squared), out=squared)
 
 
 def spoken(km: float) -> str:

@@ -135,7 +135,8 @@ class Occasion:
     @cached_property
     def lifts(self) -> dict[str, Floats]:
         """By column, each place's log lift. Common sense serves for a place that no tuning has seen."""
-        sense = np.log(OUTDOORS.get(self.situation.weather or "", 1)) * (self.places.outdoor == 1)
+        weather = self.situation.weather
+        sense = np.log(OUTDOORS[weather]) * (self.places.outdoor == 1) if weather in OUTDOORS else 0.0
         return {column: self._learned("lift", column, sense if column == "weather" else 0.0) for column in self.words}
 
     @cached_property

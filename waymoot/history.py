@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from waymoot.arrays import Floats, Indices
+from waymoot.arrays import Floats, Indices, spans
 from waymoot.chronology import events
 from waymoot.evidence import Evidence
 
@@ -46,10 +46,12 @@ class History:
         """A user's entries."""
         return slice(0, 0) if user is None else slice(self.indptr[user], self.indptr[user + 1])
 
-    def fans_of(self, place: int) -> Indices:
-        """The entries of those who liked a place: they gave it 3.5 stars or more, or checked in and did not rate it."""
-        entries = self.by_place.data[self.by_place.indptr[place] : self.by_place.indptr[place + 1]]
-        return entries[self.liking[entries] == 1]
+    def fans_of(self, places: Indices) -> tuple[Indices, Indices]:
+        """The entries of those who gave a place 3.5 stars or more, or only checked in; and which place each is of."""
+        positions, which = spans(self.by_place.indptr, places)
+        entries = self.by_place.data[positions]
+        liked = self.liking[entries] == 1
+        return entries[liked], which[liked]
 
     @cached_property
     def sizes(self) -> Indices:

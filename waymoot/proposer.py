@@ -72,6 +72,10 @@ class Proposer(ABC):
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings.load()
 
+    def warm(self, evidence: Evidence) -> None:
+        """Derive what `rank` will need, after a change and before a request has to wait for it."""
+        return
+
     def learn(self, evidence: Evidence) -> Model:
         """Slow work, done in a child process when the society tunes. The result comes back as `query.model`."""
         return {}
@@ -115,7 +119,7 @@ def cast_ballot(proposer: Proposer, query: Query) -> Ballot | Refusal:
     top = scores.top(query)
     if not len(top):
         return Refusal(refused="it has an opinion on none of the eligible places")
-    ids = [query.evidence.places.ids[place] for place in scores.places[top]]
+    ids = list(map(query.evidence.places.ids.__getitem__, scores.places[top].tolist()))
     stars = [] if scores.stars is None else zip(ids, scores.stars[top].clip(1, 5).round(4).tolist(), strict=True)
     ratings = {place: value for place, value in stars if not np.isnan(value)}
     return Ballot(places=ids, ratings=ratings, personal=scores.personal)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ontology.recommendation import MAX_IDS, Reason
-from waymoot.arrays import Indices
+from ontology.fields import MAX_IDS
+from ontology.recommendation import Reason
+from waymoot.arrays import Indices, among, spans
 from waymoot.evidence import Evidence, row
 from waymoot.geo import distance_km, spoken
 from waymoot.history import LIKED, History
@@ -15,38 +16,46 @@ def people(count: int) -> str:
     return "1 person" if count == 1 else f"{count} people"
 
 
-def strangers_who_liked(history: History, place: int, among: Indices | None, besides: int | None) -> int:
-    entries = history.fans_of(place)
+def strangers_who_liked(history: History, places: Indices, circle: Indices | None, besides: int | None) -> list[int]:
+    entries, which = history.fans_of(places)
     users = history.user[entries]
-    entries = entries[(users != besides) & (among is None or np.isin(users, among))]
-    return int(discreetly(history.rated[entries].sum(), (~history.rated[entries]).sum()))
+    counted = (users != besides) & (circle is None or among(users, circle, history.shape[0]))
+    raters, checked_in = (
+        np.bincount(which[counted & (history.rated[entries] == r)], minlength=len(places)) for r in (1, 0)
+    )
+    return discreetly(raters, checked_in).tolist()
 
 
-def fans(evidence: Evidence, users: Indices, place: int) -> list[str]:
-    """The ids of those of the users who rated the place well."""
-    raters, stars = row(evidence.raters, place)
-    return list(evidence.users.to_numpy()[np.intersect1d(raters[stars >= LIKED], users, assume_unique=True)])
+def fans(evidence: Evidence, users: Indices, places: Indices) -> list[list[str]]:
+    """For each place, the ids of those of the users who rated it well."""
+    positions, which = spans(evidence.raters.indptr, places)
+    raters = evidence.raters.indices[positions]
+    fond = (evidence.raters.data[positions] >= LIKED) & among(raters, users, len(evidence.users))
+    found: list[list[str]] = [[] for _ in places]
+    for place, user in zip(which[fond].tolist(), evidence.user_ids[raters[fond]], strict=True):
+        found[place].append(user)
+    return found
 
 
-def friends_liked(query: Query, place: int) -> Reason | None:
-    users = fans(query.evidence, row(query.evidence.friends, query.user)[0], place)
-    return (
+def friends_liked(query: Query, places: Indices) -> list[Reason | None]:
+    return [
         Reason(kind="friends", text=f"{len(users)} of your friends liked it", users=users[:MAX_IDS]) if users else None
-    )
+        for users in fans(query.evidence, row(query.evidence.friends, query.user)[0], places)
+    ]
 
 
-def trusted_liked(query: Query, place: int) -> Reason | None:
-    users = fans(query.evidence, row(query.evidence.trust, query.user)[0], place)
-    return (
+def trusted_liked(query: Query, places: Indices) -> list[Reason | None]:
+    return [
         Reason(kind="trust", text=f"{people(len(users))} you trust liked it", users=users[:MAX_IDS]) if users else None
-    )
+        for users in fans(query.evidence, row(query.evidence.trust, query.user)[0], places)
+    ]
 
 
-def away(query: Query, place: int) -> Reason | None:
-    lat, lon = query.evidence.places.lat[place], query.evidence.places.lon[place]
-    if query.request.at is None or np.isnan(lat):
-        return None
-    return Reason(kind="distance", text=f"{spoken(float(distance_km(query.request.at, lat, lon)))} away")
+def away(query: Query, places: Indices) -> list[Reason | None]:
+    if query.request.at is None:
+        return [None] * len(places)
+    distances = distance_km(query.request.at, query.evidence.places.lat[places], query.evidence.places.lon[places])
+    return [None if np.isnan(km) else Reason(kind="distance", text=f"{spoken(km)} away") for km in distances.tolist()]
 
 
 def like_own_places(count: int) -> Reason:

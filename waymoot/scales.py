@@ -45,9 +45,11 @@ def paper_scales(voters: Sequence[str], k: int) -> dict[str, list[int]]:
 
 def tuned_scales(voters: Sequence[str], footing: str, model: Model) -> dict[str, list[int]]:
     """Whole points for each rank, such that the first places of these voters add up to about 1000."""
-    mixes = {voter: model.get(f"{voter}: {footing}", built_in(voter, footing)) for voter in voters}
-    total = sum(mix.sum() for mix in mixes.values())
-    return {voter: np.ceil(POINTS * mix @ CURVES / total - 1e-6).astype(int).tolist() for voter, mix in mixes.items()}
+    mixes = np.reshape(
+        [model.get(f"{voter}: {footing}", built_in(voter, footing)) for voter in voters], (-1, len(CURVES))
+    )
+    points = np.ceil(POINTS * mixes @ CURVES / mixes.sum() - 1e-6).astype(int).tolist()
+    return dict(zip(voters, points, strict=True))
 
 
 def learn_scales(replay: Replay, learned: Mapping[str, Learned]) -> Model:

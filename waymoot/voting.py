@@ -22,22 +22,26 @@ def in_precedence(voters: Iterable[str]) -> list[str]:
     return sorted(voters, key=lambda name: (PRECEDENCE.index(name) if name in PRECEDENCE else len(PRECEDENCE), name))
 
 
-def borda(ballots: Mapping[str, Sequence[str]], scales: Mapping[str, Sequence[int]]) -> list[Standing]:
-    """The full tally, best first. Rank r on a voter's ballot earns the r-th points of its scale, where the list is cut.
+def borda(
+    ballots: Mapping[str, Sequence[str]], scales: Mapping[str, Sequence[int]], count: int | None = None
+) -> list[Standing]:
+    """The tally or its top, best first. Rank r on a voter's ballot earns the r-th points of its scale, if it has one.
 
     A tie goes to the place with the better best rank, then to the one whose best rank came from the earlier voter.
     """
     voters = in_precedence(ballots)
-    ranks: dict[str, dict[str, int]] = {}
+    ranked = {voter: dict(zip(ballots[voter], range(1, len(scales[voter]) + 1), strict=False)) for voter in voters}
+    totals: dict[str, int] = {}
     for voter in voters:
-        for rank, place in enumerate(ballots[voter][: len(scales[voter])], 1):
-            ranks.setdefault(place, {})[voter] = rank
+        for place, points in zip(ballots[voter], scales[voter], strict=False):
+            totals[place] = totals.get(place, 0) + points
+    least = min(sorted(totals.values(), reverse=True)[:count], default=0)
+
+    def standing(place: str) -> Standing:
+        ranks = {voter: ranked[voter][place] for voter in voters if place in ranked[voter]}
+        return Standing(place, ranks, {voter: scales[voter][rank - 1] for voter, rank in ranks.items()})
 
     def order(standing: Standing) -> tuple[int, tuple[int, int]]:
-        return -standing.points, min((rank, voters.index(voter)) for voter, rank in standing.ranks.items())
+        return -totals[standing.place], min((rank, voters.index(voter)) for voter, rank in standing.ranks.items())
 
-    tally = (
-        Standing(place, by, {voter: scales[voter][rank - 1] for voter, rank in by.items()})
-        for place, by in ranks.items()
-    )
-    return sorted(tally, key=order)
+    return sorted((standing(place) for place, total in totals.items() if total >= least), key=order)[:count]

@@ -40,7 +40,7 @@ class HereAndNow(Proposer):
             text = f"{counted[others].sum():.0f} visits by {count} people"
             return Reason(kind="popular", text=text) if count >= CROWD else None
 
-        return [reasons.away(query, place) or visited(place) for place in places]
+        return [away or visited(place) for place, away in zip(places, reasons.away(query, places), strict=True)]
 
 
 def _visits_by_place(evidence: Evidence) -> csc_array:

@@ -22,15 +22,14 @@ class Friends(Proposer):
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         circle = self._neighbours(query).users
 
-        def reason(place: int) -> Reason | None:
-            in_circle = fans(query.evidence, circle, place)
-            if (friends := reasons.friends_liked(query, place)) and set(friends.users) & set(in_circle):
+        def reason(in_circle: list[str], friends: Reason | None) -> Reason | None:
+            if friends and set(friends.users) & set(in_circle):
                 return friends
             if in_circle:
                 return Reason(kind="circle", text=f"{people(len(in_circle))} with friends in common liked it")
             return None
 
-        return [reason(place) for place in places]
+        return list(map(reason, fans(query.evidence, circle, places), reasons.friends_liked(query, places)))
 
     def _neighbours(self, query: Query) -> Neighbours:
         neighbours = jaccard(query.evidence, query.user)

@@ -15,7 +15,7 @@ class Taste(Proposer):
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         alike = self._neighbours(query).users
-        counts = (len(fans(query.evidence, alike, place)) for place in places)
+        counts = map(len, fans(query.evidence, alike, places))
         return [Reason(kind="taste", text=f"{people(n)} of similar taste liked it") if n else None for n in counts]
 
     def _neighbours(self, query: Query) -> Neighbours:

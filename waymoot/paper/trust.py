@@ -19,4 +19,4 @@ class DeclaredTrust(Proposer):
         return scores
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        return [reasons.trusted_liked(query, place) for place in places]
+        return reasons.trusted_liked(query, places)

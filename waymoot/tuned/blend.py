@@ -32,7 +32,8 @@ class Signals:
 
 def shortlist(query: Query, support: Floats) -> Indices:
     """The eligible places with the most support, which is given for every place. Zero is none."""
-    places, support = np.flatnonzero((support > 0) & query.eligible), support * query.occasion.odds
+    (places,) = ((support > 0) & query.eligible).nonzero()
+    support = support * query.occasion.odds if query.occasion.lifts else support
     return places[best(places, support[places] * (1e3 / support.max(initial=1e-12)), SHORTLIST)]
 
 
@@ -88,4 +89,4 @@ class Blend(Proposer):
         absent = np.zeros(len(signals.places))
         lifts = {f"lift {column}": lift[signals.places] for column, lift in query.occasion.lifts.items()}
         values = {**signals.values, **lifts}
-        return np.column_stack([values.get(name, absent) for name in (*self.WEIGHTS, *LIFTS)])
+        return np.array([values.get(name, absent) for name in (*self.WEIGHTS, *LIFTS)], dtype=float).T

@@ -4,7 +4,7 @@ import numpy as np
 
 from ontology.recommendation import Reason
 from waymoot import reasons
-from waymoot.arrays import Floats, Indices, best
+from waymoot.arrays import Floats, Indices, best, rows_times, times_rows
 from waymoot.history import History
 from waymoot.privacy import CROWD
 from waymoot.proposer import Query
@@ -46,22 +46,20 @@ class HereAndNow(Blend):
         return Signals(places, values | query.evidence.derive(Standing).of(places) | personal, bool(personal))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        history = query.evidence.derive(History)
-
-        def popular(place: int) -> Reason | None:
-            count = reasons.strangers_who_liked(history, place, None, query.user)
-            return Reason(kind="popular", text=f"popular with {count} people") if count >= CROWD else None
-
-        return [reasons.away(query, place) or popular(place) for place in places]
+        counts = reasons.strangers_who_liked(query.evidence.derive(History), places, None, query.user)
+        return [
+            away or (Reason(kind="popular", text=f"popular with {count} people") if count >= CROWD else None)
+            for away, count in zip(reasons.away(query, places), counts, strict=True)
+        ]
 
     @staticmethod
     def _at_home(query: Query, own: Profile) -> Indices:
         """Popular places around the user's haunts, and the few untried ones that fit best, or they never would be."""
-        around, untried = (
-            own.around() * np.ones(len(query.eligible)),
-            np.flatnonzero((query.evidence.visitors == 0) & query.eligible),
-        )
-        fit = np.log((around * query.occasion.odds)[untried]) + own.categories(untried).get("category", 0)
+        around = np.broadcast_to(own.around(), len(query.eligible))
+        (untried,) = ((query.evidence.visitors == 0) & query.eligible).nonzero()
+        fit = np.log(around[untried] * np.broadcast_to(query.occasion.odds, len(around))[untried]) + own.categories(
+            untried
+        ).get("category", 0)
         return np.union1d(shortlist(query, (own.history.fans + 0.5) * around), untried[best(untried, fit, UNTRIED)])
 
     @staticmethod
@@ -70,13 +68,17 @@ class HereAndNow(Blend):
         km, fans = km_from_position(query), query.evidence.derive(History).fans
         here, nearby = np.flatnonzero(km < HERE_KM), np.flatnonzero(km < NEARBY_KM)
         at = 1 / (1 + (km[here] / 0.02) ** 2)
-        onward = at @ timing.moves[here]
+        onward = times_rows(at, timing.moves, here)
         places = shortlist(query, np.sqrt(fans + 0.5) * (1 + 5 * onward) / (km + 0.1) ** 1.5)
         far, busy = np.log(km[places] + 0.05), np.log1p(fans[places])
         return places, {
             "next": np.log(onward[places] + 0.2),
-            "next from nearby": np.log((1 / (1 + (km[nearby] / 0.3) ** 2) @ timing.moves[nearby])[places] + 0.1),
-            "same outing": np.log((at @ timing.outings_at[here] @ timing.outings)[places] + 0.05),
+            "next from nearby": np.log(
+                times_rows(1 / (1 + (km[nearby] / 0.3) ** 2), timing.moves, nearby)[places] + 0.1
+            ),
+            "same outing": np.log(
+                rows_times(timing.outings_at, places, times_rows(at, timing.outings_at, here)) + 0.05
+            ),
             "stride from here": far * (at @ timing.stride_from[here]) / (at.sum() + 0.1),
             "own stride": far * (0 if query.user is None else timing.stride_of[query.user]),
             "worth the way": busy * np.minimum(far + 3, 4) / 4,

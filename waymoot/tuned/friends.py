@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ontology.recommendation import MAX_IDS, Reason
+from ontology.fields import MAX_IDS
+from ontology.recommendation import Reason
 from waymoot import reasons
-from waymoot.arrays import Floats, Indices, Mask, best, spans
+from waymoot.arrays import Floats, Indices, Mask, among, best, spans
 from waymoot.evidence import Evidence, row
 from waymoot.geo import nearest_km
 from waymoot.history import History
@@ -13,7 +14,7 @@ from waymoot.proposer import Abstain, Query
 from waymoot.reasons import people
 from waymoot.tuned.blend import Blend, Signals, relative
 from waymoot.tuned.geography import AMONG_HAUNTS, HAUNTS, NEARNESS, among_haunts, nearness
-from waymoot.tuned.neighbours import Company, support
+from waymoot.tuned.neighbours import Company, by_place, support
 from waymoot.tuned.profile import ANCHORS, Profile
 from waymoot.tuned.ties import backed, second_hand
 
@@ -23,13 +24,13 @@ SUPPORTS = {"friends": 0.6, "close friends": 0.2, "home ground": 0.0, "circle": 
 def shown(history: History, entries: Indices) -> Mask:
     """Which of some strangers' entries may count: ratings, and check-ins where three agree."""
     places, rated = history.place[entries], history.rated[entries]
-    return rated | (np.bincount(places, ~rated)[places] >= CROWD)
+    return rated | (np.bincount(places[~rated], minlength=history.shape[1])[places] >= CROWD)
 
 
 def discreet_support(history: History, strangers: Indices, weights: Floats) -> Floats:
     entries, which = spans(history.indptr, strangers)
     amounts = weights[which] * history.liking[entries] * shown(history, entries)
-    return np.bincount(history.place[entries], amounts, history.shape[1]).astype(float)
+    return by_place(history, entries, amounts)
 
 
 def _public_fans(evidence: Evidence) -> Floats:
@@ -55,10 +56,10 @@ class Friends(Blend):
             raise Abstain("this user has no friends yet")
         closeness = self._closeness(query, friends)
         close, home = support(history, friends, closeness), self._home_ground(history, friends, closeness)
-        haunts = np.flatnonzero(home)
+        haunts = (home > 0).nonzero()[0]
         haunts = haunts[best(haunts, home[haunts], HAUNTS)][::-1]
         company = Company(history, haunts, query.user)
-        known = np.isin(company.users, friends)
+        known = among(company.users, friends, history.shape[0])
         known[~known] = shown(history, company.entries[~known])
         company.keep(known)
         supports = {
@@ -82,39 +83,47 @@ class Friends(Blend):
         friends, _ = row(evidence.friends, query.user)
         circle, _ = second_hand(evidence.friends, query.user, most=len(evidence.users))
 
-        def unrated(place: int) -> Reason | None:
-            went = np.intersect1d(row(history.by_place, place)[0], friends)
-            if len(went) and np.isin(went, history.user[history.fans_of(place)]).all():
-                users = list(evidence.users.to_numpy()[went])
+        entries, _ = spans(history.indptr, friends)
+
+        def reason(place: int, liked: Reason | None, strangers: int) -> Reason | None:
+            if liked:
+                return liked
+            went = entries[history.place[entries] == place]
+            if len(went) and (history.liking[went] == 1).all():
+                users = evidence.user_ids[history.user[went]].tolist()
                 return Reason(
                     kind="friends-went", text=f"{len(users)} of your friends checked in", users=users[:MAX_IDS]
                 )
-            count = reasons.strangers_who_liked(history, place, circle, query.user)
-            return Reason(kind="circle", text=f"{people(count)} with friends in common liked it") if count else None
+            return (
+                Reason(kind="circle", text=f"{people(strangers)} with friends in common liked it")
+                if strangers
+                else None
+            )
 
-        return [reasons.friends_liked(query, place) or unrated(place) for place in places]
+        counts = reasons.strangers_who_liked(history, places, circle, query.user)
+        return list(map(reason, places, reasons.friends_liked(query, places), counts))
 
     @staticmethod
     def _around(query: Query, haunts: Indices, fans: Floats) -> Floats:
         """Popularity near the friends' chief haunts."""
-        points = query.evidence.places.points
-        anchors = points[haunts][points[haunts].any(axis=1)][-ANCHORS:]
-        return fans / (nearest_km(points, anchors) + 5) if len(anchors) else np.zeros(len(fans))
+        places = query.evidence.places
+        anchors = places.points[haunts[places.located[haunts]][-ANCHORS:]]
+        return fans / (nearest_km(places.axes, anchors) + 5) if len(anchors) else np.zeros(len(fans))
 
     @staticmethod
     def _home_ground(history: History, friends: Indices, closeness: Floats) -> Floats:
         """Where friends keep returning, most of all those who go to few places: where they live, not their travels."""
         entries, which = spans(history.indptr, friends)
         weights = closeness[which] * np.sqrt(history.visits[entries]) / history.sizes[friends][which] ** 0.7
-        return np.bincount(history.place[entries], weights * history.liking[entries], history.shape[1]).astype(float)
+        return by_place(history, entries, weights * history.liking[entries])
 
     @staticmethod
     def _closeness(query: Query, friends: Indices) -> Floats:
         """A friend counts for more with each friend and place that the two share, and for less with many others."""
         ties, history = query.evidence.friends, query.evidence.derive(History)
         positions, which = spans(ties.indptr, friends)
-        mutual = np.bincount(which, np.isin(ties.indices[positions], friends), len(friends))
+        mutual = np.bincount(which, among(ties.indices[positions], friends, history.shape[0]), len(friends))
         entries, whose = spans(history.indptr, friends)
         own = history.place[history.of(query.user)]
-        shared = np.bincount(whose, np.isin(history.place[entries], own), len(friends))
+        shared = np.bincount(whose, among(history.place[entries], own, history.shape[1]), len(friends))
         return (1 + mutual) * (1 + shared) / np.sqrt(ties.indptr[friends + 1] - ties.indptr[friends])

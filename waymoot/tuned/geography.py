@@ -3,7 +3,7 @@
 import numpy as np
 
 from waymoot.arrays import Floats, Indices
-from waymoot.geo import chord_km, on_globe
+from waymoot.geo import EARTH_KM, chord_km, on_globe
 from waymoot.proposer import Query
 
 HAUNTS = 100
@@ -35,17 +35,17 @@ def nearness(query: Query, places: Indices) -> dict[str, Floats]:
 def among_haunts(query: Query, places: Indices, haunts: Indices, weights: Floats) -> dict[str, Floats]:
     """How thickly the haunts, given oldest first, lie around each place, at the scale of a street, quarter and city."""
     points = query.evidence.places.points
-    located = np.flatnonzero(points[haunts].any(axis=1) & (weights > 0))[-HAUNTS:]
+    located = (query.evidence.places.located[haunts] & (weights > 0)).nonzero()[0][-HAUNTS:]
     if not len(located):
         return {}
-    km = chord_km(points[places], points[haunts[located]])
+    squared = np.abs(2 * EARTH_KM**2 + points[places] @ (-2 * points[haunts[located]].T))
     shares = weights[located] / weights[located].sum()
     fresh = 0.8 ** np.arange(len(located))[::-1]
-    street, quarter, city = (1 / (1 + (km / scale) ** 2) for scale in (0.2, 2, 20))
+    street, quarter, city = (scale**2 / (scale**2 + squared) for scale in (0.2, 2, 20))
     return {
-        "by a haunt": -np.log(km.min(axis=1) + 0.05),
+        "by a haunt": -np.log(np.sqrt(squared.min(axis=1)) + 0.05),
         "street": np.log(street @ shares + 0.002),
         "quarter": np.log(quarter @ shares + 0.005),
         "city": np.log(city @ shares + 0.005),
-        "latest area": np.log((quarter + 0.2 * city) @ fresh / fresh.sum() + 0.005),
+        "latest area": np.log((quarter @ fresh + 0.2 * (city @ fresh)) / fresh.sum() + 0.005),
     }

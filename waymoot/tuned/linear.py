@@ -49,7 +49,7 @@ def by_ease(query: Query, own: Indices, weights: Floats) -> Floats:
     if "ease" in query.model:
         aligned = query.evidence.places.align(query.model["ease places"])
         rows = aligned.rows[own]
-        scores[aligned.places] = weights[rows >= 0] @ query.model["ease"][rows[rows >= 0]]
+        scores[aligned.places] = weights[rows >= 0] @ query.model["ease"][rows[rows >= 0]].astype(float)
     return scores[:-1]
 
 

@@ -3,8 +3,9 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
-from waymoot.arrays import Floats, Indices, Mask, best, spans
+from waymoot.arrays import Floats, Indices, Mask, best, numbered, spans
 from waymoot.history import History
 
 PROFILE = 200
@@ -17,7 +18,21 @@ SEQUEL_FROM, SEQUEL_STEPS = 15, 4
 def support(history: History, users: Indices, weights: Floats) -> Floats:
     """For every place, the summed weight of those of the users who liked it."""
     entries, which = spans(history.indptr, users)
-    return np.bincount(history.place[entries], weights[which] * history.liking[entries], history.shape[1]).astype(float)
+    return by_place(history, entries, weights[which] * history.liking[entries])
+
+
+def by_place(history: History, entries: Indices, amounts: Floats) -> Floats:
+    return np.bincount(history.place[entries], amounts, history.shape[1]).astype(float, copy=False)
+
+
+def _in_common(users: Indices, places: Indices, count: int) -> Floats:
+    """Off the diagonal, how many places each two users share. It is dense over the places that any two do."""
+    visitors = np.bincount(places)
+    shared = visitors[places] > 1
+    columns, column = numbered(places[shared], len(visitors))
+    seen = np.zeros((count, columns + 1), dtype=np.float32)
+    seen[users[shared], column[places[shared]]] = 1
+    return (seen @ seen.T).astype(float)
 
 
 class Company:
@@ -56,10 +71,12 @@ class Company:
         It is EASE solved on the users' side, among neighbours: a = (N N' + ridge I)^-1 N w, for each weighting w.
         """
         users, _ = self.nearest(sum(weights) / np.sqrt(self.crowd))
-        theirs = self.history.seen[users]
+        entries, which = spans(self.history.indptr, users)
         overlaps = np.column_stack([np.bincount(self.users, w[self.which])[users] for w in weights])
-        voices = np.linalg.solve((theirs @ theirs.T).toarray() + RIDGE * np.eye(len(users)), overlaps)
-        return [support(self.history, users, voice) for voice in voices.T]
+        system = _in_common(which, self.history.place[entries], len(users))
+        np.fill_diagonal(system, self.history.sizes[users] + RIDGE)
+        voices, liking = dposv(system, overlaps)[1], self.history.liking[entries]
+        return [by_place(self.history, entries, voice[which] * liking) for voice in voices.T]
 
     def sequel(self, weights: Floats) -> tuple[Floats, Floats]:
         """Where these people went in the few steps after the latest of the places, and in the few before."""
@@ -74,7 +91,7 @@ class Company:
                 reached - entries[:, None] == direction * steps
             )
             amounts = theirs * history.liking[reached] * pull[:, None] / np.sqrt(steps)
-            return np.bincount(history.place[reached].ravel(), amounts.ravel(), history.shape[1]).astype(float)
+            return by_place(history, reached.ravel(), amounts.ravel())
 
         return along(1), along(-1)
 
@@ -82,7 +99,7 @@ class Company:
         """The users with the greatest weight of shared places, over a power of how many places they have."""
         shared = weights[self.which] * (self.history.liking[self.entries] if liked_too else 1)
         overlap = np.bincount(self.users, shared)
-        users = np.flatnonzero(overlap)
+        (users,) = (overlap > 0).nonzero()
         closeness = overlap[users] / self.history.sizes[users] ** damping
         top = best(users, np.log(closeness), NEIGHBOURS)
         return users[top], closeness[top]

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from waymoot.arrays import Floats, Indices
+from waymoot.arrays import Floats, Indices, rows_times, times_rows
 from waymoot.evidence import Evidence
 from waymoot.geo import nearest_km
 from waymoot.history import History
@@ -38,21 +38,26 @@ class Profile:
 
     def around(self) -> Floats | float:
         """For every place, a rough decay from the user's latest and most visited places: good for a shortlist."""
-        points = self.query.evidence.places.points
-        located = np.flatnonzero(points[self.places].any(axis=1))
+        catalogue = self.query.evidence.places
+        (located,) = catalogue.located[self.places].nonzero()
         if not len(located):
             return 1.0
-        anchors = np.union1d(located[-ANCHORS:], located[np.argsort(self.visits[located], kind="stable")[-ANCHORS:]])
-        return 1 / (nearest_km(points, points[self.places[anchors]]) + 2)
+        anchors = np.append(located[-ANCHORS:], located[self.visits[located].argsort(kind="stable")[-ANCHORS:]])
+        km = nearest_km(catalogue.axes, catalogue.points[self.places[anchors]])
+        return np.reciprocal(np.add(km, 2, out=km), out=km)
 
     def categories(self, places: Indices) -> dict[str, Floats]:
         """How much more than other people the user likes each place's categories, as a shrunk log ratio."""
         kinds = self.query.evidence.places.kinds
         if not kinds.nnz:
             return {}
+        return {"category": rows_times(kinds, places, self._leanings)}
+
+    @cached_property
+    def _leanings(self) -> Floats:
         usual = self.query.evidence.derive(category_shares)
-        own = self.liking @ kinds[self.places]
-        return {"category": kinds[places] @ np.log((own + 3 * usual) / (own.sum() + 3) / usual)}
+        own = times_rows(self.liking, self.query.evidence.places.kinds, self.places)
+        return np.log((own + 3 * usual) / (own.sum() + 3) / usual)
 
 
 def category_shares(evidence: Evidence) -> Floats:

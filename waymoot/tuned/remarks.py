@@ -21,6 +21,8 @@ SUBJECTS = {ITS_OWN: "people tend to come here", ITS_KIND: "people tend to choos
 
 def remarks(occasion: Occasion, places: Indices) -> list[Reason | None]:
     """The strongest lift that enough people bear out; or else what common sense says of the weather."""
+    if not occasion.lifts:
+        return [None] * len(places)
     witnesses = {column: occasion.witnesses(column) for column in occasion.lifts}
 
     def remark(place: int) -> Reason | None:

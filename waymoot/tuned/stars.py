@@ -1,11 +1,13 @@
 """Predicted stars: user and place biases, plus what neighbours, similar places and trusted people make of the rest."""
 
-from typing import Any
+from dataclasses import dataclass
+from statistics import median
+from typing import Any, Self
 
 import numpy as np
 
 from ontology.recommendation import Request
-from waymoot.arrays import Floats, Indices, spans
+from waymoot.arrays import Floats, Indices, numbered, spans
 from waymoot.evidence import Evidence, row
 from waymoot.history import History
 from waymoot.proposer import Model, Query
@@ -90,7 +92,22 @@ def signals(query: Query, places: Indices) -> Floats:
     """A row for each place, and a column for each of WEIGHTS."""
     guess = Guess(query, places)
     values = guess.from_biases() | guess.from_people() | guess.from_places() | guess.from_habits()
-    return np.column_stack([np.broadcast_to(values[name], len(places)) for name in WEIGHTS])
+    table = np.empty((len(places), len(WEIGHTS)))
+    for column, name in enumerate(WEIGHTS):
+        table[:, column] = values[name]
+    return table
+
+
+@dataclass(frozen=True)
+class Residuals:
+    users: Indices
+    which: Indices
+    values: Floats
+
+    @classmethod
+    def at(cls, biases: Biases, places: Indices) -> Self:
+        positions, which = spans(biases.by_place.indptr, places)
+        return cls(biases.by_place.indices[positions], which, biases.by_place.data[positions])
 
 
 class Guess:
@@ -101,8 +118,12 @@ class Guess:
         self.biases = query.evidence.derive(Biases)
         self.bias = 0 if query.user is None else self.biases.user[query.user]
         self.own, self.mine = row(self.biases.residuals, query.user)
-        self.shared = self.biases.by_place[:, self.own].tocsr()
-        """Everyone's residuals at the user's own places."""
+        self.shared, self.asked = (Residuals.at(self.biases, chosen) for chosen in (self.own, places))
+        """Everyone's residuals at the user's own places, and at those to be rated."""
+        raters, self.rater = numbered(self.asked.users, len(self.biases.user))
+        self.theirs = np.zeros((raters + 1, len(self.own)))
+        """The raters of the places to be rated, by the user's own. The first row takes everyone else."""
+        self.theirs[self.rater[self.shared.users], self.shared.which] = self.shared.values
 
     def from_biases(self) -> Values:
         """Some users follow the crowd's verdict more steeply than others."""
@@ -118,32 +139,32 @@ class Guess:
 
     def from_people(self) -> Values:
         """What the places' raters made of them, weighted by agreement with the user, or by friendship and trust."""
-        biases, shared, count = self.biases, self.shared, len(self.places)
-        positions, which = spans(biases.by_place.indptr, self.places)
-        raters = biases.by_place.indices[positions]
-        theirs = biases.by_place.data[positions] * (raters != self.user)
+        biases, shared, count = self.biases, self.theirs, len(self.places)
+        raters, which = self.asked.users, self.asked.which
+        theirs = self.asked.values * (raters != self.user)
 
         def weighted_mean(weights: Floats, prior: float) -> Floats:
             return np.bincount(which, weights * theirs, count) / (np.bincount(which, np.abs(weights), count) + prior)
 
-        spreads = (shared.power(2).sum(axis=1) + 2) * (shared.sign().power(2) @ self.mine**2 + 2)
+        spreads = ((shared**2).sum(axis=1) + 2) * ((shared != 0) @ self.mine**2 + 2)
         agreement = shared @ self.mine / np.sqrt(spreads)
         ties = np.zeros(len(self.evidence.users))
         for matrix, strongest in ((self.evidence.friends, 1), (self.evidence.trust, 5)):
             others, strength = row(matrix, self.user)
             ties[others] += strength / strongest
         return {
-            "neighbours": weighted_mean(agreement[raters], 2),
+            "neighbours": weighted_mean(agreement[self.rater[raters]], 2),
             "trusted": weighted_mean(ties[raters], 3),
             "the place's kind": np.bincount(which, biases.user[raters], count) / (biases.raters[self.places] + 3),
         }
 
     def from_places(self) -> Values:
         """What the user made of places that are rated alike (similar), or by the same people (kindred)."""
-        columns, raters = self.biases.by_place[:, self.places].T, self.biases.raters
-        together = (columns.sign().power(2) @ self.shared.sign().power(2)).toarray()
+        columns, raters = np.zeros((len(self.places), len(self.theirs))), self.biases.raters
+        columns[self.asked.which, self.rater[self.asked.users]] = self.asked.values
+        together = (columns != 0).astype(float) @ (self.theirs != 0).astype(float)
         other = self.places[:, None] != self.own
-        similar = other * (columns @ self.shared).toarray() / (together + 25)
+        similar = other * (columns @ self.theirs) / (together + 25)
         kindred = other * together**2 / np.outer(raters[self.places] + 3, raters[self.own] + 3)
         return {
             "similar places": similar @ self.mine / (np.abs(similar).sum(axis=1) + 1),
@@ -159,11 +180,11 @@ class Guess:
         entries = history.of(self.user).start + np.flatnonzero(history.rated[history.of(self.user)])
         given, recency = history.stars[entries], np.exp(-history.age[entries] / 5)
         left = given - biases.mean - self.bias - biases.place[history.place[entries]]
-        overlap = np.diff(self.shared.indptr) * (np.arange(len(biases.user)) != self.user)
-        likeness = overlap.astype(float) ** 2 / (np.maximum(biases.rated, 1) * count)
+        others = self.shared.users[self.shared.users != self.user]
+        likeness = np.bincount(others)[others] / (biases.rated[others] * count)  # summed over a user: overlap squared
         return {
             "lately": recency @ left / (recency.sum() + 2),
-            "usual": (np.median(given) - given.mean()) * count / (count + 5),
+            "usual": (median(given.tolist()) - given.mean()) * count / (count + 5),
             "fame": np.log1p(biases.raters[self.places]) - np.log1p(biases.raters[self.own]).mean(),
-            "the user's kind": likeness @ biases.user / (likeness.sum() + 0.1) / (1 + count / 10),
+            "the user's kind": likeness @ biases.user[others] / (likeness.sum() + 0.1) / (1 + count / 10),
         }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ontology.recommendation import Reason
-from waymoot.arrays import Floats, Indices
+from waymoot.arrays import Floats, Indices, numbered
 from waymoot.evidence import Evidence
 from waymoot.history import History
 from waymoot.privacy import discreetly
@@ -64,9 +64,11 @@ class Taste(Blend):
             "ease": linear.by_ease(query, own.places, 0.5 + 0.5 * own.liking),
             "ease lately": linear.by_ease(query, own.places, own.recency),
         }
-        overall = np.sum([np.maximum(support, 0) / support.max(initial=1e-12) for support in supports.values()], axis=0)
-        around = own.history.fans * own.around()
-        overall += 2 / len(own.places) * around / around.max(initial=1e-12)  # a thin history needs more to choose from
+        overall = own.history.fans * own.around()
+        overall *= 2 / len(own.places) / overall.max(initial=1e-12)  # a thin history needs more to choose from
+        for support in supports.values():
+            (backed,) = (support > 0).nonzero()
+            overall[backed] += (given := support[backed]) / given.max(initial=1e-12)
         places = shortlist(query, within_reach(query, overall * (own.history.fans > 0)))
         values = {name: v for kind, support in supports.items() for name, v in relative(kind, support[places]).items()}
         values["spectrum"] = linear.by_spectrum(query, own.places, own.liking * (0.3 + own.recency), places)
@@ -81,21 +83,23 @@ class Taste(Blend):
         users, links = company.users[fond], company.which[fond]
         rated, nameable = history.rated[company.entries[fond]], catalogue.visible_to(query.request.user)[own.places]
 
-        def reason(place: int) -> Reason | None:
-            entries = history.fans_of(place)
-            likes, rates = np.zeros((2, history.shape[0]), dtype=bool)
-            likes[history.user[entries]], rates[history.user[entries]] = True, history.rated[entries]
-            everyone, raters = (
-                np.bincount(links[mask], minlength=len(own.places)) for mask in (likes[users], rates[users] & rated)
-            )
-            counts = discreetly(raters, everyone - raters) * nameable * (own.places != place)
+        entries, which = history.fans_of(places)
+        fans, fan = numbered(history.user[entries], history.shape[0])
+        # For everyone, and for raters alone: the winners by their fans, and those by the user's own places.
+        likes, went = np.zeros((2, len(places), fans + 1)), np.zeros((2, fans + 1, len(own.places)))
+        likes[:, which, fan[history.user[entries]]] = np.ones(len(entries)), history.rated[entries]
+        went[:, fan[users], links] = np.ones(len(users)), rated
+        everyone, raters = likes @ went
+        counts = discreetly(raters, everyone - raters) * nameable * (own.places != places[:, None])
+
+        def reason(counts: Floats) -> Reason | None:
             if not counts.any():
                 return None
             link = int((counts / np.sqrt(company.crowd)).argmax())
             name = (catalogue.names[own.places[link]] or catalogue.ids[own.places[link]])[:200]
-            return Reason(kind="taste", text=f"{people(counts[link])} who liked {name} liked it too")
+            return Reason(kind="taste", text=f"{people(int(counts[link]))} who liked {name} liked it too")
 
-        return [reason(place) for place in places]
+        return list(map(reason, counts))
 
     def predict(self, query: Query, places: Indices) -> Floats | None:
         return stars.predict(query, places)

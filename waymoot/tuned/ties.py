@@ -18,12 +18,14 @@ def second_hand(ties: csr_array, user: int | None, most: int = NEIGHBOURS) -> tu
     through = strength / np.sqrt(np.maximum(ties.indptr[first + 1] - ties.indptr[first], 1))
     weights = np.bincount(ties.indices[positions], through[which] * ties.data[positions], ties.shape[0]).astype(float)
     weights[first] = weights[user] = 0
-    users = np.flatnonzero(weights)
+    users = (weights > 0).nonzero()[0]
     top = best(users, weights[users], most)
     return users[top], weights[users[top]]
 
 
 def backed(query: Query, first_hand: Floats, *further: Floats) -> Indices:
     """The shortlist, from support at first hand and, at half the weight, from further off."""
-    first, *others = (support / support.max(initial=1e-12) for support in (first_hand, *further))
-    return shortlist(query, within_reach(query, first + sum(others) / 2))
+    overall = first_hand * (1 / first_hand.max(initial=1e-12))
+    for support in further:
+        overall += support * (0.5 / support.max(initial=1e-12))
+    return shortlist(query, within_reach(query, overall))

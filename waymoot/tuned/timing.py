@@ -39,8 +39,8 @@ class Timing:
         starts = np.ones(len(user), dtype=bool)
         starts[1:] = (np.diff(user) != 0) | (np.diff(time) > SAME_OUTING)
         outing = starts.cumsum() - 1
-        self.outings = csr_array((weight / np.sqrt(np.bincount(outing)[outing]), (outing, place)), (len(user), count))
-        self.outings_at = self.outings.T.tocsr()
+        shares = weight / np.sqrt(np.bincount(outing)[outing])
+        self.outings_at = csr_array((shares, (place, outing)), (count, int(starts.sum())))
 
         moved = np.flatnonzero(~starts & (np.diff(place, prepend=-1) != 0))
         origin, goal = place[moved - 1], place[moved]

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from ontology.recommendation import Reason
 from waymoot import reasons
-from waymoot.arrays import Floats, Indices
+from waymoot.arrays import Floats, Indices, times_rows
 from waymoot.evidence import Evidence, row
 from waymoot.history import liking
 from waymoot.proposer import Abstain, Query
@@ -43,7 +43,7 @@ class DeclaredTrust(Blend):
         if not len(trusted):
             raise Abstain("this user trusts nobody yet")
         further, weights = second_hand(evidence.trust, query.user)
-        direct, indirect = degrees @ liked[trusted], weights @ liked[further]
+        direct, indirect = times_rows(degrees, liked, trusted), times_rows(weights, liked, further)
         if not (direct.any() or indirect.any()):
             raise Abstain("the people this user trusts have liked nothing yet")
         places = backed(query, direct, indirect)
@@ -53,12 +53,9 @@ class DeclaredTrust(Blend):
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         further, _ = second_hand(query.evidence.trust, query.user, most=len(query.evidence.users))
 
-        def at_second_hand(place: int) -> Reason | None:
-            count = len(fans(query.evidence, further, place))
-            return (
-                Reason(kind="trust-chain", text=f"{people(count)} trusted by those you trust liked it")
-                if count
-                else None
-            )
+        def reason(direct: Reason | None, chain: list[str]) -> Reason | None:
+            if direct or not chain:
+                return direct
+            return Reason(kind="trust-chain", text=f"{people(len(chain))} trusted by those you trust liked it")
 
-        return [reasons.trusted_liked(query, place) or at_second_hand(place) for place in places]
+        return list(map(reason, reasons.trusted_liked(query, places), fans(query.evidence, further, places)))

@@ -21,6 +21,7 @@ from waymoot.clock import zone_at
 from waymoot.context import Context, Filling
 from waymoot.skills import HereAndNow
 from waymoot.store import accounts, recording
+from waymoot.store.database import Lingering
 from waymoot.store.receipts import fingerprint
 from waymoot.weather import Forecasts
 from xmpp.behaviour import report
@@ -38,6 +39,7 @@ class ContextAg(ProposerAgent):
         self.context = Context(self.store, Forecasts(settings.weather_url) if settings.online else None)
         self._lookouts = ThreadPoolExecutor(32)  # for each conversation, so that none waits for another's weather
         self.offer(Service(Ontology.RECOMMENDATION, Performative.QUERY_REF, Request, COORDINATOR, self.describe))
+        self.submit(self._scrub())
         request, log = Performative.REQUEST, self.write_log
         self.offer(Service(Ontology.RECORDS, request, Record, CLIENTS, self.record, vet_act, log, lengthy=True))
 
@@ -71,6 +73,7 @@ class ContextAg(ProposerAgent):
             talk, now = Conversation(self, Ontology.SOCIETY), [CatchUp(version=receipt.version)]
             await talk.ask(self.corag, Performative.REQUEST, now, CaughtUp, CATCH_UP_S, lengthy=True)
         await self.in_turn(self._erase_traces, user)
+        await self._scrub()
         return receipt
 
     def _erase_traces(self, user: str) -> None:
@@ -78,4 +81,11 @@ class ContextAg(ProposerAgent):
         self.log.erase(user)
         for account in accounts.listed(self.store, user=user):
             expel(self.home, self.store, account)
-        self.store.scrub()
+
+    async def _scrub(self) -> None:
+        """It outlasts a long read, such as a backup's; and at the start, it finishes what a kill cut short."""
+        for database in (self.log, self.store):
+            while True:
+                with suppress(Lingering):
+                    await asyncio.to_thread(database.scrub)
+                    break

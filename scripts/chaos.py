@@ -143,7 +143,7 @@ class Trial:
 
 def _words(process: psutil.Process) -> list[str]:
     with suppress(psutil.Error):
-        return process.cmdline()
+        return " ".join(process.cmdline()).split()
     return []
 
 

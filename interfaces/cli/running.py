@@ -70,8 +70,9 @@ def up(
     with Supervisor(main) as supervisor:
         supervisor.start("Prosody", "server")
         while not (stopping or home.server_file.exists()):
-            if not supervisor.children["Prosody"].process.is_alive():
+            if supervisor.children["Prosody"].process.exitcode not in (None, -signal.SIGKILL):
                 raise WaymootError("the server could not start, for the reason above")
+            supervisor.tend()
             time.sleep(TICK_S)
         if stopping:
             return

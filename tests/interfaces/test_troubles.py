@@ -15,6 +15,7 @@ from ontology.records import CheckIn
 from tests.support.data import load, write_tables
 from tests.support.processes import Society
 from waymoot.store import database
+from waymoot.store.backups import back_up
 from waymoot.store.database import Store
 from waymoot.store.recording import record
 
@@ -93,6 +94,14 @@ def test_a_full_disk_is_named_and_harms_nothing(small_disk, tmp_path):
     society.run("export", tmp_path / "out")
     assert (tmp_path / "out" / "places.csv").read_text().count("\n") == 2
     assert not (small_disk / "backup").exists()
+
+
+def test_a_backup_that_only_just_does_not_fit_fails_and_spares_the_last_one(small_disk, store):
+    load(store, places="id\n" + "\n".join(f"{n:050}" for n in range(9000)))
+    (file := small_disk / "backup").write_text("the last one")
+    with pytest.raises(WaymootError, match="disk is full"):
+        back_up(store, file, {})
+    assert file.read_text() == "the last one"
 
 
 WRITER = """

@@ -128,6 +128,20 @@ def test_every_format_gives_the_same(exported, clean, save):
     assert exported(save) == clean
 
 
+def test_a_workbook_reads_as_it_is_shown_and_a_formula_without_a_value_is_refused(tmp_path):
+    book, file = openpyxl.Workbook(), tmp_path / "places.xlsx"
+    for row in (["id", "private_to"], [7, "ana"], ["b"], ["c"]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.active["A2"].number_format = "000"
+    book.save(file)
+    assert read_files([file], print)["places"].to_numpy().tolist() == [["007", "ana"], ["b", "ana"], ["c", None]]
+    book.active["B4"] = "=B2"
+    book.save(file)
+    with pytest.raises(WaymootError, match="cell B4: its formula has no value"):
+        read_files([file], print)
+
+
 def geojson(tmp_path, *geometries, **members):
     features = [
         {"type": "Feature", "id": number, "geometry": geometry, "properties": {"categories": ["a", "b"]}}
@@ -166,6 +180,7 @@ def test_faulty_geojson_is_refused_by_its_feature(tmp_path, coordinates, members
         ("places.jsonl", '{"id": 1}\n{"id": ', "line 2: this is not JSON"),
         ("places.jsonl", '{"id": 1}\n[]', "line 2: it should be a JSON object"),
         ("places.jsonl", '{"id": 1}\n{"name": "x"}', "line 2, column id: it is blank"),
+        ("places.jsonl", '{"id": ["a", "b"]}', "line 1, column id: it should be one plain value"),
         ("places.json", '{"id": 1}', "a list of objects, or GeoJSON"),
     ],
 )

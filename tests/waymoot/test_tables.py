@@ -33,7 +33,7 @@ def read(tmp_path, table, text, notify=print, columns=None, scale=None):
         "time\tuser\tplace\trating\n4/25/2026 6:30 PM\t007\tNA\t4.5\n4/3/2026 9:05 AM\tzoé\tp 2\t1.0\n",
         "Ratings,,\n\nuser,place,rating,time,\n,,,,\n007,NA,4.5,25 Apr 2026 18:30,\n\nzoé,p 2,1,2026/04/03 09:05,\n",
         'user, place, rating, time\n007, NA, 4.5, "April 25, 2026 18:30"\nzoé, "p 2", 1, 2026-04-03T09:05\n',
-        "user place rating export\nuser,place,rating,time\n007,NA,4.5,2026-04-25T18:30\nuser,place,rating,time\n"
+        "user place rating export\nuser,place,rating,time\n007,NA,4.5,2026-04-25T18:30\n\ufeffuser,Place,rating,time\n"
         "zoé,p 2,1,2026-04-03T09:05",
         'user  place rating time \n007   NA    4.5    2026-04-25T18:30\n zoé "p 2" 1 "2026-04-03 09:05"\n',
         "sep=|\ruser|place|rating|time\r007|NA|4.5|2026-04-25T18:30\rzoé|p 2|1|2026-04-03T09:05\r",
@@ -43,7 +43,10 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, text):
     assert read(tmp_path, "ratings", text) == CLEAN
 
 
-@pytest.mark.parametrize("time", ["1777134600", "1777134600000", "2026-04-25T16:30Z", "25 Apr 2026 18:30 GMT+2"])
+@pytest.mark.parametrize(
+    "time",
+    ["1777134600", "1777134600000", "2026-04-25T16:30Z", "25 Apr 2026 18:30 GMT+2", "2026-04-25 18.30 UTC +02:00"],
+)
 def test_an_instant_may_be_spelled_in_several_ways(tmp_path, time):
     assert read(tmp_path, "checkins", f"user,place,time\na,b,{time}")[0]["time"] == datetime(
         2026, 4, 25, 16, 30, tzinfo=UTC
@@ -84,6 +87,9 @@ def test_blank_coordinates_are_unknown_and_zero_is_a_place(tmp_path):
         ("checkins", "user,place,time\na,b,2026-04-03 10:00 CST", "as an offset"),
         ("checkins", "user;place;count\na;b;1,000", "column count: '1,000': should be a whole number"),
         ("checkins", "user,place,model_labelled\na,b,colour", "should name context columns"),
+        ("checkins", "user,place,time\na,b,2026-04-03+02:00", "an offset but no time"),
+        ("checkins", "user,place\na,#N/A", "a spreadsheet's error"),
+        ("places", "id\na\nTotal: 1 rows", "line 3, column id: .*a total or a comment"),
         ("checkins", "user,place\n1.23457E+11,b", "column user: .*a spreadsheet has rounded"),
         ("checkins", "user place count\na b 1\na 2", "line 3: it has 2 of 3 cells"),
     ],
@@ -134,6 +140,9 @@ def test_columns_and_scale_load_a_foreign_file(tmp_path, text, columns):
     [
         ("1 2 3", {"columns": "user,friend"}, "line 1: it has 3 cells, but --columns names 2"),
         ("from,to\n1,2\n3,4", {"columns": "user,friend"}, "line 1: this looks like a header"),
+        ("user1,user2\n1,2\n3,4", {"columns": "user,friend"}, "looks like a header"),
+        ("source,target\nal,bo", {"columns": "user,friend"}, "looks like a header"),
+        ("user,friend\n1,2", {"scale": "0..1"}, "no file has a column of ratings"),
         ("1,2", {}, "name all: --columns user,friend"),
         ("user,friend\n1,2", {"columns": "since=-"}, "no file has a column since"),
         ("a,b\n1,2", {"columns": "user=a"}, "write the file's name first"),

@@ -28,6 +28,7 @@ def back_up(store: Store, file: Path, kept: Mapping[str, str]) -> None:
             secrets.create(target)
             for name, text in kept.items():
                 target.execute(insert(secrets).values(name=name, text=text))
+        copy.scrub()  # closing would move the write-ahead log into the file too, but says nothing if the disk is full
         copy.engine.dispose()
         copy.file.replace(file)
 

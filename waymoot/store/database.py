@@ -23,6 +23,10 @@ TROUBLES = {
 }
 
 
+class Lingering(WaymootError):
+    """Deleted rows are still in the write-ahead log."""
+
+
 class Damaged(WaymootError):
     def __init__(self, file: Path) -> None:
         super().__init__(
@@ -70,7 +74,7 @@ class Database:
         """Deleted rows are zeroed in the file, but their old pages linger in the write-ahead log until this."""
         with self._transaction("SELECT 1") as connection:
             if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                raise WaymootError(f"a long read holds old pages of {self.file}; try again")
+                raise Lingering(f"a long read holds old pages of {self.file}")
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:

@@ -111,7 +111,6 @@ class Log(Database):
         naming = select(messages.c.conversation).where(func.instr(messages.c.mentions, f"\n{user}\n") > 0)
         with self.writing() as connection:
             connection.execute(delete(messages).where(messages.c.conversation.in_(naming)))
-        self.scrub()
 
     def start_of_last(self, count: int) -> int:
         """The id after which the last `count` messages come."""

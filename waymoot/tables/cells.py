@@ -8,13 +8,14 @@ from ontology.vocabulary import VOCABULARY, Word
 
 MAX_COUNT = 10**9
 UNKNOWN = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
+ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
 FLAGS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 CONTEXT = {*VOCABULARY, "temperature"}
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 ROUNDED = r"\d([.,]\d+)?[Ee]\+\d\d"
 CELL_START = r"(?:^|(?<=[;\t\r\n]))"
 """Where a spreadsheet starts a cell, under whichever separator its country has."""
-FORMULA = rf"(?='*(?:(?!-\d+(\.\d+)?$) *[=+\-@]|{ROUNDED}$))"
+FORMULA = rf"(?='*(?:(?!-\d+(\.\d+)?$) *[=+\-@]|({ROUNDED}|{'|'.join(map(re.escape, sorted(ERRORS)))})$))"
 
 
 def shield(text: str) -> str:

@@ -30,6 +30,8 @@ def _each(read: Reader, **traits: Any) -> Column:
 def _id(cell: str) -> str:
     if re.fullmatch(cells.ROUNDED, cell):
         raise ValueError("is a long number that a spreadsheet has rounded; format the column as text, and save again")
+    if cell in cells.ERRORS:
+        raise ValueError("is a spreadsheet's error, not an id")
     return checked_id(cells.unshield(cell))
 
 

@@ -14,7 +14,7 @@ SCALE = re.compile(r"\s*(-?\d+(?:\.\d+)?)\s*(?:\.\.|to|[-:,; ])\s*(-?\d+(?:\.\d+
 
 
 def plain(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.strip().strip('"').casefold())
+    return re.sub(r"[\s-]+", "_", name.strip().strip('"\ufeff').casefold())
 
 
 def table_named(name: str) -> str | None:
@@ -39,7 +39,7 @@ class Hints:
             raise WaymootError(f"--as takes one of {', '.join(TABLES)}")
         try:
             "a".encode(encoding)
-        except LookupError:
+        except (LookupError, UnicodeError):
             raise WaymootError(f"--encoding: {encoding} is not known; try windows-1252 or mac-roman") from None
         pairs = [part.rpartition("=") for part in next(csv.reader([columns or ""], skipinitialspace=True), [])]
         if len({sign for _, sign, _ in pairs}) > 1:

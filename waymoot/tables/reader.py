@@ -20,6 +20,9 @@ from waymoot.tables.sheet import Sheet
 from waymoot.tables.sources import Notify, find_sources
 
 FAULTS_SHOWN = 10
+GARBLED = re.compile("Ã[\xa0-\xbf]|â€")
+HEADINGS = re.compile(r"(user|friend|place|poi|item|source|target|from|to|trust(s|er|or|ee))_?(id|\d|a|b)?$")
+FOOTER = re.compile(r"\s*(#(\s|$)|(grand )?total:)", re.IGNORECASE)
 WITH_A_POINT = re.compile(r"\d+\.0")
 Fault = tuple[int, str, str]
 """A row, a column and what is wrong there."""
@@ -31,16 +34,19 @@ def read_files(
     hints = hints or Hints()
     sources = find_sources(paths, hints.table, notify)
     frames: dict[str, list[pd.DataFrame]] = {}
-    unused = set(hints.renames)
+    unused, scaled = set(hints.renames), False
     for done, source in enumerate(sources, 1):
         sheet = source.read(hints)
         unused -= set(map(plain, sheet.header))
+        scaled |= any(name in sheet.columns for name in STARS)
         frames.setdefault(source.table, []).append(read_table(sheet, notify))
         progress(done / len(sources))
     if unused:
         raise WaymootError(f"--columns: no file has a column {min(unused)}")
     if len({frozenset(frame) for frame in frames.get("places", [])}) > 1:
         raise WaymootError("the files of places have different columns; import them one after the other")
+    if hints.scale and not scaled:
+        raise WaymootError("--scale: no file has a column of ratings or degrees; map one with --columns")
     if hints.scale and frames.keys() >= {"ratings", "trust"}:
         raise WaymootError("--scale would apply to both ratings and trust; import them one after the other")
     return {table: _joined(parts) for table, parts in frames.items()}
@@ -58,11 +64,15 @@ def read_table(sheet: Sheet, notify: Notify) -> pd.DataFrame:
             values[name] = _read_column(name, column, sheet.columns[name], faults)
         elif column.default is not None or name == "time":
             values[name] = [column.default] * len(sheet.lines)
+    first = next(iter(values))
+    if sheet.lines and FOOTER.match(last := sheet.columns[first][-1]):
+        faults.append((len(sheet.lines) - 1, first, f"{last[:60]!r}: this looks like a total or a comment; remove it"))
     if faults := faults or list(_half_positions(values)):
         shown = [sheet.fault(*fault) for fault in sorted(faults)[:FAULTS_SHOWN]]
         more = [f"and {len(faults) - len(shown)} more faults"] if len(faults) > len(shown) else []
         raise WaymootError("\n".join(shown + more))
     _report_odd_ids(sheet, notify)
+    _report_garbling(sheet, notify)
     _report_hours(sheet, values.get("opening_hours", []), notify)
     return _without_own_ties(sheet, pd.DataFrame(values, dtype=object), notify)
 
@@ -87,14 +97,14 @@ def _check_header(sheet: Sheet, notify: Notify) -> None:
 
 
 def _begins_with_a_header(sheet: Sheet) -> bool:
-    """No digit in the first row, above a column that has one in every other."""
-
-    def has_digit(text: str) -> bool:
-        return any(map(str.isdigit, text))
-
+    """Words in the first row above a column of numbers, or words that are usual in a header."""
     columns = sheet.columns.values()
-    numbered = len(sheet.lines) > 1 and any(all(map(has_digit, column[1:])) for column in columns)
-    return numbered and not any(has_digit(column[0]) for column in columns)
+    if len(sheet.lines) < 2 or any(cells.NUMBER.fullmatch(column[0]) for column in columns):
+        return False
+    usual = all(HEADINGS.match(plain(column[0])) for column in columns)
+    return usual or any(
+        all(map(cells.NUMBER.fullmatch, column[1:])) and not cells.is_unknown(column[0]) for column in columns
+    )
 
 
 def _read_column(name: str, column: Column, texts: list[str], faults: list[Fault]) -> list[Any]:
@@ -140,6 +150,13 @@ def _report_odd_ids(sheet: Sheet, notify: Notify) -> None:
             notify(
                 sheet.fault(row, name, f"ids are kept exactly, so {text!r} is not {other!r}. Such ids: {len(odd):,}")
             )
+
+
+def _report_garbling(sheet: Sheet, notify: Notify) -> None:
+    """`--encoding` holds for every file of a folder, though some may be UTF-8."""
+    for name, texts in sheet.columns.items() if sheet.origin.hints.encoding != "utf-8" else ():
+        if row := next((row for row, text in enumerate(texts, 1) if GARBLED.search(text)), None):
+            notify(sheet.fault(row - 1, name, f"{texts[row - 1][:60]!r} looks garbled; is this file UTF-8 after all?"))
 
 
 def _report_hours(sheet: Sheet, hours: list[str | None], notify: Notify) -> None:

@@ -12,8 +12,8 @@ from pydantic_core import from_json
 from ontology.errors import WaymootError
 from waymoot.geo import centre_of, on_globe
 from waymoot.tables.delimited import read_text
-from waymoot.tables.limits import MAX_ROWS
-from waymoot.tables.sheet import Origin, Sheet, as_text, wanted_of
+from waymoot.tables.limits import MAX_ROWS, check_size
+from waymoot.tables.sheet import Origin, Sheet, texts_of, wanted_of
 
 DEGREES = ("CRS84", "4326")
 
@@ -48,8 +48,11 @@ def read_parquet(file: Path, origin: Origin) -> Sheet:
             raise WaymootError(f"{file} has more than {MAX_ROWS:,} rows; split it, and import one part at a time")
         wanted = wanted_of(origin, keys)
         frame = scan.select(pl.selectors.by_name(wanted.values())).cast({pl.Float32: pl.String}).collect()
-        columns = {name: list(map(as_text, frame[key].to_list())) for name, key in wanted.items()}
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, UnicodeDecodeError) as error:
+        check_size(file, int(frame.estimated_size()))  # repeated text is still shared here, and no longer in a list
+        columns = {
+            name: texts_of(origin, name, range(1, count + 1), frame[key].to_list()) for name, key in wanted.items()
+        }
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError, OverflowError) as error:
         raise WaymootError(f"{file} is no readable Parquet file: {error}") from None
     return Sheet(origin, None, keys, range(1, count + 1), columns)
 
@@ -65,9 +68,9 @@ def _parsed(origin: Origin, number: int | None, text: str) -> Any:
 def _place(origin: Origin, number: int, feature: Any) -> dict[str, Any]:
     """Longitude comes first. A line or an area stands at the middle of its corners."""
     try:
-        own = dict(feature.get("properties") or {})
+        own = {**(feature.get("properties") or {})}
         corners = np.array(list(_corners(feature.get("geometry"))), dtype=float).reshape(-1, 2)
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
         raise WaymootError(origin.fault(number, None, "this is no GeoJSON feature")) from None
     names = dict(zip(origin.hints.names(list(own)), own, strict=True))
     if feature.get("id") is not None and "id" not in names:
@@ -83,7 +86,7 @@ def _place(origin: Origin, number: int, feature: Any) -> dict[str, Any]:
 
 def _corners(shape: Any) -> Iterator[list[float]]:
     if isinstance(shape, dict):
-        yield from _corners(shape.get("geometries") or shape["coordinates"])
+        yield from _corners(shape["geometries" if "geometries" in shape else "coordinates"])
     elif isinstance(shape, list) and shape and not isinstance(shape[0], list | dict):
         yield [shape[0], shape[1]]
     elif isinstance(shape, list):

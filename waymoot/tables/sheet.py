@@ -1,16 +1,18 @@
 """A table of any format as columns of text under our names, with the number of each row for the sake of errors."""
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, Self, TypeVar
 
 from ontology.errors import WaymootError
 from waymoot.tables.columns import TABLES
-from waymoot.tables.hints import SKIP, Hints
+from waymoot.tables.hints import SKIP, Hints, plain
 
 T = TypeVar("T")
 HEADER_WITHIN = 20
+SPELLINGS: tuple[Callable[[str], str], ...] = (str, str.upper, str.title, "\ufeff{}".format)
+"""Of a header that comes again where files were joined."""
 Row = tuple[int, list[str]]
 
 
@@ -63,15 +65,21 @@ class Sheet:
         """Empty rows are skipped, and so is the header where it comes again. Without one, `header` is empty."""
         names = origin.hints.order or origin.hints.names(header)
         wanted = _wanted(origin, header_line, names)
-        nameless = "" in names
-        heading, lines, kept = header or names, [], []
+        nameless, width, positions = "" in names, len(names), list(wanted.values())
+        pick, heading = itemgetter(*positions, positions[0]), [plain((header or names)[at]) for at in positions]
+        firsts = {spelled(text) for text in (heading[0], (header or names)[positions[0]]) for spelled in SPELLINGS}
+        lines, kept = [], []
         for number, cells in rows:
-            if len(cells) != len(names) or nameless:
-                cells = _fitted(origin, number, cells, names)
-            if cells != heading and "".join(cells).strip():
+            if len(cells) != width or nameless:
+                cells = _fitted(origin, number, cells, names, max(positions) + 1)
+            row = pick(cells)
+            if row[0] in firsts and list(map(plain, row[:-1])) == heading:
+                continue
+            if row[0].strip() or "".join(cells).strip():
                 lines.append(number)
-                kept.append(cells)
-        return cls(origin, header_line, header, lines, {name: [row[at] for row in kept] for name, at in wanted.items()})
+                kept.append(row)
+        columns = {name: list(map(itemgetter(at), kept)) for at, name in enumerate(wanted)}
+        return cls(origin, header_line, header, lines, columns)
 
     @classmethod
     def of_records(cls, origin: Origin, records: Mapping[int, Any]) -> Self:
@@ -80,7 +88,8 @@ class Sheet:
             raise WaymootError(origin.fault(number, None, "it should be a JSON object"))
         keys = list(dict.fromkeys(key for record in records.values() for key in record)) or origin.lacking([])
         wanted = wanted_of(origin, keys)
-        columns = {name: [as_text(record.get(key)) for record in records.values()] for name, key in wanted.items()}
+        values = {name: [record.get(key) for record in records.values()] for name, key in wanted.items()}
+        columns = {name: texts_of(origin, name, list(records), column) for name, column in values.items()}
         return cls(origin, None, keys, list(records), columns)
 
     def fault(self, row: int | None, column: str, what: str) -> str:
@@ -99,6 +108,14 @@ def wanted_of(origin: Origin, keys: list[str]) -> dict[str, str]:
     return {name: keys[at] for name, at in _wanted(origin, None, origin.hints.names(keys)).items()}
 
 
+def texts_of(origin: Origin, name: str, numbers: Iterable[int], values: list[Any]) -> list[str]:
+    for number, value in zip(numbers, values, strict=True):
+        parts = value if isinstance(value, list) and name in ("categories", "model_labelled") else [value]
+        if any(isinstance(part, list | dict) for part in parts):
+            raise WaymootError(origin.fault(number, name, "it should be one plain value, not an object or a list"))
+    return list(map(as_text, values))
+
+
 def as_text(value: Any) -> str:
     """A typed cell as someone would write it, so that all formats are read by the same rules."""
     if isinstance(value, str):
@@ -109,8 +126,6 @@ def as_text(value: Any) -> str:
         return str(int(value))
     if isinstance(value, list):
         return ";".join(map(as_text, value))
-    if isinstance(value, dict):
-        return json.dumps(value, default=str)
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
@@ -123,10 +138,10 @@ def _wanted(origin: Origin, header_line: int | None, names: list[str]) -> dict[s
     return {name: names.index(name) for name in ours}
 
 
-def _fitted(origin: Origin, number: int, cells: list[str], names: list[str]) -> list[str]:
+def _fitted(origin: Origin, number: int, cells: list[str], names: list[str], needed: int) -> list[str]:
     """A short row ends in blanks. A cell under no column's name is a fault, as it would be lost."""
     for position, cell in enumerate(cells):
         if cell.strip() and not (position < len(names) and names[position]):
             advice = "name it or skip it in --columns" if origin.hints.order else "does a cell need quotes?"
             raise WaymootError(origin.fault(number, position + 1, f"it has no name; {advice}"))
-    return (cells + [""] * len(names))[: len(names)]
+    return cells + [""] * (needed - len(cells))

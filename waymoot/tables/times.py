@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from itertools import filterfalse
 
 from dateutil import parser
 
@@ -12,21 +13,32 @@ from ontology.fields import checked_time
 YEAR_LAST = re.compile(r"(?<![\d:])(\d{1,2})[./ -] ?(\d{1,2})[./ -] ?\d{4}(?!\d)")
 UNIX = re.compile(r"(\d{9,10}(\.\d+)?)|(\d{12,13})")
 COMPACT = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d([0-5]\d)?")
+USUAL = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.+Z-]+")
+DATE_WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d ?[+-][\d:]+")
+DOTTED_TIME = re.compile(r"(?<=\d[T ])\d\d?\.\d\d(\.\d\d)?(?![\d.])")
 ADVICE = "write it as 2026-07-04 18:30"
 
 
 def time_reader(column: Iterable[str]) -> Callable[[str], datetime]:
     """A reader for one column, in which a date such as 25/04/2026 settles the order of day and month for all."""
-    leading = [(int(match[1]), int(match[2])) for match in map(YEAR_LAST.search, column) if match]
+    leading = [
+        (int(match[1]), int(match[2])) for match in map(YEAR_LAST.search, filterfalse(USUAL.match, column)) if match
+    ]
     day_first, month_first = any(a > 12 for a, _ in leading), any(b > 12 for _, b in leading)
 
     def read(cell: str) -> datetime:
         cell = cell.strip()
+        if USUAL.fullmatch(cell):
+            with suppress(ValueError):
+                return checked_time(datetime.fromisoformat(cell))
         if COMPACT.fullmatch(cell):
             raise ValueError(f"could be Unix time, or a date without separators; {ADVICE}")
         if unix := UNIX.fullmatch(cell):
             return checked_time(datetime.fromtimestamp(float(cell) / (1000 if unix[3] else 1), UTC))
         moment = None
+        if DATE_WITH_OFFSET.fullmatch(cell):
+            raise ValueError(f"has an offset but no time; {ADVICE}+01:00")
+        cell = DOTTED_TIME.sub(lambda time: time[0].replace(".", ":"), cell)
         with suppress(ValueError):
             moment = datetime.fromisoformat(cell)
         numeric = YEAR_LAST.search(cell)
@@ -41,7 +53,7 @@ def time_reader(column: Iterable[str]) -> Callable[[str], datetime]:
 
 def _spelled_out(cell: str, day_first: bool) -> datetime:
     """dateutil fills in what is missing from a default, so two defaults show whether anything was."""
-    cell = re.sub(r"(GMT|UTC)(?=[+-]\d)", "", cell)  # dateutil reads GMT+2 the POSIX way, as two hours behind
+    cell = re.sub(r"(GMT|UTC)\s*(?=[+-]\d)", "", cell)  # dateutil reads GMT+2 the POSIX way, as two hours behind
     defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
     try:
         one, other = (parser.parse(cell, default=day, dayfirst=day_first, tzinfos=_offset) for day in defaults)

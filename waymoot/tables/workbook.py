@@ -1,5 +1,6 @@
-"""Excel workbooks."""
+"""Excel workbooks, read as they are shown."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -9,10 +10,15 @@ from typing import Any
 from zipfile import ZipFile
 
 import openpyxl
+from openpyxl.utils import range_boundaries
 
 from ontology.errors import WaymootError
 from waymoot.tables.limits import check_size
-from waymoot.tables.sheet import HEADER_WITHIN, Origin, Sheet, as_text
+from waymoot.tables.sheet import HEADER_WITHIN, Origin, Row, Sheet, as_text
+
+# openpyxl tells of these two only if it holds the whole workbook in memory, at a hundred times its size.
+MERGED = re.compile(rb'mergeCell ref="(\w+:\w+)"')
+NEVER_WORKED_OUT = re.compile(rb'<c r="(\w+)"(?![^>]* t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
 
 
 def sheet_names(file: Path) -> list[str]:
@@ -21,15 +27,42 @@ def sheet_names(file: Path) -> list[str]:
 
 
 def read_worksheet(file: Path, name: str, origin: Origin) -> Sheet:
-    """A formula counts as the value that was saved with it."""
     with _opened(file) as book:
-        book[name].reset_dimensions()  # some programs state them wrongly, and rows would be lost
-        rows = ((number, list(map(as_text, row))) for number, row in enumerate(book[name].values, 1))
+        rows = _rows(book[name], origin)
         if origin.hints.order:
             return Sheet.of_rows(origin, None, [], rows)
         top = list(islice(rows, HEADER_WITHIN))
         number, header, _ = origin.find_header((number, cells, None) for number, cells in top)
         return Sheet.of_rows(origin, number, header, chain(top[number:], rows))
+
+
+def _rows(sheet: Any, origin: Origin) -> Iterator[Row]:
+    """A formula counts as its saved value, and a cell that is merged over several rows counts in each."""
+    with sheet._get_source() as source:
+        xml = source.read()
+    if formula := NEVER_WORKED_OUT.search(xml):
+        raise WaymootError(
+            f"{origin.name}, cell {formula[1].decode()}: its formula has no value; open and save the workbook"
+        )
+    merged: dict[int, list[tuple[int, int]]] = {}
+    for left, top, _, bottom in (range_boundaries(span.decode()) for span in MERGED.findall(xml)):
+        merged.setdefault(top, []).append((left - 1, bottom))
+    sheet.reset_dimensions()  # some programs state them wrongly, and rows would be lost
+    carried: dict[int, tuple[str, int]] = {}
+    for number, row in enumerate(sheet.rows, 1):
+        cells = list(map(_shown, row))
+        carried = {column: (text, bottom) for column, (text, bottom) in carried.items() if bottom >= number}
+        for column, (text, _) in carried.items():
+            cells += [""] * (column + 1 - len(cells))
+            cells[column] = text
+        carried |= {column: (cells[column], bottom) for column, bottom in merged.get(number, ()) if column < len(cells)}
+        yield number, cells
+
+
+def _shown(cell: Any) -> str:
+    """The number 7 under the format 000 is the id 007."""
+    padded = type(cell.value) is int and re.fullmatch("0+", cell.number_format)
+    return as_text(cell.value).zfill(len(cell.number_format) if padded else 0)
 
 
 @contextmanager

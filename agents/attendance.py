@@ -8,7 +8,6 @@ from typing import TypeVar
 from agents.member import Member
 from behaviours.conversation import Conversation
 from behaviours.presence import Roster, Sighting
-from ontology.accounts import Role
 from ontology.acl import Performative
 from ontology.content import Content, Problem, Refusal
 from ontology.errors import NoReply
@@ -28,7 +27,7 @@ class Attendance:
 
     async def proposers(self) -> dict[str, Sighting | None]:
         """By name, everyone who is here or has been before; None for the missing."""
-        enrolled = {account.name: account for account in accounts.listed(self.store, role=Role.PROPOSER)}
+        enrolled = {account.name: account for account in accounts.proposers(self.store)}
         await self.roster.settle([account.jid for account in enrolled.values() if account.expected])
         present = self.roster.present()
         proposers = {}

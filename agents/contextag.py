@@ -44,6 +44,8 @@ class ContextAg(ProposerAgent):
         self.offer(Service(Ontology.RECORDS, request, Record, CLIENTS, self.record, vet_act, log, lengthy=True))
 
     async def describe(self, _talk: Conversation, _sender: Account, requests: list[Request]) -> list[Briefing]:
+        if self.context.forecasts is None:
+            return self.context.brief(requests)
         return await asyncio.wrap_future(self._lookouts.submit(self.context.brief, requests))
 
     async def record(self, talk: Conversation, sender: Account, records: list[Record]) -> list[Receipt | Problem]:

@@ -2,8 +2,10 @@
 
 import asyncio
 import os
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import repeat
+from typing import Any, TypeVar
 
 from agents.attendance import Attendance
 from agents.member import Member
@@ -20,10 +22,13 @@ from ontology.recommendation import Answer, Request
 from ontology.society import CATCH_UP_S, CatchUp, CaughtUp, Roll, RollCall, Site, Standing, Tune
 from waymoot.access import vet_request
 from waymoot.election import Election
+from waymoot.evidence import Evidence
 from waymoot.home import Home
 from waymoot.situation import stated
 from waymoot.store import accounts, generations
 from xmpp.behaviour import Routine
+
+T = TypeVar("T")
 
 
 def ballots_due(requests: int) -> float:
@@ -36,7 +41,7 @@ class CorAg(Member):
         super().__init__(home, CORAG)
 
     async def setup(self) -> None:
-        await asyncio.to_thread(self.read_store)
+        await super().setup()
         self.attendance = Attendance(self)
         self.tuner = Tuner(self, self.attendance)
         request, log, operator = Performative.REQUEST, self.write_log, Role.OPERATOR
@@ -60,11 +65,11 @@ class CorAg(Member):
         calls = await self.situate(talk, requests, present.get(CONTEXTAG), seconds / 2)
         invitations = [{name: call for name in present if call.request.invites(name)} for call in calls]
         bids, evidence = await asyncio.gather(
-            net.call(invitations, Ballot, seconds), asyncio.to_thread(self.mirror.at, calls[-1].version)
+            net.call(invitations, Ballot, seconds), self.evidence_at(calls[-1].version)
         )
         model = self.model(calls[-1].generation)
-        elections = await asyncio.to_thread(
-            list, (Election(evidence, call, proposers, cast, model) for call, cast in zip(calls, bids, strict=True))
+        elections = await self.for_each(
+            lambda call, cast: Election(evidence, call, proposers, cast, model), calls, bids
         )
         reasons, stars = await asyncio.gather(
             net.award([election.verdicts() for election in elections], Explanation, seconds / 2),
@@ -73,7 +78,16 @@ class CorAg(Member):
 
         self.attendance.note_lateness(talk)
         talk.minutes = [election.poll() for election in elections]
-        return await asyncio.to_thread(list, map(Election.answer, elections, repeat(talk.id), reasons, stars))
+        return await self.for_each(Election.answer, elections, repeat(talk.id), reasons, stars)
+
+    async def evidence_at(self, version: int) -> Evidence:
+        is_current = (self.mirror.version or 0) >= version
+        return self.mirror.at(version) if is_current else await self.think(self.mirror.at, version)
+
+    async def for_each(self, work: Callable[..., T], items: Sequence[Any], *more: Iterable[Any]) -> list[T]:
+        """A lone request is quicker done here than handed to a thread."""
+        done = map(work, items, *more)
+        return list(done) if len(items) == 1 else await self.think(list, done)
 
     async def rate(
         self, talk: Conversation, elections: list[Election], ratag: str | None, seconds: float
@@ -108,7 +122,7 @@ class CorAg(Member):
     def vet(self, client: Account, request: Request) -> Problem | None:
         if (problem := vet_request(client, request)) or not request.voters:
             return problem
-        names = [account.name for account in accounts.listed(self.store, role=Role.PROPOSER)]
+        names = [account.name for account in accounts.proposers(self.store)]
         if {voter.lower() for voter in request.voters} <= {name.lower() for name in names}:
             return None
         return Problem(error=f"voters: each should be one of {', '.join(names)}", cause="invalid")
@@ -122,7 +136,7 @@ class CorAg(Member):
         now = CatchUp(version=self.store.version())
         present = filter(None, (await self.attendance.proposers()).values())
         await asyncio.gather(
-            asyncio.to_thread(self.read_store),
+            self.think(self.read_store),
             self.recommending.drain(),
             *(self.attendance.request(talk, proposer, now, CaughtUp, CATCH_UP_S) for proposer in present),
         )

@@ -9,6 +9,7 @@ from agents.login import login_as
 from behaviours.conversation import Conversation
 from behaviours.responder import Responder, Service
 from ontology.accounts import CORAG, PERSONS_BYTES, Account, Role, jid_of
+from ontology.acl import bare
 from ontology.errors import WaymootError
 from waymoot.evidence import Evidence
 from waymoot.home import Home
@@ -18,6 +19,7 @@ from waymoot.store.database import Store
 from waymoot.store.log import Log
 from waymoot.store.mirror import Mirror
 from xmpp.agent import AclAgent
+from xmpp.behaviour import Routine
 from xmpp.stanzas import PART_BYTES
 
 T = TypeVar("T")
@@ -38,10 +40,11 @@ class Member(AclAgent):
             )
         self.account = account
         self._loaded: tuple[int, Model] = (0, {})
-        self._scribe = ThreadPoolExecutor(1)
+        self._thinker, self._scribe = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._version = 0
 
     def account_of(self, jid: str) -> Account | None:
-        return accounts.find(self.store, jid)
+        return accounts.find(self.store, bare(jid))
 
     def admits(self, sender: str) -> bool:
         return self.account_of(sender) is not None
@@ -50,11 +53,25 @@ class Member(AclAgent):
         account = self.account_of(sender)
         return PERSONS_BYTES // PART_BYTES if account and account.role == Role.PERSON else super().allowance(sender)
 
+    async def setup(self) -> None:
+        await self.think(self.read_store)
+        self.add_behaviour(Routine(0.5, self._keep_up))
+
     def read_store(self) -> Evidence:
-        """With the opening hours, which would take a large catalogue's first request past its deadline."""
+        """Catch up, and derive what the next request would otherwise wait for."""
         evidence = self.mirror.latest()
-        _ = evidence.places.hours
+        _ = evidence.places.hours, evidence.offered, evidence.visits, evidence.friends, evidence.trust
         return evidence
+
+    async def _keep_up(self) -> None:
+        """Once the writes have paused."""
+        before, self._version = self._version, self.store.version()
+        if before == self._version != self.mirror.version:
+            await self.think(self.read_store)
+
+    async def think(self, work: Callable[..., T], *arguments: object) -> T:
+        """Off the event loop, and one thing at a time, so that a skill need not be thread-safe."""
+        return await asyncio.wrap_future(self._thinker.submit(work, *arguments))
 
     def model(self, generation: int) -> Model:
         """This agent's model in that generation or a later one."""

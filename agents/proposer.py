@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 from subprocess import PIPE
 from typing import Any, ClassVar
@@ -18,8 +17,10 @@ from ontology.errors import WaymootError
 from ontology.negotiation import Award, Call, Explanation
 from ontology.society import CatchUp, CaughtUp, Learn, Learned
 from waymoot import learning
+from waymoot.evidence import Evidence
 from waymoot.home import Home
 from waymoot.proposer import Proposer, Query, cast_ballot, give_reasons
+from waymoot.store import generations
 from xmpp.behaviour import report
 
 COORDINATOR = {Role.COORDINATOR}
@@ -33,7 +34,6 @@ class ProposerAgent(Member):
         if self.account.role != Role.PROPOSER:
             raise WaymootError(f"the account {self.account.name} has the role {self.account.role}, not proposer")
         self.proposer = self.skill(home.settings)
-        self._thinker = ThreadPoolExecutor(1)  # off the event loop, yet a proposer need not be thread-safe
 
     @staticmethod
     def around(skill: type[Proposer]) -> "type[ProposerAgent]":
@@ -41,7 +41,7 @@ class ProposerAgent(Member):
         return type(skill.__name__, (ProposerAgent,), {"skill": skill})
 
     async def setup(self) -> None:
-        await asyncio.to_thread(self.read_store)
+        await super().setup()
         for ontology, performative, kind, decide in (
             (Ontology.RECOMMENDATION, Performative.CFP, Call, self.each(self._propose)),
             (Ontology.RECOMMENDATION, Performative.ACCEPT_PROPOSAL, Award | Refusal, self.each(self._explain)),
@@ -50,6 +50,11 @@ class ProposerAgent(Member):
         ):
             self.offer(Service(ontology, performative, kind, COORDINATOR, decide))
         self.add_behaviour(Announce(self.corag))
+
+    def read_store(self) -> Evidence:
+        evidence = super().read_store()
+        self.proposer.warm(evidence, self.model(generations.current(self.store).number))
+        return evidence
 
     def _propose(self, call: Call) -> Content:
         return cast_ballot(self.proposer, self.query(call))
@@ -87,7 +92,7 @@ class ProposerAgent(Member):
 
         async def decide_all(talk: Conversation, _sender: Account, items: list[Content]) -> list[Content]:
             outcomes = map(safely, items, repeat(talk.transcript[0].message))
-            return await asyncio.wrap_future(self._thinker.submit(list, outcomes))
+            return await self.think(list, outcomes)
 
         return decide_all
 

@@ -1,7 +1,8 @@
 """The store at one version, as sparse matrices: all that a proposer reads."""
 
+from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self, TypeVar
@@ -31,6 +32,26 @@ class Touched:
     places: set[str]
 
 
+@dataclass(frozen=True)
+class Patch:
+    """From one version to the next."""
+
+    stale: Mask
+    """The users, by their old numbers, whose rows are replaced."""
+    users: Indices
+    places: Indices
+    """For each old number, the new."""
+    fresh: "Evidence"
+    """Just the rows that replace them."""
+
+
+class Patchable(ABC):
+    """Something derived that follows a write more cheaply than it is made afresh."""
+
+    @abstractmethod
+    def patched(self, evidence: "Evidence", patch: Patch) -> Self: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """It never changes, so whatever is derived from it may be cached. Users, like places, are numbered in id order."""
@@ -44,29 +65,41 @@ class Evidence:
 
     @classmethod
     def of(cls, tables: Tables, version: int = 0) -> Self:
-        users = _users_in(tables, ())
+        users = pd.Index(sorted(_users_in(tables)), dtype=object)
         places = Catalogue(tables["places"], _places_in(tables))
         return cls(version, users, places, {name: _numbered(name, tables, users, places) for name in USER_COLUMNS})
 
     def patched(self, touched: Touched, theirs: Tables, version: int) -> "Evidence":
         """Replace some places, and the rows of some users, with `theirs`, read again."""
-        users, places = _users_in(theirs, self.users), self.places
-        renumbered = users.get_indexer(self.users)
-        stale = self.users.get_indexer(pd.Index(list(touched.users)))
+        named = {user for user in _users_in(theirs) if self.user(user) is None}
+        users, places = self.users, self.places
+        renumbered, moved = np.arange(len(users), dtype=np.int32), np.arange(len(places), dtype=np.int32)
+        if named:
+            seats = self.user_ids.searchsorted(np.array(sorted(named), dtype=object))
+            users = pd.Index(np.insert(self.user_ids, seats, sorted(named)), dtype=object)
+            renumbered += seats.searchsorted(renumbered, side="right")
         if touched.places:
-            old = self.places.table
-            kept = old[self.places.listed & ~old["id"].isin(touched.places)]
-            mentioned = {*self.places.named(np.flatnonzero(self.visitors)).tolist(), *_places_in(theirs)}
+            kept = places.table[places.listed & ~places.table["id"].isin(touched.places)]
+            mentioned = {*places.named(np.flatnonzero(self.visitors)).tolist(), *_places_in(theirs)}
             places = Catalogue(pd.concat([kept, theirs["places"]]), mentioned)
-            moved = pd.Index(places.ids).get_indexer(pd.Index(self.places.ids))
-        rows = {}
+            moved = np.array([places.index.get(place, -1) for place in self.places.ids], dtype=np.int32)
+        stale = np.zeros(len(self.users), dtype=bool)
+        stale[[index for index in map(self.user, touched.users) if index is not None]] = True
+        rows, fresh = {}, {name: _numbered(name, theirs, users, places) for name in USER_COLUMNS}
         for name, columns in USER_COLUMNS.items():
-            kept = self.rows[name][~self.rows[name]["user"].isin(stale)]
-            kept = kept.assign(**{column: renumbered[kept[column].to_numpy()] for column in columns})
-            if touched.places and "place" in kept:
-                kept = kept.assign(place=moved[kept["place"].to_numpy()])
-            rows[name] = pd.concat([kept, _numbered(name, theirs, users, places)], ignore_index=True)
-        return Evidence(version, users, places, rows)
+            kept = self.rows[name]
+            if (gone := stale[kept["user"].to_numpy()]).any():
+                kept = kept[~gone]
+            numbers = {column: renumbered[kept[column].to_numpy()] for column in columns if named}
+            numbers |= {"place": moved[kept["place"].to_numpy()]} if touched.places and "place" in kept else {}
+            rows[name] = pd.concat([kept.assign(**numbers), fresh[name]], ignore_index=True)
+        evidence = Evidence(version, users, places, rows)
+        patch = Patch(stale, renumbered, moved, Evidence(version, users, places, fresh))
+        evidence._derived.update({make: old.patched(evidence, patch) for make, old in self._patchable().items()})
+        return evidence
+
+    def _patchable(self) -> dict[Any, Any]:
+        return {make: old for make, old in self._derived.copy().items() if isinstance(old, Patchable)}
 
     def derive(self, make: "Callable[[Evidence], T]") -> T:
         """`make(evidence)`, worked out once for this version."""
@@ -131,16 +164,17 @@ class Evidence:
         return listed if (listed & ~self.places.private).any() else listed | (self.visitors > 0)
 
     def _by_place(self, rows: pd.DataFrame, value: str) -> csr_array:
-        cells = rows[value].to_numpy(dtype=float), (rows["user"], rows["place"])
+        cells = rows[value].to_numpy(dtype=float), (rows["user"].to_numpy(), rows["place"].to_numpy())
         return csr_array(cells, shape=(len(self.users), len(self.places)))
 
     def _by_user(self, rows: pd.DataFrame, other: str, values: Floats) -> csr_array:
         return csr_array((values, (rows["user"], rows[other])), shape=(len(self.users), len(self.users)))
 
 
-def _users_in(tables: Tables, known: Collection[str]) -> pd.Index:
-    named = (tables[name][column].unique() for name, columns in USER_COLUMNS.items() for column in columns)
-    return pd.Index(sorted(set(known).union(*named)), dtype=object)
+def _users_in(tables: Tables) -> set[str]:
+    return {
+        user for name, columns in USER_COLUMNS.items() for column in columns for user in tables[name][column].unique()
+    }
 
 
 def _places_in(tables: Tables) -> set[str]:
@@ -148,8 +182,13 @@ def _places_in(tables: Tables) -> set[str]:
 
 
 def _numbered(name: str, tables: Tables, users: pd.Index, places: Catalogue) -> pd.DataFrame:
-    table = tables[name]
-    numbers = {column: users.get_indexer(pd.Index(table[column])) for column in USER_COLUMNS[name]}
-    if "place" in table:
-        numbers["place"] = np.array([places.index[place] for place in table["place"].to_numpy()], dtype=int)
-    return table.assign(**numbers)
+    """In the order of users and places, from which a matrix is made without sorting."""
+    table, numbers = tables[name], {}
+    for column in (*USER_COLUMNS[name], "place"):
+        if column in table:
+            codes, ids = pd.factorize(table[column].to_numpy())
+            found = [places.index[id_] for id_ in ids] if column == "place" else users.to_numpy().searchsorted(ids)
+            numbers[column] = np.array(found, dtype=np.int32)[codes]
+    first, second = numbers.values()
+    order = np.argsort(first.astype(np.int64) << 32 | second, kind="stable")
+    return table.assign(**numbers).iloc[order].reset_index(drop=True)

@@ -1,13 +1,17 @@
 """Where each user has been, in order, and how they liked it: ratings and check-ins as one."""
 
+from dataclasses import replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
-from waymoot.arrays import Floats, Indices, spans
+from waymoot.arrays import Floats, Indices, Mask, among, spans
 from waymoot.chronology import events
-from waymoot.evidence import Evidence
+from waymoot.evidence import Evidence, Patch, Patchable
 
 LIKED = 3.5
 DISLIKED = 2.5
@@ -18,29 +22,79 @@ def liking(stars: Floats) -> Floats:
     return np.clip((stars - DISLIKED) / (LIKED - DISLIKED), 0, 1)
 
 
-class History:
-    """One entry for each user and place: by user, and then in the order of first visits. Use `evidence.derive`."""
+class Entries(NamedTuple):
+    user: Indices
+    place: Indices
+    visits: Floats
+    stars: Floats
+    dated: Mask
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.shape = len(evidence.users), len(evidence.places)
-        self.events = events(evidence)
-        keys = self.events["user"].to_numpy(np.int64) * self.shape[1] + self.events["place"].to_numpy()
+    @classmethod
+    def of(cls, happened: pd.DataFrame, places: int) -> "Entries":
+        """From events, oldest first."""
+        keys = happened["user"].to_numpy(np.int64) * places + happened["place"].to_numpy()
         pairs, first, pair = np.unique(keys, return_index=True, return_inverse=True)
-        timed = np.flatnonzero(self.events["time"].notna())
+        timed = np.flatnonzero(happened["time"].notna())
         dated, first_dated = np.unique(pair[timed], return_index=True)
         first[dated] = timed[first_dated]  # a rating without a time does not make yesterday's visit the oldest
-        order = np.lexsort((first, pairs // max(self.shape[1], 1)))
-        self.entry_of_event: Indices = np.argsort(order)[pair]
-        self.user, self.place = np.divmod(pairs[order], max(self.shape[1], 1))
+        user, place = np.divmod(pairs, max(places, 1))
+        given, stars = happened["rating"].to_numpy(dtype=float), np.full(len(pairs), np.nan)
+        stars[pair[~np.isnan(given)]] = given[~np.isnan(given)]
+        visits = np.bincount(pair, happened["count"], len(pairs)).astype(float)
+        return cls(user, place, visits, stars, among(np.arange(len(pairs)), dated, len(pairs))).at(
+            np.lexsort((first, user))
+        )
+
+    def at(self, chosen: Any) -> "Entries":
+        return Entries._make(column[chosen] for column in self)
+
+
+class History(Patchable):
+    """One entry for each user and place: by user, and then in the order of first visits. Use `evidence.derive`."""
+
+    def __init__(self, evidence: Evidence, entries: Entries | None = None) -> None:
+        self._evidence = replace(evidence)  # a twin, as a cycle would keep old versions in memory
+        self.shape = len(evidence.users), len(evidence.places)
+        self._entries = entries or Entries.of(events(evidence), self.shape[1])
+        self.user, self.place, self.visits, self.stars, _ = self._entries
         self.indptr: Indices = np.searchsorted(self.user, np.arange(self.shape[0] + 1))
-        self.first_event: Indices = first[order]
-        self.visits: Floats = np.bincount(self.entry_of_event, self.events["count"], len(pairs)).astype(float)
-        stars = self.events["rating"].to_numpy(dtype=float)
-        self.stars: Floats = np.full(len(pairs), np.nan)
-        self.stars[self.entry_of_event[~np.isnan(stars)]] = stars[~np.isnan(stars)]
         self.rated = ~np.isnan(self.stars)
         self.liking: Floats = np.where(self.rated, liking(self.stars), 1)
         """A bare check-in counts as liking."""
+
+    def patched(self, evidence: Evidence, patch: Patch) -> "History":
+        """Entries without a date keep their order, which may have come from the whole file."""
+        old = self._entries._replace(
+            user=patch.users[self.user].astype(int), place=patch.places[self.place].astype(int)
+        )
+        stale, fresh = patch.stale[self.user], Entries.of(events(patch.fresh), len(evidence.places))
+        was = {pair: rank for rank, pair in enumerate(zip(old.user[stale], old.place[stale], strict=True))}
+        ranks = [
+            len(was) if dated else was.get((user, place), -1) for user, place, *_, dated in zip(*fresh, strict=True)
+        ]
+        fresh, kept = fresh.at(np.lexsort((np.array(ranks), fresh.user))), old.at(~stale)
+        seats = kept.user.searchsorted(fresh.user)
+        return History(evidence, Entries._make(np.insert(a, seats, b) for a, b in zip(kept, fresh, strict=True)))
+
+    def entries_of(self, rows: pd.DataFrame) -> Indices:
+        """The entry of each of some ratings or check-ins."""
+        if rows.empty:
+            return np.zeros(0, dtype=int)
+        numbers = self.matrix(np.arange(len(self.user)))
+        return numbers[rows["user"].to_numpy(), rows["place"].to_numpy()]
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        return events(self._evidence)
+
+    @cached_property
+    def entry_of_event(self) -> Indices:
+        return self.entries_of(self.events)
+
+    @cached_property
+    def first_time(self) -> NDArray[np.datetime64]:
+        """Of each entry; NaT if none of its rows has one."""
+        return self.events["time"].groupby(self.entry_of_event).min().to_numpy()
 
     def of(self, user: int | None) -> slice:
         """A user's entries."""

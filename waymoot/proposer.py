@@ -72,7 +72,7 @@ class Proposer(ABC):
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings.load()
 
-    def warm(self, evidence: Evidence) -> None:
+    def warm(self, evidence: Evidence, model: Model) -> None:
         """Derive what `rank` will need, after a change and before a request has to wait for it."""
         return
 

@@ -20,10 +20,9 @@ def strangers_who_liked(history: History, places: Indices, circle: Indices | Non
     entries, which = history.fans_of(places)
     users = history.user[entries]
     counted = (users != besides) & (circle is None or among(users, circle, history.shape[0]))
-    raters, checked_in = (
-        np.bincount(which[counted & (history.rated[entries] == r)], minlength=len(places)) for r in (1, 0)
-    )
-    return discreetly(raters, checked_in).tolist()
+    everyone = np.bincount(which[counted], minlength=len(places))
+    raters = np.bincount(which[counted & history.rated[entries]], minlength=len(places))
+    return discreetly(raters, everyone - raters).tolist()
 
 
 def fans(evidence: Evidence, users: Indices, places: Indices) -> list[list[str]]:

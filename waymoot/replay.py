@@ -136,7 +136,7 @@ class Replay:
         # give away which places were about to open or to catch on.
         times = np.sort(whole.rows["checkins"]["time"].dropna().to_numpy())
         self.since = times[int(len(times) * (1 - LATER))] if len(times) else NEVER
-        self.moves = moves(whole, history.events["time"].to_numpy()[history.first_event] >= self.since, MOVES)
+        self.moves = moves(whole, history.first_time >= self.since, MOVES)
         self.held = self.latest | (is_new & (history.age >= half + kept))
         self.held[[entry for _, entry in self.moves]] = True
 

@@ -2,7 +2,10 @@
 
 from typing import ClassVar
 
-from ontology.recommendation import Reason
+import numpy as np
+
+from ontology.negotiation import Ballot
+from ontology.recommendation import Reason, Request
 from waymoot.arrays import Floats, Indices
 from waymoot.evidence import Evidence
 from waymoot.paper import clusters as paper_clusters
@@ -10,7 +13,7 @@ from waymoot.paper import context as paper_context
 from waymoot.paper import friends as paper_friends
 from waymoot.paper import taste as paper_taste
 from waymoot.paper import trust as paper_trust
-from waymoot.proposer import Model, Proposer, Query, Scores
+from waymoot.proposer import Model, Proposer, Query, Scores, cast_ballot, give_reasons, give_stars
 from waymoot.replay import Replay
 from waymoot.settings import Settings
 from waymoot.tuned import clusters, context, friends, taste, trust
@@ -32,6 +35,15 @@ class ByMethod(Proposer):
     def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
         model, scores = self._tuned.tune(evidence, replay)
         return self._paper.learn(evidence) | model, scores
+
+    def warm(self, evidence: Evidence, model: Model) -> None:
+        """By answering, in passing, for those who have the most of each kind of evidence."""
+        matrices = (evidence.visits, evidence.friends, evidence.trust)
+        for user in {np.diff(matrix.indptr).argmax() for matrix in matrices if matrix.nnz}:
+            query = Query(evidence, Request(user=evidence.user_ids[user], method="tuned"), model=model)
+            if isinstance(ballot := cast_ballot(self, query), Ballot):
+                give_reasons(self, query, ballot.places[:1])
+                give_stars(self, query, ballot.places[:1])
 
     def rank(self, query: Query) -> Scores:
         return self._for(query).rank(query)

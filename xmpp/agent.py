@@ -9,7 +9,6 @@ from time import monotonic
 from typing import Any
 
 from spade.agent import Agent
-from spade.message import Message
 
 from ontology.acl import PROTOCOLS, Acl, Performative, bare
 from ontology.content import NotUnderstood, Problem
@@ -17,7 +16,7 @@ from ontology.errors import NoReply, NotReady, WaymootError
 from xmpp import connection
 from xmpp.behaviour import Listener
 from xmpp.login import Login
-from xmpp.stanzas import MAX_PARTS, Parts, decode, encode
+from xmpp.stanzas import MAX_PARTS, Parts, decode, encode, parameters_of
 
 logging.getLogger("slixmpp").setLevel(logging.CRITICAL)  # its errors quote whole stanzas, or repeat ours
 
@@ -129,19 +128,18 @@ class AclAgent(Agent):
         self.client.add_event_handler("presence_available", available)
         self.client.add_event_handler("presence_unavailable", lambda presence: gone(str(presence["from"])))
 
-    def dispatch(self, msg: Message) -> list[asyncio.Task[Any]]:
-        acl = Acl(sender=str(msg.sender), receiver=str(self.jid), performative=Performative.REQUEST, content="")
+    def _message_received(self, stanza: Any) -> None:
+        parameters, acl = parameters_of(stanza.xml), None
         try:
-            acl = decode(msg)
+            acl = decode(parameters)
             if not self.admits(acl.sender):
                 self.object_to(acl, Performative.REFUSE, "this society has no such account; see `waymoot account add`")
-            elif whole := self._parts.add(acl, msg.get_metadata("x-part")):
+            elif whole := self._parts.add(acl, parameters.get("x-part")):
                 self._deliver(whole)
-        except NotUnderstood as error:
-            self.object_to(acl, Performative.NOT_UNDERSTOOD, str(error))
         except WaymootError as error:
-            self.object_to(acl, Performative.FAILURE, str(error))
-        return []
+            acl = acl or Acl(sender=parameters["sender"], receiver=str(self.jid), performative="request", content="")
+            why = Performative.NOT_UNDERSTOOD if isinstance(error, NotUnderstood) else Performative.FAILURE
+            self.object_to(acl, why, str(error))
 
     def _deliver(self, acl: Acl) -> None:
         if self._settle(acl.in_reply_to, acl.sender, acl):

@@ -4,15 +4,17 @@ import html
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from time import monotonic
+from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape, quoteattr
 
 from pydantic import ValidationError
-from spade.message import SPADE_X_METADATA, Message
+from spade.message import SPADE_X_METADATA
 
 from ontology.acl import Acl, bare
 from ontology.content import NotUnderstood
 from ontology.errors import WaymootError, describe
 
+FORM = "{jabber:x:data}"
 PART_BYTES = 128 * 1024
 """Half of Prosody's limit for a stanza, past which it disconnects the sender."""
 MAX_PARTS = 192
@@ -42,11 +44,20 @@ def encode(acl: Acl) -> list[str]:
     return stanzas
 
 
-def decode(message: Message) -> Acl:
-    """The sender is the one the server stamped on the stanza, whatever the form says."""
-    stamped = {"sender": str(message.sender), "receiver": str(message.to), "content": message.body or ""}
+def parameters_of(stanza: Element) -> dict[str, str]:
+    """Straight from the XML, which is several times quicker than through slixmpp's forms and SPADE's messages.
+
+    The sender is the one the server stamped on the stanza, whatever the form says.
+    """
+    forms = (form for form in stanza.iter(f"{FORM}x") if form.findtext(f"{FORM}title") == SPADE_X_METADATA)
+    fields = {f.get("var", ""): f.findtext(f"{FORM}value") or "" for form in forms for f in form.iter(f"{FORM}field")}
+    body = stanza.findtext("{jabber:client}body") or ""
+    return fields | {"sender": stanza.get("from", ""), "receiver": stanza.get("to", ""), "content": body}
+
+
+def decode(parameters: dict[str, str]) -> Acl:
     try:
-        return Acl.model_validate({"reply-with": None, **message._metadata, **stamped})
+        return Acl.model_validate({"reply-with": None, **parameters})
     except ValidationError as error:
         raise NotUnderstood(f"this is no FIPA-ACL message: {describe(error)}") from None
 

@@ -45,7 +45,7 @@ def test_a_stored_visit_gets_the_same_words_unless_it_has_its_own():
     times = [datetime.fromisoformat(local).astimezone(UTC).replace(tzinfo=None) for _, _, local, _ in MOMENTS]
     checkins = [("ana", str(number), time) for number, time in enumerate(times)]
     own = {"user": "bo", "place": "0", "time": times[0], "daytime": "night"}
-    rows = visits(evidence(places, checkins=[*checkins, own]))
+    rows = visits(evidence(places, checkins=[*checkins, own])).sort_values("seq")
     told = [" ".join(words) for words in rows[["season", "weekday", "daytime"]].to_numpy()]
     assert told == [*(words for *_, words in MOMENTS), "summer saturday night"]
 

@@ -10,6 +10,7 @@ from ontology.errors import WaymootError
 from ontology.records import Befriend, CheckIn, Listing, Rate, Trust
 from tests.support.data import load, new_store
 from waymoot.demo.town import Size, generate
+from waymoot.history import History
 from waymoot.store import accounts, generations, schema, versions
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
@@ -171,7 +172,9 @@ def test_a_rating_dated_earlier_does_not_replace_a_later_one(store):
 def matrices(known):
     """By id, since a mirror may remember a user whose last row is gone."""
     others = {"ratings": known.places.ids, "visits": known.places.ids, "friends": known.users, "trust": known.users}
-    return {
+    history = known.derive(History)
+    been = known.user_ids[history.user], known.places.named(history.place), history.visits, history.liking
+    return {"history": list(zip(*been, strict=True))} | {
         name: {(known.users[i], ids[j]): value for (i, j), value in getattr(known, name).todok().items()}
         for name, ids in others.items()
     }
@@ -181,6 +184,7 @@ def test_a_mirror_that_catches_up_equals_one_that_reads_everything(store):
     import_tables(store, generate(Size(users=20, places=30, ratings=100, checkins=50)))
     mirror = Mirror(store)
     catalogue = mirror.latest().places
+    mirror.latest().derive(History)
     writes = [
         Rate(user="aaa", place="p1", rating=2),
         CheckIn(user="ana", place="p2"),
@@ -207,7 +211,7 @@ def test_a_mirror_catches_up_with_places_however_many_writes_it_is_behind(store)
         *(Listing(id=place, remove=True) for place in ("m", "z", "p1")),
     ]
     for write in writes:
-        eager.latest()
+        eager.latest().derive(History)
         record(store, write, True)
     fresh = Mirror(store).latest()
     for known in (eager.latest(), lazy.latest()):

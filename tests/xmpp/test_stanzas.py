@@ -9,31 +9,32 @@ from spade.message import Message
 from ontology.acl import Acl, Performative
 from ontology.content import NotUnderstood
 from xmpp import stanzas
-from xmpp.stanzas import MAX_PARTS, PART_BYTES, Parts, TooLarge, decode, encode
+from xmpp.stanzas import MAX_PARTS, PART_BYTES, Parts, TooLarge, decode, encode, parameters_of
 
 
-def message(content, **parameters):
-    return Acl(sender="a@h/1", receiver="b@h", performative=Performative.INFORM, content=content, **parameters)
+def message(content, sender="a@h/1", **parameters):
+    return Acl(sender=sender, receiver="b@h", performative=Performative.INFORM, content=content, **parameters)
 
 
-def as_spade_reads(stanza):
-    xml = ElementTree.fromstring(stanza.replace("<message ", '<message xmlns="jabber:client" from="a@h/1" ', 1))
-    return Message.from_node(Stanza(xml=xml))
+def delivered(stanza):
+    return ElementTree.fromstring(stanza.replace("<message ", '<message xmlns="jabber:client" from="a@h/1" ', 1))
 
 
 def rejoined(texts):
     parts = Parts()
-    return [parts.add(decode(read), read.get_metadata("x-part")) for read in map(as_spade_reads, texts)]
+    return [parts.add(decode(read), read.get("x-part")) for read in map(parameters_of, map(delivered, texts))]
 
 
 def test_spade_reads_the_parameters_under_their_fipa_names():
     sent = message("[]", protocol="fipa-request", in_reply_to="<&>", reply_by="2026-01-01T00:00:00Z")
-    read = as_spade_reads(*encode(sent))
+    xml = delivered(*encode(sent))
+    read = Message.from_node(Stanza(xml=xml))
     assert set(read._metadata) == {
         *("performative", "protocol", "conversation-id", "ontology", "language"),
         *("reply-with", "in-reply-to", "reply-by"),
     }
-    assert decode(read) == sent
+    assert read._metadata.items() <= parameters_of(xml).items()
+    assert decode(parameters_of(xml)) == sent
 
 
 @given(st.text("ab\"'<>& ;", min_size=1, max_size=300))
@@ -61,9 +62,10 @@ def test_a_part_with_a_wrong_number_is_not_understood(part):
         Parts().add(message("a"), part)
 
 
-def test_unfinished_messages_are_held_within_a_bound():
+@pytest.mark.parametrize(("accounts", "room"), [(1, MAX_PARTS), (10, stanzas.UNFINISHED_PARTS)])
+def test_unfinished_messages_are_held_within_a_bound_for_each_account_and_for_all(accounts, room):
     parts = Parts()
-    for _ in range(stanzas.UNFINISHED_PARTS):
-        parts.add(message("a"), "1/2")
+    for number in range(room):
+        parts.add(message("a", f"{number % accounts}@h/1"), "1/2")
     with pytest.raises(NotUnderstood, match="too many"):
-        parts.add(message("a"), "1/2")
+        parts.add(message("a", "0@h/2"), "1/2")

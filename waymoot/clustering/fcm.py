@@ -7,6 +7,9 @@ from waymoot.arrays import Floats
 
 TOLERANCE = 1e-6
 MAX_STEPS = 500
+BLOCK = 2048
+"""Points are taken this many at a time, so that all passes over them stay within the processor's cache."""
+NEAR = 1e-12
 
 
 def memberships(points: Floats, centres: Floats, m: float) -> Floats:
@@ -18,10 +21,21 @@ def memberships(points: Floats, centres: Floats, m: float) -> Floats:
 
 def fuzzy_c_means(points: Floats, centres: Floats, m: float = 2) -> tuple[Floats, Floats]:
     """Centres, and points-by-clusters memberships. Repeats v_i = sum_k u_ik^m x_k / sum_k u_ik^m until they rest."""
+    # With each point as (x, 1, |x|^2), one product gives the squared distances, and another both sums.
+    lifted = np.column_stack([points, np.ones(len(points)), (points**2).sum(axis=1)])
+    blocks = [np.ascontiguousarray(lifted[start : start + BLOCK].T) for start in range(0, len(points), BLOCK)]
     for _ in range(MAX_STEPS):
-        weights = memberships(points, centres, m) ** m
-        totals = weights.sum(axis=0)[:, None]
-        before, centres = centres, np.divide(weights.T @ points, totals, out=centres.copy(), where=totals > 0)
+        mirror = np.column_stack([-2 * centres, (centres**2).sum(axis=1) + NEAR, np.ones(len(centres))])
+        sums = np.sum([_weights(mirror @ block, m) @ block[:-1].T for block in blocks], axis=0)
+        before, centres = centres, np.divide(sums[:, :-1], sums[:, -1:], out=centres.copy(), where=sums[:, -1:] > 0)
         if np.abs(centres - before).max(initial=0) < TOLERANCE:
             break
     return centres, memberships(points, centres, m)
+
+
+def _weights(squared: Floats, m: float) -> Floats:
+    """u^m, clusters by points, in place of their squared distances."""
+    u = np.reciprocal(squared, out=squared) if m == 2 else (squared.min(axis=0) / squared) ** (1 / (m - 1))
+    u *= 1 / u.sum(axis=0)
+    u **= m
+    return u

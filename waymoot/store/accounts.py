@@ -5,15 +5,17 @@ from typing import Any
 
 from sqlalchemy import Select, delete, insert, select, update
 
-from ontology.accounts import Account
+from ontology.accounts import Account, Role
 from ontology.acl import bare
 from waymoot.store import generations
 from waymoot.store.database import Store
+from waymoot.store.glance import glanced, let_glances_lapse
 from waymoot.store.schema import accounts, tickets
 
 FIELDS = select(*(accounts.c[name] for name in Account.model_fields))
 
 
+@glanced
 def find(store: Store, jid: str) -> Account | None:
     return first(store, FIELDS.where(accounts.c.jid == bare(jid)))
 
@@ -22,6 +24,11 @@ def first(store: Store, query: Select[Any]) -> Account | None:
     with store.reading() as connection:
         row = connection.execute(query).first()
     return Account.model_validate(row._asdict()) if row else None
+
+
+@glanced
+def proposers(store: Store) -> list[Account]:
+    return listed(store, role=Role.PROPOSER)
 
 
 def listed(store: Store, **having: str) -> list[Account]:
@@ -51,6 +58,7 @@ def remove(store: Store, account: Account) -> None:
         connection.execute(delete(accounts).filter_by(jid=account.jid))
         connection.execute(delete(tickets).filter_by(jid=account.jid))
         generations.strike(connection, account.name)
+    let_glances_lapse()
 
 
 def expect(store: Store, account: Account) -> None:

@@ -1,12 +1,14 @@
 """Connections and transactions, and what to tell of their failures."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, Connection, Executable, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import DatabaseError
 
 from ontology.errors import NotReady, WaymootError
@@ -95,6 +97,7 @@ class Store(Database):
             named = make_url(where.store_url).database if where.store_url else None
             where = Path(named) if named else where.folder / "store.db"
         super().__init__(where, durable=True)
+        self.glances: tuple[int, dict[Hashable, Any]] = 0, {}
 
     @classmethod
     def open(cls, home: Home) -> Self:
@@ -123,3 +126,17 @@ class Store(Database):
     def version(self) -> int:
         with self.reading() as connection:
             return versions.current(connection)
+
+
+def run_for_each(connection: Connection, statement: Executable, names: list[str], rows: Iterable[Sequence[Any]]) -> int:
+    """Hand the driver rows of plain values, for SQLAlchemy's work on each takes longer than the database's."""
+    compiled = _compiled(connection.dialect, statement, tuple(names))
+    pick = itemgetter(*map(names.index, compiled.positiontup))
+    values = list(map(pick, rows)) if len(compiled.positiontup) > 1 else [(pick(row),) for row in rows]
+    return connection.exec_driver_sql(compiled.string, values).rowcount if values else 0
+
+
+@lru_cache(16)
+def _compiled(dialect: Any, statement: Any, names: tuple[str, ...]) -> Any:
+    positional = type(dialect)(paramstyle="qmark" if dialect.name == "sqlite" else "format")
+    return statement.compile(dialect=positional, column_keys=list(names), for_executemany=True)

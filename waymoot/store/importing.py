@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 from sqlalchemy import (
@@ -17,6 +17,7 @@ from sqlalchemy import (
     delete,
     exists,
     func,
+    literal_column,
     or_,
     select,
     union,
@@ -24,12 +25,12 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.sqlite import insert
 
-from waymoot.clock import daytime_as_written, in_zone, zone_at
+from waymoot.clock import daytime_as_written, zone_at
 from waymoot.evidence import Tables
 from waymoot.home import Home
 from waymoot.progress import Progress, quietly
 from waymoot.store import schema, versions
-from waymoot.store.database import Store
+from waymoot.store.database import Store, run_for_each
 from waymoot.store.migrations import scratch_store
 
 CHUNK = 20_000
@@ -84,14 +85,13 @@ def import_within(
         rows = rows.assign(seq=versions.next_seq(connection, len(rows)))
         removed = _drop_others(connection, table, rows) if replace else 0
         before, written = _count(connection, table), 0
+        names, upsert = list(map(str, rows)), _upsert(table, list(rows), replace)
+        reorder = update(table).where(_its_key(table)).values(seq=bindparam("its_seq"))
         for start in range(0, len(rows), CHUNK):
-            chunk = rows.iloc[start : start + CHUNK]
-            written += connection.execute(_upsert(table, list(rows), replace), _records(chunk)).rowcount
+            chunk = rows.iloc[start : start + CHUNK].to_numpy(dtype=object).tolist()
+            written += run_for_each(connection, upsert, names, chunk)
             if replace and before and table is not schema.places:  # the file's order holds, for the same rows too
-                keyed = chunk[[*table.primary_key.columns.keys(), "seq"]].add_prefix("its_")
-                connection.execute(
-                    update(table).where(_its_key(table)).values(seq=bindparam("its_seq")), _records(keyed)
-                )
+                run_for_each(connection, reorder, [f"its_{name}" for name in names], chunk)
             progress((done + start + len(chunk)) / total)
         new = _count(connection, table) - before
         changes[name] = Change(new, written - new, removed)
@@ -100,11 +100,6 @@ def import_within(
     version = versions.touch_everything(connection) if changed else versions.current(connection)
     lists_places = bool(connection.scalar(select(exists().where(schema.places.c.private_to.is_(None)))))
     return Imported(version, changes, _count_unlisted(connection), lists_places)
-
-
-def _records(rows: pd.DataFrame) -> list[dict[str, Any]]:
-    columns = list(rows.columns)
-    return [dict(zip(columns, row, strict=True)) for row in rows.to_numpy(dtype=object).tolist()]
 
 
 def _its_key(table: Table) -> ColumnElement[bool]:
@@ -121,17 +116,16 @@ def _keyed(connection: Connection, name: str, rows: pd.DataFrame) -> pd.DataFram
         return rows.assign(pair=list(map(schema.pair, rows["user"], rows["friend"])))
     if "time" not in rows:
         return rows
-    times = list(zip(rows["place"], rows["time"], strict=True))
+    times = list(zip(rows["place"].tolist(), rows["time"].tolist(), strict=True))
     timed = {place for place, time in times if time}
     located = select(*schema.places.c["id", "lat", "lon"]).where(schema.places.c.lat.is_not(None))
     zones = {place: zone_at(lat, lon) for place, lat, lon in connection.execute(located) if place in timed}
     if timed - zones.keys():  # once in UTC, the time of such a place no longer tells its time of day
-        given = rows.get("daytime", [None] * len(rows))
-        daytimes = [
-            word or (None if p in zones else daytime_as_written(t)) for word, (p, t) in zip(given, times, strict=True)
-        ]
+        given = zip(rows.get("daytime", [None] * len(rows)), times, strict=True)
+        daytimes = [word or (None if place in zones else daytime_as_written(time)) for word, (place, time) in given]
         rows = rows.assign(daytime=pd.Series(daytimes, index=rows.index, dtype=object))
-    return rows.assign(time=[schema.stamp(in_zone(t, zones.get(p, UTC))) if t else schema.NO_TIME for p, t in times])
+    stamps = [schema.stamp(time, zones.get(place, UTC)) if time else schema.NO_TIME for place, time in times]
+    return rows.assign(time=pd.Series(stamps, index=rows.index, dtype=object))
 
 
 def _one_for_each_key(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
@@ -154,15 +148,13 @@ def _drop_others(connection: Connection, table: Table, rows: pd.DataFrame) -> in
     if table is schema.places and "private_to" not in rows:
         stored = stored.where(table.c.private_to.is_(None))
     if gone := set(map(tuple, connection.execute(stored))).difference(rows[key].itertuples(index=False, name=None)):
-        connection.execute(
-            delete(table).where(_its_key(table)), _records(pd.DataFrame(gone, columns=key).add_prefix("its_"))
-        )
+        run_for_each(connection, delete(table).where(_its_key(table)), [f"its_{name}" for name in key], gone)
     return len(gone)
 
 
 def _upsert(table: Table, given: Collection[Hashable], replace: bool) -> Insert:
     """A row that is the same keeps its place in the order. Only under `replace` does a rating yield to an older one."""
-    statement = insert(table)
+    statement = insert(table).inline()
     new = statement.excluded
     names = [c.name for c in table.c if not c.primary_key and c.name != "seq"]
     if table is schema.places:
@@ -171,12 +163,16 @@ def _upsert(table: Table, given: Collection[Hashable], replace: bool) -> Insert:
         return statement.on_conflict_do_nothing()
     replaces = or_(*(table.c[name].is_distinct_from(new[name]) for name in names))
     if table is schema.ratings and not replace:
-        replaces = and_(replaces, or_(new.time == schema.NO_TIME, new.time >= table.c.time))
+        replaces = and_(replaces, or_(new.time == literal_column(f"'{schema.NO_TIME}'"), new.time >= table.c.time))
     values = {name: new[name] for name in (names if table is schema.places else [*names, "seq"])}
     return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=values, where=replaces)
 
 
 def _count_unlisted(connection: Connection) -> int:
-    mentioned = union(select(schema.ratings.c.place), select(schema.checkins.c.place)).subquery()
-    unlisted = mentioned.c.place.not_in(select(schema.places.c.id))
-    return connection.execute(select(func.count()).select_from(mentioned).where(unlisted)).scalar_one()
+    unlisted = union(
+        *(
+            select(t.c.place).where(~exists().where(schema.places.c.id == t.c.place))
+            for t in (schema.ratings, schema.checkins)
+        )
+    )
+    return connection.execute(select(func.count()).select_from(unlisted.subquery())).scalar_one()

@@ -1,7 +1,7 @@
 """The message log: a bounded table in a file of its own, which raises no version."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Self
 
@@ -13,7 +13,7 @@ from ontology.content import Content, dump
 from ontology.errors import NotReady
 from ontology.records import Forget
 from waymoot.home import Home
-from waymoot.store.database import Damaged, Database
+from waymoot.store.database import Damaged, Database, run_for_each
 
 MAX_BYTES = 64 * 2**20
 ROW_BYTES = 1024
@@ -37,6 +37,7 @@ messages = Table(
     Column("minutes", Text),
     sqlite_autoincrement=True,  # a follower's last id must never be given out again
 )
+APPEND = insert(messages).inline()
 LINE = ("id", "time", "conversation", "sender", "receiver", "performative", "gist")
 
 
@@ -90,7 +91,7 @@ class Log(Database):
     def append(self, transcript: Sequence[Said], minutes: Sequence[Content], accounts: Directory) -> None:
         """Bodies are logged as they were understood. Nothing is kept that names a user who has just been forgotten."""
         forgotten = {item.user for said in transcript for item in said.items if isinstance(item, Forget)}
-        transcript = [replace(said, items=[item.logged() for item in said.items]) for said in transcript]
+        transcript = [Said(said.time, said.message, [item.logged() for item in said.items]) for said in transcript]
         envelopes = [said.message for said in transcript]
         jids = {bare(jid) for acl in envelopes for jid in (acl.sender, acl.receiver, acl.x_on_behalf_of) if jid}
         parties = {jid: account for jid in jids if (account := accounts(jid))}
@@ -104,7 +105,7 @@ class Log(Database):
         with self.writing() as connection:
             filled = (connection.scalar(select(func.max(messages.c.filled))) or 0) + size
             connection.execute(delete(messages).where(messages.c.filled <= filled - MAX_BYTES))
-            connection.execute(insert(messages).values(filled=filled), rows)
+            run_for_each(connection, APPEND, [*rows[0], "filled"], [(*row.values(), filled) for row in rows])
 
     def erase(self, user: str) -> None:
         """Erase every conversation that mentions the user."""

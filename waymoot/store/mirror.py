@@ -1,16 +1,21 @@
 """Reading the store into memory, and keeping up with it."""
 
 import threading
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Connection, Double, Table, select
+from sqlalchemy import Column, Connection, Double, Table, select
 
+from ontology.vocabulary import VOCABULARY
 from waymoot.evidence import Evidence, Tables, Touched
 from waymoot.store import schema, versions
 from waymoot.store.database import Store
 
-CHUNK = 50_000
+CHUNK = 20_000
+KINDS = {"time": "datetime64[us]", "count": "int64", "seq": "int64", "pending": "bool"}
+WORDS = {name: pd.CategoricalDtype([word.value for word in kind]) for name, kind in VOCABULARY.items()}
 
 
 class Mirror:
@@ -18,6 +23,10 @@ class Mirror:
         self.store = store
         self._evidence: Evidence | None = None
         self._lock = threading.Lock()
+
+    @property
+    def version(self) -> int | None:
+        return self._evidence.version if self._evidence else None
 
     def at(self, version: int) -> Evidence:
         """The evidence at that version or a later one."""
@@ -51,13 +60,26 @@ def _read(connection: Connection, table: Table, only: Touched | None) -> pd.Data
     query = select(*columns)
     if only:
         query = query.where(table.c.user.in_(only.users) if "user" in table.c else table.c.id.in_(only.places))
-    chunks = [np.array(list(map(tuple, rows)), dtype=object) for rows in connection.execute(query).partitions(CHUNK)]
-    cells = np.concatenate([np.empty((0, len(columns)), dtype=object), *chunks])
-    cells = cells[cells[:, -1].astype(int).argsort()]
-    kinds = {"time": "datetime64[us]", "count": "int64", "seq": "int64", "pending": "bool"}
-    kinds |= {column.name: "float64" for column in columns if isinstance(column.type, Double)}
-    frame = {}
-    for values, column in zip(cells.T, columns, strict=True):
-        kind = kinds.get(column.name, "object")
-        frame[column.name] = pd.Series(values.astype(kind), dtype=kind)
+    cursor, ids = connection.execute(query).cursor, dict[str, str]()
+    chunks = [_frame(rows, columns, ids) for rows in iter(lambda: cursor.fetchmany(CHUNK), [])] or [
+        _frame([], columns, ids)
+    ]
+    return pd.concat(chunks, ignore_index=True).sort_values("seq", ignore_index=True)
+
+
+def _frame(rows: Sequence[tuple[Any, ...]], columns: list[Column[Any]], ids: dict[str, str]) -> pd.DataFrame:
+    """From the driver's own rows. Each word and id is held once, however many rows have it."""
+    frame: dict[str, Any] = {}
+    for column, values in zip(columns, zip(*rows, strict=True) if rows else [()] * len(columns), strict=True):
+        if column.name in WORDS:
+            codes = {word: code for code, word in enumerate(WORDS[column.name].categories)} | {None: -1}
+            frame[column.name] = pd.Categorical.from_codes(
+                np.fromiter(map(codes.get, values), np.int8), dtype=WORDS[column.name]
+            )
+        elif kind := "float64" if isinstance(column.type, Double) else KINDS.get(column.name):
+            frame[column.name] = np.array(values, dtype=kind)
+        elif column.name == "outdoor":
+            frame[column.name] = pd.Series([None if value is None else bool(value) for value in values], dtype=object)
+        else:
+            frame[column.name] = pd.Series(list(map(ids.setdefault, values, values)), dtype=object)
     return pd.DataFrame(frame)

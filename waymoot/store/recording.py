@@ -9,7 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 from ontology.content import Problem
 from ontology.fields import Position
 from ontology.records import Befriend, CheckIn, Listing, Rate, Receipt, Trust, Visit
-from waymoot.clock import in_zone, zone_at
+from waymoot.clock import zone_at
 from waymoot.evidence import USER_COLUMNS
 from waymoot.hours import tidied
 from waymoot.store import schema, versions
@@ -116,7 +116,7 @@ def _visible_to(user: str) -> ColumnElement[bool]:
 
 
 def _visit(connection: Connection, visit: Rate | CheckIn) -> str | None:
-    time = schema.stamp(in_zone(visit.time or datetime.now(UTC), _zone(connection, visit.place)))
+    time = schema.stamp(visit.time or datetime.now(UTC), _zone(connection, visit.place))
     row = visit.model_dump(mode="json", exclude=ENVELOPE) | {"time": time}
     later = select(ratings.c.time).filter_by(user=visit.user, place=visit.place).where(ratings.c.time > time)
     if isinstance(visit, CheckIn):
@@ -146,7 +146,7 @@ def _remove(connection: Connection, write: Entry) -> int:
     else:
         there = {"user": write.user, "place": write.place}
         latest = connection.scalar(select(checkins.c.time).filter_by(**there).order_by(checkins.c.time.desc()).limit(1))
-        time = schema.stamp(in_zone(write.time, _zone(connection, write.place))) if write.time else latest
+        time = schema.stamp(write.time, _zone(connection, write.place)) if write.time else latest
         one_of_several = update(checkins).filter_by(**there, time=time).where(checkins.c["count"] > 1)
         if connection.execute(one_of_several.values(count=checkins.c["count"] - 1)).rowcount:
             return 1

@@ -1,6 +1,6 @@
 """The tables as the latest migration leaves them."""
 
-from datetime import UTC, datetime
+from datetime import datetime, timedelta, tzinfo
 from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
@@ -12,9 +12,10 @@ NO_TIME = ""
 metadata = MetaData()
 
 
-def stamp(moment: datetime) -> str:
-    """A time as it is stored: ISO 8601 in UTC at a fixed width, so that it sorts as text."""
-    return moment.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="microseconds")
+def stamp(moment: datetime, zone: tzinfo) -> str:
+    """A time as it is stored: ISO 8601 in UTC at a fixed width, so that it sorts as text. `zone` is for a local one."""
+    offset = moment.utcoffset() if moment.tzinfo else zone.utcoffset(moment)
+    return (moment - (offset or timedelta())).isoformat("T", "microseconds")[:26]
 
 
 def pair(user: str, friend: str) -> str:

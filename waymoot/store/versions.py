@@ -12,7 +12,7 @@ REMEMBERED = 1000
 
 
 def current(connection: Connection) -> int:
-    return int(connection.execute(select(counter.c.version)).scalar_one())
+    return int(connection.exec_driver_sql("SELECT version FROM counter").scalar_one())
 
 
 def last_reload(connection: Connection) -> int:

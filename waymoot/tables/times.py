@@ -29,8 +29,10 @@ def time_reader(column: Iterable[str]) -> Callable[[str], datetime]:
     def read(cell: str) -> datetime:
         cell = cell.strip()
         if USUAL.fullmatch(cell):
-            with suppress(ValueError):
+            try:
                 return checked_time(datetime.fromisoformat(cell))
+            except ValueError:
+                pass
         if COMPACT.fullmatch(cell):
             raise ValueError(f"could be Unix time, or a date without separators; {ADVICE}")
         if unix := UNIX.fullmatch(cell):

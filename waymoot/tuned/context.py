@@ -12,7 +12,7 @@ from waymoot.tuned.blend import Blend, Signals, shortlist
 from waymoot.tuned.geography import AMONG_HAUNTS, NEARNESS, km_from_position, nearness
 from waymoot.tuned.profile import Profile
 from waymoot.tuned.standing import STANDING, Standing
-from waymoot.tuned.timing import Timing, phases
+from waymoot.tuned.timing import Timing, lately, phases
 
 HERE_KM, NEARBY_KM = 0.15, 1.5
 UNTRIED = 10
@@ -35,13 +35,14 @@ class HereAndNow(Blend):
     EITHER_WAY = frozenset({"returns", "trend", "by a haunt", "untried next door"})
 
     def signals(self, query: Query) -> Signals:
-        own, timing = Profile(query), query.evidence.derive(Timing)
+        own = Profile(query)
         if query.request.at:
+            timing = query.evidence.derive(Timing)
             places, values = self._on_the_move(query, timing)
             values |= nearness(query, places) | self._cycles(query, timing.rhythm[places])
         else:
             places, values = self._at_home(query, own), {}
-        values |= {name: np.log(visits[places] + 0.2) for name, visits in timing.lately.items()}
+        values |= {name: np.log(visits[places] + 0.2) for name, visits in query.evidence.derive(lately).items()}
         personal = own.haunts(places) | own.categories(places) if len(own.places) else {}
         return Signals(places, values | query.evidence.derive(Standing).of(places) | personal, bool(personal))
 
@@ -57,9 +58,8 @@ class HereAndNow(Blend):
         """Popular places around the user's haunts, and the few untried ones that fit best, or they never would be."""
         around = np.broadcast_to(own.around(), len(query.eligible))
         (untried,) = ((query.evidence.visitors == 0) & query.eligible).nonzero()
-        fit = np.log(around[untried] * np.broadcast_to(query.occasion.odds, len(around))[untried]) + own.categories(
-            untried
-        ).get("category", 0)
+        fit = np.log(around[untried]) + sum(lift[untried] for lift in query.occasion.lifts.values())
+        fit += own.categories(untried).get("category", 0)
         return np.union1d(shortlist(query, (own.history.fans + 0.5) * around), untried[best(untried, fit, UNTRIED)])
 
     @staticmethod

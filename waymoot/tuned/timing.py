@@ -1,6 +1,7 @@
 """What timed check-ins show: when each place is visited, how lately, and how people move between places."""
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from waymoot.arrays import Floats, Indices
@@ -9,6 +10,8 @@ from waymoot.history import History
 from waymoot.replay import SAME_OUTING
 
 PRIOR_VISITS = 4
+LATELY = {"this season": 60, "this week": 10}
+"""The days in which a visit fades to 1/e."""
 
 
 def phases(seconds: Floats) -> Floats:
@@ -17,22 +20,34 @@ def phases(seconds: Floats) -> Floats:
     return np.hstack([np.cos(angles), np.sin(angles)])
 
 
+def _timed(evidence: Evidence) -> pd.DataFrame:
+    """With a weight by which a regular does not drown out the rest."""
+    history, rows = evidence.derive(History), evidence.rows["checkins"][["user", "place", "time"]].dropna()
+    entry = history.entries_of(rows)
+    seconds = rows["time"].to_numpy().astype("datetime64[s]").astype(float)
+    return rows.assign(seconds=seconds, weight=history.liking[entry] / np.sqrt(history.visits[entry]))
+
+
+def lately(evidence: Evidence) -> dict[str, Floats]:
+    """Each place's recent visits. Recency counts from the newest check-in, never from the clock."""
+    place, seconds, weight = (evidence.derive(_timed)[name].to_numpy() for name in ("place", "seconds", "weight"))
+    days = (seconds.max(initial=-np.inf) - seconds) / 86400
+    return {
+        name: np.bincount(place, weight * np.exp(-days / fading), len(evidence.places)).astype(float)
+        for name, fading in LATELY.items()
+    }
+
+
 class Timing:
-    """Use `evidence.derive`. Recency counts from the newest check-in, never from the clock."""
+    """What only a request with a position needs. Use `evidence.derive`."""
 
     def __init__(self, evidence: Evidence) -> None:
-        history, count = evidence.derive(History), len(evidence.places)
-        events = history.events.assign(entry=history.entry_of_event)
-        events = events[events["time"].notna() & (events["table"] == 1)].sort_values(["user", "time", "place"])
-        user, place, time, entry = (events[name].to_numpy() for name in ("user", "place", "time", "entry"))
-        weight = history.liking[entry] / np.sqrt(history.visits[entry])  # a regular does not drown out the rest
+        events, count = evidence.derive(_timed).sort_values(["user", "time", "place"]), len(evidence.places)
+        user, place, time, seconds, weight = (events[name].to_numpy() for name in events)
 
         def by_place(values: Floats | float) -> Floats:
             return np.bincount(place, weight * values, count).astype(float)
 
-        seconds = time.astype("datetime64[s]").astype(float)
-        days = (seconds.max(initial=-np.inf) - seconds) / 86400
-        self.lately = {"this season": by_place(np.exp(-days / 60)), "this week": by_place(np.exp(-days / 10))}
         self.rhythm = np.column_stack(list(map(by_place, phases(seconds).T))) / (by_place(1) + PRIOR_VISITS)[:, None]
         """The mean phases of each place's visits, shrunk toward none."""
 

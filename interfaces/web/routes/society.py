@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from agents.society import FOUNDERS
 from interfaces.web.desk import Desk, Here, operators_only
-from ontology.accounts import CLUSTERAG, CORAG, Role
+from ontology.accounts import CLUSTERAG, CORAG
 from ontology.errors import NotReady, WaymootError
 from ontology.society import Roll, Standing
 from waymoot import browsing
@@ -84,7 +84,7 @@ async def metrics(desk: Here) -> Response:
 async def _roll(desk: Desk) -> Roll:
     with suppress(WaymootError):
         return await desk.society.roll()
-    expected = [account.name for account in accounts.listed(desk.store, role=Role.PROPOSER) if account.expected]
+    expected = [account.name for account in accounts.proposers(desk.store) if account.expected]
     agents = [Standing(name=name, ready=False, pid=None) for name in (CORAG, *in_precedence(expected))]
     return Roll(agents=agents, version=desk.store.version(), generation=generations.current(desk.store).number)
 

@@ -5,7 +5,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[aioxmpp]" \
+RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[aioxmpp,postgres]" \
     && useradd --uid 1000 --create-home waymoot \
     && install --directory --owner waymoot --mode 700 /var/lib/waymoot
 

@@ -21,8 +21,8 @@ from waymoot.clock import zone_at
 from waymoot.context import Context, Filling
 from waymoot.skills import HereAndNow
 from waymoot.store import accounts, recording
-from waymoot.store.database import Lingering
 from waymoot.store.receipts import fingerprint
+from waymoot.store.sqlite import Lingering
 from waymoot.weather import Forecasts
 from xmpp.behaviour import report
 
@@ -89,5 +89,5 @@ class ContextAg(ProposerAgent):
         for database in (self.log, self.store):
             while True:
                 with suppress(Lingering):
-                    await asyncio.to_thread(database.scrub)
+                    await asyncio.to_thread(database.backend.scrub)
                     break

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 from agents.attendance import Attendance
@@ -49,8 +49,8 @@ class CorAg(Member):
             Service(Ontology.RECOMMENDATION, request, Request, CLIENTS, self.recommend, self.vet, log, at_once=8)
         )
         self.offer(Service(Ontology.TUNING, request, Tune, {operator}, self.tuner.on_request, log=log, lengthy=True))
-        readers = {operator, Role.PROPOSER}
-        self.offer(Service(Ontology.SOCIETY, request, CatchUp, readers, self.catch_up, log=log, lengthy=True))
+        readers = {operator, Role.PROPOSER, Role.COORDINATOR}
+        self.offer(Service(Ontology.SOCIETY, request, CatchUp, readers, self.bring_up_to_date, log=log, lengthy=True))
         self.offer(
             Service(Ontology.SOCIETY, Performative.QUERY_REF, RollCall, {operator, Role.GATEWAY}, self.call_roll)
         )
@@ -131,23 +131,25 @@ class CorAg(Member):
         account = self.account_of(jid)
         return account is not None and account.role == Role.PROPOSER
 
-    async def catch_up(self, talk: Conversation, _sender: Account, requests: list[CatchUp]) -> list[CaughtUp]:
-        """Return once everyone present has read the store, and the conversations in hand are in the log."""
+    async def bring_up_to_date(self, talk: Conversation, sender: Account, requests: list[CatchUp]) -> list[CaughtUp]:
+        """Return once every replica present has read the store, and the conversations in hand are in the log."""
         now = CatchUp(version=self.store.version())
-        present = filter(None, (await self.attendance.proposers()).values())
+        present = chain(self.roster.siblings(), *(await self.attendance.proposers()).values())
+        others = () if sender.role == Role.COORDINATOR else present
         await asyncio.gather(
-            self.think(self.read_store),
+            self.catch_up(),
             self.recommending.drain(),
-            *(self.attendance.request(talk, proposer, now, CaughtUp, CATCH_UP_S) for proposer in present),
+            *(self.attendance.request(talk, replica, now, CaughtUp, CATCH_UP_S) for replica in others),
         )
         return [CaughtUp(version=now.version)] * len(requests)
 
     async def call_roll(self, _talk: Conversation, _sender: Account, requests: list[RollCall]) -> list[Roll]:
-        agents = [Standing(name=CORAG, ready=not self.tuner.first_tuning, pid=os.getpid())]
-        for name, sighting in (await self.attendance.proposers()).items():
-            agents.append(Standing(name=name, ready=bool(sighting), pid=sighting.pid if sighting else None))
-        seen = self.attendance.roster.present().get(jid_of(WEB, self.jid.domain))
-        web = Site(url=seen.url, pid=seen.pid) if seen and seen.url else None
+        ready, own = not self.tuner.first_tuning, 1 + len(self.roster.siblings())
+        agents = [Standing(name=CORAG, ready=ready, pid=os.getpid(), replicas=own)]
+        for name, seen in (await self.attendance.proposers()).items():
+            agents.append(Standing(name=name, ready=bool(seen), pid=seen[-1].pid if seen else None, replicas=len(seen)))
+        sites = self.roster.present().get(jid_of(WEB, self.jid.domain), [])
+        web = next((Site(url=seen.url, pid=seen.pid, replicas=len(sites)) for seen in sites[::-1] if seen.url), None)
         generation = generations.current(self.store).number
         roll = Roll(agents=agents, web=web, version=self.store.version(), generation=generation)
         return [roll] * len(requests)

@@ -12,6 +12,7 @@ from waymoot.store import accounts
 from waymoot.store.database import Store
 from xmpp.files import write_private
 from xmpp.prosody import Prosody
+from xmpp.scram import Keys
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
@@ -46,13 +47,20 @@ def enrol(
 
 
 def admit(home: Home, store: Store, account: Account, password: str, token_hash: str) -> None:
-    prosody_of(home).register(account.name, password)
+    if not (home.certificates / "ca.key").exists():
+        raise WaymootError(f"accounts are made in the home where `waymoot server` ran, and {home.folder} is another")
+    keys = Keys.of(password)
+    prosody_of(home).register(account.name, keys)
     write_private(home.password_file(account.name), password)
-    accounts.add(store, account, token_hash)
+    accounts.add(store, account, token_hash, keys.as_text())
 
 
 def expel(home: Home, store: Store, account: Account) -> None:
     """The row goes first: from then on, agents refuse the account even on a connection that is still open."""
     accounts.remove(store, account)
-    prosody_of(home).unregister(account.name)
-    home.password_file(account.name).unlink(missing_ok=True)
+    drop_login(home, account.name)
+
+
+def drop_login(home: Home, name: str) -> None:
+    prosody_of(home).unregister(name)
+    home.password_file(name).unlink(missing_ok=True)

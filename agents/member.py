@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from agents.login import login_as
 from behaviours.conversation import Conversation
+from behaviours.presence import Announce, Roster
 from behaviours.responder import Responder, Service
 from ontology.accounts import CORAG, PERSONS_BYTES, Account, Role, jid_of
-from ontology.acl import bare
+from ontology.acl import Acl, bare
 from ontology.errors import WaymootError
 from waymoot.evidence import Evidence
 from waymoot.home import Home
@@ -35,9 +36,7 @@ class Member(AclAgent):
         self.corag = jid_of(CORAG, self.jid.domain)
         account = self.account_of(self.login.jid)
         if account is None:
-            raise WaymootError(
-                f"the store {self.store.file} has no account {self.login.jid}; see `waymoot account list`"
-            )
+            raise WaymootError(f"{self.store.name} has no account {self.login.jid}; see `waymoot account list`")
         self.account = account
         self._loaded: tuple[int, Model] = (0, {})
         self._thinker, self._scribe = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
@@ -49,13 +48,23 @@ class Member(AclAgent):
     def admits(self, sender: str) -> bool:
         return self.account_of(sender) is not None
 
+    def takes(self, acl: Acl) -> bool:
+        return self.roster.is_own_share(acl)
+
     def allowance(self, sender: str) -> int:
         account = self.account_of(sender)
         return PERSONS_BYTES // PART_BYTES if account and account.role == Role.PERSON else super().allowance(sender)
 
     async def setup(self) -> None:
+        self.roster = Roster(self)
         await self.think(self.read_store)
+        self.add_behaviour(Announce(self.login.jid))
         self.add_behaviour(Routine(0.5, self._keep_up))
+
+    async def catch_up(self) -> int:
+        """Read the store, and have what is on its way to the log arrive there. Gives the version."""
+        await self.in_turn(int)
+        return (await self.think(self.read_store)).version
 
     def read_store(self) -> Evidence:
         """Catch up, and derive what the next request would otherwise wait for."""

@@ -45,7 +45,7 @@ class ProposerAgent(Member):
         for ontology, performative, kind, decide in (
             (Ontology.RECOMMENDATION, Performative.CFP, Call, self.each(self._propose)),
             (Ontology.RECOMMENDATION, Performative.ACCEPT_PROPOSAL, Award | Refusal, self.each(self._explain)),
-            (Ontology.SOCIETY, Performative.REQUEST, CatchUp, self.each(self._catch_up)),
+            (Ontology.SOCIETY, Performative.REQUEST, CatchUp, self._catch_up),
             (Ontology.TUNING, Performative.REQUEST, Learn, self._learn),
         ):
             self.offer(Service(ontology, performative, kind, COORDINATOR, decide))
@@ -64,17 +64,17 @@ class ProposerAgent(Member):
             return Explanation()
         return give_reasons(self.proposer, self.query(verdict.call), verdict.places)
 
-    def _catch_up(self, _request: CatchUp) -> Content:
-        return CaughtUp(version=self.read_store().version)
+    async def _catch_up(self, _talk: Conversation, _sender: Account, requests: list[CatchUp]) -> list[CaughtUp]:
+        return [CaughtUp(version=await self.catch_up())] * len(requests)
 
     def query(self, call: Call) -> Query:
         return Query(self.mirror.at(call.version), call.request, call.situation, self.model(call.generation))
 
     async def _learn(self, _talk: Conversation, _sender: Account, lessons: list[Learn]) -> list[Learned]:
         command = learning.command(self.proposer, self.account.name, lessons[-1].generation, self.home)
-        status, learned = await _run(command)
+        status, learned = await _run(*command)
         if status < 0:  # killed, which need not happen again
-            status, learned = await _run(command)
+            status, learned = await _run(*command)
         if status:
             raise WaymootError(f"learning ended with status {status}; the agent's output has the details")
         return [Learned.model_validate_json(learned)] * len(lessons)
@@ -97,11 +97,12 @@ class ProposerAgent(Member):
         return decide_all
 
 
-async def _run(command: list[str]) -> tuple[int, bytes]:
+async def _run(command: list[str], told: bytes) -> tuple[int, bytes]:
     """Its input stays open for as long as this agent lives, and the child ends when that closes."""
     child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE)
-    assert child.stdout
+    assert child.stdin and child.stdout
     try:
+        child.stdin.write(told)
         output = await child.stdout.read()
         return await child.wait(), output
     finally:

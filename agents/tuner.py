@@ -1,6 +1,7 @@
 """The tuning conversation, which CorAg holds on request and whenever enough has changed."""
 
 import asyncio
+import random
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from time import monotonic
@@ -10,6 +11,7 @@ from agents.member import Member
 from behaviours.conversation import Conversation
 from ontology.accounts import Account
 from ontology.acl import Ontology
+from ontology.content import Problem, Refusal
 from ontology.society import LEARN_S, Learn, Learned, Tune, Tuned
 from waymoot.replay import Replay
 from waymoot.scales import learn_scales
@@ -33,7 +35,7 @@ class Tuner:
     async def on_request(self, talk: Conversation, _sender: Account, requests: list[Tune]) -> list[Tuned]:
         """A tuning that is under way will do, if it began on the current data."""
         version, before = self.store.version(), self._latest
-        async with self._turn:
+        async with self._turn, self._lease():
             joined = self._latest if self._latest is not before else None
             return [joined if joined and joined.version >= version else await self._tune(talk)] * len(requests)
 
@@ -41,31 +43,26 @@ class Tuner:
         proposers = await self.attendance.proposers()
         if not all(proposers.values()) and monotonic() - self._started < GATHERING_S:
             return
-        async with self._turn:
-            if generations.is_due(self.store, [name for name, sighting in proposers.items() if sighting]):
-                talk = Conversation(self.agent, Ontology.TUNING)
-                await self._tune(talk)
-                if talk.transcript:
-                    await self.agent.write_log(talk)
+        present, talk = [name for name in proposers if proposers[name]], Conversation(self.agent, Ontology.TUNING)
+        if generations.is_due(self.store, present):
+            async with self._turn, self._lease():
+                if generations.is_due(self.store, present):  # still, after whichever tuning this one waited for
+                    await self._tune(talk)
+        if talk.transcript:
+            await self.agent.write_log(talk)
         self.first_tuning = False
 
     async def _tune(self, talk: Conversation) -> Tuned:
         """One proposer learns at a time, which leaves the machine free to answer. Their ballots teach the vote."""
-        async with self._lease():
-            generation = await asyncio.to_thread(generations.begin, self.store)
-            lesson = Learn(generation=generation.number, version=generation.version)
-            proposers = await self.attendance.proposers()
-            evidence = await asyncio.to_thread(self.agent.mirror.at, generation.version)
-            outcomes = {}
-            for name, proposer in proposers.items():
-                if proposer and (outcome := await self.attendance.request(talk, proposer, lesson, Learned, LEARN_S)):
-                    outcomes[name] = outcome
-            learned = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Learned)}
-            scales = await asyncio.to_thread(lambda: learn_scales(Replay(evidence), learned))
-            await asyncio.to_thread(
-                generations.save_model, self.store, self.agent.account.name, generation.number, scales
-            )
-            await asyncio.to_thread(generations.commit, self.store, generation.number, outcomes)
+        generation = await asyncio.to_thread(generations.begin, self.store)
+        lesson = Learn(generation=generation.number, version=generation.version)
+        proposers = await self.attendance.proposers()
+        evidence = await asyncio.to_thread(self.agent.mirror.at, generation.version)
+        outcomes = {name: outcome for name in proposers if (outcome := await self._teach(talk, name, lesson))}
+        learned = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Learned)}
+        scales = await asyncio.to_thread(lambda: learn_scales(Replay(evidence), learned))
+        await asyncio.to_thread(generations.save_model, self.store, self.agent.account.name, generation.number, scales)
+        await asyncio.to_thread(generations.commit, self.store, generation.number, outcomes)
         self._latest = Tuned(
             generation=generation.number,
             version=generation.version,
@@ -73,6 +70,14 @@ class Tuner:
             missing=[name for name in proposers if name not in outcomes],
         )
         return self._latest
+
+    async def _teach(self, talk: Conversation, name: str, lesson: Learn) -> Learned | Refusal | Problem | None:
+        """One replica learns for all. If it goes, the next does."""
+        replicas = (await self.attendance.proposers()).get(name, [])
+        for replica in random.sample(replicas, len(replicas)):
+            if outcome := await self.attendance.request(talk, replica, lesson, Learned, LEARN_S):
+                return outcome
+        return None
 
     @asynccontextmanager
     async def _lease(self) -> AsyncIterator[None]:

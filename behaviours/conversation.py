@@ -37,7 +37,7 @@ class Conversation:
         self.transcript.append(Said(datetime.now(UTC), acl, items))
 
     def reply(self, to: Acl, performative: Performative, items: Sequence[Content]) -> None:
-        acl = to.reply(performative, items)
+        acl = to.reply(performative, items).model_copy(update={"sender": str(self.agent.jid)})  # which replica
         self.agent.post(acl)
         self.note(acl, items)
 

@@ -4,11 +4,12 @@ import asyncio
 import os
 from collections.abc import Collection
 from dataclasses import dataclass
+from hashlib import blake2s
 from time import monotonic
 
 from pydantic import ValidationError
 
-from ontology.acl import bare
+from ontology.acl import Acl, bare
 from ontology.society import Announcement
 from xmpp.agent import AclAgent
 from xmpp.behaviour import Routine
@@ -41,10 +42,26 @@ class Roster:
         self._sightings: dict[str, Sighting] = {}
         agent.watch_presence(self._seen, self._gone)
 
-    def present(self) -> dict[str, Sighting]:
-        """One live connection for each account, by bare JID. A message to the bare JID would reach them all."""
+    def present(self) -> dict[str, list[Sighting]]:
+        """The live replicas of each account, by its bare JID."""
         self._sightings = {jid: seen for jid, seen in self._sightings.items() if monotonic() - seen.time < SILENT_S}
-        return {bare(jid): seen for jid, seen in self._sightings.items()}
+        replicas: dict[str, list[Sighting]] = {}
+        for jid, seen in self._sightings.items():
+            replicas.setdefault(bare(jid), []).append(seen)
+        return replicas
+
+    def siblings(self) -> list[Sighting]:
+        """The other replicas of this agent."""
+        own = str(self.agent.jid)
+        return [seen for seen in self.present().get(bare(own), ()) if seen.jid != own]
+
+    def is_own_share(self, acl: Acl) -> bool:
+        """A message to an account reaches all its replicas. Each draws the same lots, and the highest takes it."""
+        own, mark = str(self.agent.jid), f"{acl.sender} {acl.reply_with} {acl.content[:200]}"
+        if acl.receiver == own:
+            return True
+        replicas = [own, *(seen.jid for seen in self.siblings())]
+        return own == max(replicas, key=lambda jid: blake2s(f"{jid} {mark}".encode()).digest())
 
     async def settle(self, expected: Collection[str]) -> None:
         """Just after connecting, silence means nothing yet: give the expected accounts their turn to announce."""

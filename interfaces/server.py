@@ -3,16 +3,17 @@
 import os
 from typing import NoReturn
 
-from agents.enrolment import enrol, prosody_of
+from agents.enrolment import drop_login, enrol, prosody_of
 from agents.society import FOUNDERS
 from interfaces.ports import reserve
 from ontology.accounts import CORAG, OPERATOR, WEB, Role, jid_of
 from ontology.errors import WaymootError
 from waymoot.home import Home, Server
 from waymoot.store import accounts
-from waymoot.store.database import Damaged, Store
+from waymoot.store.database import Store
 from waymoot.store.log import Log
 from waymoot.store.migrations import migrate
+from waymoot.store.sqlite import Damaged
 from xmpp import certificates, prosody
 from xmpp.files import write_private
 
@@ -29,8 +30,8 @@ def serve(home: Home) -> NoReturn:
     reserved = reserve(settings.xmpp_listen, settings.xmpp_port, prosody.STANDARD_PORT, "WAYMOOT_XMPP_PORT")
     port = reserved.getsockname()[1]
     store = prepare(home)
-    store.check()
-    store.engine.dispose()
+    store.backend.check()
+    store.close()
     command = prosody_of(home).command(settings.xmpp_listen, port, home.certificates)
     write_private(home.server_file, Server(host=settings.xmpp_host, port=port, pid=os.getpid()).model_dump_json())
     os.dup2(2, 1)  # Prosody reports problems on standard output
@@ -41,8 +42,8 @@ def prepare(home: Home) -> Store:
     """Migrate the store, and make what is missing. Whoever calls this holds the server's lock."""
     domain = home.settings.xmpp_domain
     store = Store(home)
-    if store.exists() and home.token_file.exists() and store.revision() is None:  # SQLite takes an emptied file for new
-        raise Damaged(store.file)
+    if store.file and store.exists() and home.token_file.exists() and store.revision() is None:
+        raise Damaged(store.file)  # SQLite takes an emptied file for new
     migrate(store)
     if other := next((a.jid for a in accounts.listed(store) if a.jid != jid_of(a.name, domain)), None):
         raise WaymootError(f"this society has accounts such as {other}; set WAYMOOT_XMPP_DOMAIN back to that domain")
@@ -57,6 +58,9 @@ def prepare(home: Home) -> Store:
         credentials = enrol(home, store, name, role, expected=True)
         if name == OPERATOR:
             write_private(home.token_file, credentials.token)
+    enrolled = {home.password_file(account.name) for account in accounts.listed(store)}
+    for file in set(home.password_file(OPERATOR).parent.iterdir()) - enrolled if home.postgres_url else ():
+        drop_login(home, file.name)  # its account was removed on another machine
     if home.demo and store.version() == 0:
         from waymoot.demo.town import generate
         from waymoot.store.importing import import_tables
@@ -67,8 +71,12 @@ def prepare(home: Home) -> Store:
 
 def open_or_prepare(home: Home) -> Store:
     """The store of a running society, or else one made ready as the server would, so that data can come first."""
-    if home.is_running():
+    if home.is_running() or (home.postgres_url and Store(home).exists()):  # it may be running elsewhere
         return Store.open(home)
+    return prepare_alone(home)
+
+
+def prepare_alone(home: Home) -> Store:
     lock = home.hold("server")
     try:
         home.server_file.unlink(missing_ok=True)

@@ -34,6 +34,12 @@ def checked_id(text: str) -> str:
     return text
 
 
+def checked_text(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("should hold no NUL character")
+    return text
+
+
 def _sound_at_a_glance(ids: Any, one_by_one: Callable[[Any], list[str]]) -> list[str]:
     """Ballots are most of what is read, and checking each id by itself takes five times as long."""
     with suppress(TypeError):
@@ -83,7 +89,9 @@ Id = Annotated[
     WithJsonSchema({"type": "string", "minLength": 1, "maxLength": MAX_ID}),
 ]
 Ids = Annotated[list[Id], Field(max_length=MAX_IDS), WrapValidator(_sound_at_a_glance)]
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT)]
+Text = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT), AfterValidator(checked_text)
+]
 Category = Annotated[Text, AfterValidator(_one_category)]
 Stars = Annotated[float, Field(ge=1, le=5), BeforeValidator(_no_truth_value)]
 Time = Annotated[datetime, BeforeValidator(_iso_time), AfterValidator(checked_time), CLOCK]

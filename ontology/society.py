@@ -28,11 +28,14 @@ class Standing(Strict):
     name: str
     ready: bool
     pid: int | None
+    """Of one of its replicas, on that one's machine."""
+    replicas: int = 0
 
 
 class Site(Strict):
     url: str
     pid: int | None
+    replicas: int = 1
 
 
 class Roll(Content):

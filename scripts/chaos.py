@@ -134,7 +134,7 @@ class Trial:
 
     def audit(self) -> None:
         store = Store.open(Home.find())
-        store.check()
+        store.backend.check()
         stored = whole_store(store)["checkins"].groupby("user")["count"].sum().to_dict()
         for user in self.acknowledged | {str(user) for user in stored if str(user).startswith(("write-", "import-"))}:
             if stored.get(user) != (IMPORTED if user.startswith("import-") else 1):

@@ -14,7 +14,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from public_data import CONVERTERS
-
 from waymoot.evaluation.baselines import BASELINES
 from waymoot.evaluation.comparison import SOCIETY
 from waymoot.skills import SKILLS

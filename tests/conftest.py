@@ -1,12 +1,16 @@
 import os
+import secrets
 
 import pytest
 from hypothesis import settings
 
+from benchmarks import postgres as postgresql
 from tests.support.data import new_store
 from tests.support.meteo import open_meteo
 from tests.support.processes import Society
 from tests.support.stage import staged
+from waymoot.home import Home
+from waymoot.settings import Settings
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
@@ -54,3 +58,22 @@ def meteo():
 @pytest.fixture
 def store(tmp_path):
     return new_store(tmp_path / "store")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not postgresql.programs():
+        pytest.skip("it needs PostgreSQL's server programs")
+    with postgresql.postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.new_database(f"test_{secrets.token_hex(4)}")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def any_home(request, tmp_path):
+    url = request.getfixturevalue("postgres_url") if request.param == "postgres" else None
+    return Home(Settings(home=tmp_path, store_url=url), demo=False)

@@ -15,7 +15,8 @@ Keeper = Literal["up", "server"]
 class Server(Strict):
     host: str
     port: int
-    pid: int
+    pid: int | None
+    """None for one that runs elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,16 @@ class Home:
         return "the demo society (an invented town)" if self.demo else "your own society"
 
     @property
-    def store_url(self) -> str | None:
-        """The demo never touches a store that the user named."""
-        return None if self.demo else self.settings.store_url
+    def store_file(self) -> Path:
+        """Under SQLite. The demo never touches a store that the user named."""
+        named = not self.demo and (self.settings.store_url or "").partition("sqlite:///")[2]
+        return Path(named) if named else self.folder / "store.db"
+
+    @property
+    def postgres_url(self) -> str | None:
+        """With one, the society may also run on other machines."""
+        url = self.settings.store_url
+        return url if url and url.startswith("postgres") and not self.demo else None
 
     @property
     def certificates(self) -> Path:

@@ -14,14 +14,14 @@ from waymoot.store.database import Store
 from waymoot.store.mirror import Mirror
 
 
-def command(proposer: Proposer, name: str, generation: int, home: Home) -> list[str]:
-    """What to run to have a model learned and saved. It prints the message that says so.
+def command(proposer: Proposer, name: str, generation: int, home: Home) -> tuple[list[str], bytes]:
+    """What to run to have a model learned and saved, and its input. It prints the message that says so.
 
-    Anyone on the machine can read a command line, so it lacks the URLs that may hold a key.
+    The settings go as input, since anyone on the machine can read a command line, and a URL may hold a password.
     """
     source = f"{inspect.getfile(type(proposer))}:{type(proposer).__name__}"
-    settings = home.settings.model_copy(update={"demo": home.demo}).model_dump_json(exclude={"weather_url", "tile_url"})
-    return [sys.executable, "-P", "-m", __name__, source, name, str(generation), settings]
+    settings = home.settings.model_copy(update={"demo": home.demo}).model_dump_json()
+    return [sys.executable, "-P", "-m", __name__, source, name, str(generation)], f"{settings}\n".encode()
 
 
 def _end_with_the_agent() -> None:
@@ -29,10 +29,10 @@ def _end_with_the_agent() -> None:
     os._exit(1)
 
 
-def main(source: str, name: str, generation: str, settings_json: str) -> None:
+def main(source: str, name: str, generation: str) -> None:
     os.nice(5)  # any lower, and a first tuning starves on a busy machine
+    settings = Settings.model_validate_json(sys.stdin.buffer.readline())
     Thread(target=_end_with_the_agent, daemon=True).start()
-    settings = Settings.model_validate_json(settings_json)
     store = Store.open(Home(settings, settings.demo))
     with os.fdopen(os.dup(1), "w", encoding="utf-8") as result:
         os.dup2(2, 1)  # whatever the proposer prints goes to the agent's output

@@ -1,5 +1,6 @@
 """Every setting, read from environment variables that start with WAYMOOT_."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -14,6 +15,14 @@ from ontology.recommendation import Method
 File = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Url = Annotated[str, Field(pattern=r"^https?://[^/\s]\S*$")]
 Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+def _store_url(url: str) -> str:
+    if not re.match(r"sqlite:///.|postgres(ql)?(\+psycopg)?://([^@/]*@)?(\[.*\]|[^:/@]*)(:\d+)?([/?][^@]*)?$", url):
+        raise ValueError(
+            "should be sqlite:///PATH, or postgresql://USER:PASSWORD@HOST/NAME with any @ or / as %40, %2F"
+        )
+    return url
 
 
 class Paper(Strict):
@@ -54,7 +63,7 @@ class Settings(BaseSettings):
     tile_credit: str = "© OpenStreetMap contributors"
     method: Method = "tuned"
     paper: Paper = Paper()
-    store_url: Annotated[str, Field(pattern="^sqlite:///.")] | None = None
+    store_url: Annotated[str, AfterValidator(_store_url)] | None = Field(default=None, repr=False)
     xmpp_host: str = "127.0.0.1"
     xmpp_listen: str = "127.0.0.1"
     xmpp_port: Port | None = None

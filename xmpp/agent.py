@@ -47,6 +47,10 @@ class AclAgent(Agent):
         """Asked of every message and presence, before anything else."""
         return True
 
+    def takes(self, acl: Acl) -> bool:
+        """Whether a message that nobody here waits for is this replica's to handle."""
+        return True
+
     def allowance(self, sender: str) -> int:
         """How many parts a message of this sender may have."""
         return MAX_PARTS
@@ -142,7 +146,7 @@ class AclAgent(Agent):
             self.object_to(acl, why, str(error))
 
     def _deliver(self, acl: Acl) -> None:
-        if self._settle(acl.in_reply_to, acl.sender, acl):
+        if self._settle(acl.in_reply_to, acl.sender, acl) or not self.takes(acl):
             return
         for behaviour in self.behaviours:
             if isinstance(behaviour, Listener) and behaviour.wants(acl):

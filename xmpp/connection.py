@@ -1,8 +1,12 @@
-"""One attempt to connect, which succeeds or says why not. Left alone, slixmpp retries in silence for ever."""
+"""Connecting, which succeeds or says why not. Left alone, slixmpp retries in silence for ever."""
 
 import asyncio
+import random
+import socket
 import ssl
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from slixmpp import ClientXMPP
@@ -11,6 +15,8 @@ from ontology.errors import NotReady, WaymootError
 from xmpp.login import Login
 
 CONNECT_S = 10
+UNACKNOWLEDGED_S = 15
+"""Left alone, TCP takes a quarter of an hour to notice a server whose machine has vanished."""
 
 
 def configure(client: ClientXMPP, login: Login) -> None:
@@ -24,7 +30,17 @@ def configure(client: ClientXMPP, login: Login) -> None:
 
 
 async def connect(client: ClientXMPP, login: Login) -> None:
-    server = f"the XMPP server at {login.host}:{login.port}"
+    """To the first node that answers, in a random order, which spreads the agents over them."""
+    hosts = [host.strip() for host in login.host.split(",")]
+    random.shuffle(hosts)
+    for host in hosts[:-1]:
+        with suppress(NotReady):
+            return await _connect_to(host, client, login)
+    return await _connect_to(hosts[-1], client, login)
+
+
+async def _connect_to(host: str, client: ClientXMPP, login: Login) -> None:
+    server = f"the XMPP server at {host}:{login.port}"
     absent = NotReady(f"{server} does not answer; start the society with `waymoot up`")
     untrusted = WaymootError(
         f"{server} has no certificate for {client.boundjid.domain} from {login.ca_file}; "
@@ -49,7 +65,7 @@ async def connect(client: ClientXMPP, login: Login) -> None:
         client.add_event_handler(event, handler)
     failure: WaymootError | None = absent
     try:
-        client.connect(login.host, login.port)
+        client.connect(host, login.port)
         async with asyncio.timeout(CONNECT_S):
             failure = await first.get()
     except TimeoutError:
@@ -62,3 +78,6 @@ async def connect(client: ClientXMPP, login: Login) -> None:
             client.abort()
     if failure:
         raise failure
+    if sys.platform == "linux" and client.transport:
+        wire = client.transport.get_extra_info("socket")
+        wire.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000 * UNACKNOWLEDGED_S)

@@ -11,5 +11,6 @@ class Login:
     jid: str
     password: str = field(repr=False)
     host: str
+    """Or several with commas between: the nodes of a cluster."""
     port: int
     ca_file: Path

@@ -1,9 +1,6 @@
 """A closed Prosody server, all of whose files lie in one folder."""
 
-import hashlib
-import hmac
 import re
-import secrets
 import shlex
 import shutil
 import sys
@@ -11,12 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ontology.errors import WaymootError
+from xmpp import scram
 from xmpp.files import write_private
 
 STANDARD_PORT = 5222
 RENEW_S = 365 * 86400
-SCRAM_ROUNDS = 4096
-"""The least that SCRAM allows. Passwords are random, so more rounds would only slow each login."""
 
 CONFIG = """\
 -- Written by Waymoot at every start.
@@ -80,17 +76,11 @@ class Prosody:
         write_private(config, CONFIG.format(port=port, renew_after=RENEW_S, **quoted))
         return [executable(), "-F", "--config", str(config)]
 
-    def register(self, name: str, password: str) -> None:
-        """Write the SCRAM-SHA-1 keys (RFC 5802) that Prosody reads at each login.
-
-        `prosodyctl register` would show the password to everyone who lists processes.
-        """
-        salt = secrets.token_hex(16)
-        salted = hashlib.pbkdf2_hmac("sha1", password.encode(), salt.encode(), SCRAM_ROUNDS)
-        stored_key = hashlib.sha1(hmac.digest(salted, b"Client Key", "sha1")).hexdigest()
-        server_key = hmac.digest(salted, b"Server Key", "sha1").hex()
-        keys = f'salt = "{salt}", stored_key = "{stored_key}", server_key = "{server_key}"'
-        write_private(self._file(name), f"return {{ iteration_count = {SCRAM_ROUNDS}, {keys} }};\n")
+    def register(self, name: str, keys: scram.Keys) -> None:
+        """Write what Prosody reads at each login. `prosodyctl register` would show the password in the process list."""
+        salt, stored, server = keys.salt.decode(), keys.stored_key.hex(), keys.server_key.hex()
+        fields = f'iteration_count = {scram.ROUNDS}, salt = "{salt}", stored_key = "{stored}", server_key = "{server}"'
+        write_private(self._file(name), f"return {{ {fields} }};\n")
 
     def unregister(self, name: str) -> None:
         self._file(name).unlink(missing_ok=True)

@@ -33,7 +33,7 @@ def backup(
     if file.exists() and not overwrite:
         raise WaymootError(f"{file} is already there; choose another name, or add --overwrite")
     store = Store.open(home)
-    if file.resolve() == store.file.resolve():
+    if store.file and file.resolve() == store.file.resolve():
         raise WaymootError(f"{file} is the store itself; choose another name")
     secrets = {name: home.certificates / name for name in AUTHORITY}
     secrets |= {account.jid: home.password_file(account.name) for account in accounts.listed(store)}

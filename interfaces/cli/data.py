@@ -105,10 +105,11 @@ def own_home() -> Home:
 
 def catch_up(home: Home, version: int) -> bool:
     """Whether the society is running. If so, the agents that are present have read this version."""
-    if running := home.is_running():
+    if home.is_running() or home.postgres_url:
         with progress_bar("The agents are reading it"), suppress(NoReply, NotReady):  # the absent read it as they start
             converse(lambda client: client.catch_up(version))
-    return running
+            return True
+    return home.is_running()
 
 
 def say_what_next(running: bool, changed: bool) -> None:

@@ -108,11 +108,17 @@ def greet(program: str) -> None:
 
 
 @commands.command()
-def server(demo: Demo = False) -> None:
+def server(
+    demo: Demo = False,
+    prepare_only: Annotated[bool, typer.Option("--prepare-only", help="For an XMPP server of your own.")] = False,
+) -> None:
     """Prepare the store, certificates and passwords, and run Prosody."""
-    from interfaces.server import serve
+    from interfaces.server import prepare_alone, serve
 
-    serve(_vacant_home(demo, keeper_is_parent=True))
+    home = _vacant_home(demo, keeper_is_parent=True)
+    if not prepare_only:
+        serve(home)
+    say(f"Prepared {prepare_alone(home).name}, and the certificates and passwords in {home.folder}.")
 
 
 @commands.command()

@@ -52,17 +52,24 @@ def status(
         if found.version is not None:
             out.print(f"Store version {found.version}, tuning generation {found.generation}")
         rows = table("Process", "State", figures("pid"))
-        rows.add_row("Prosody", f"{found.server.host}:{found.server.port}", str(found.server.pid))
+        server = found.server
+        rows.add_row("Prosody" if server.pid else "XMPP", plain(f"{server.host}:{server.port}"), str(server.pid or ""))
         for agent in found.agents:
             state = (
                 "ready" if agent.ready else "starting" if agent.pid else "missing" if found.version is not None else "?"
             )
-            rows.add_row(agent.name, plain(state, "green" if agent.ready else "red"), str(agent.pid or ""))
+            rows.add_row(
+                agent.name, plain(state + _times(agent), "green" if agent.ready else "red"), str(agent.pid or "")
+            )
         if found.web:
-            rows.add_row("Web", plain(found.web.url), str(found.web.pid or ""))
+            rows.add_row("Web", plain(found.web.url + _times(found.web)), str(found.web.pid or ""))
         out.print(rows)
     if found.problem:
         raise WaymootError(found.problem)
+
+
+def _times(part: Standing | Site) -> str:
+    return f", {part.replicas} replicas" if part.replicas > 1 else ""
 
 
 def wait_for(part: str | None, seconds: float) -> Status:
@@ -80,12 +87,14 @@ def _look(part: str | None) -> Status:
     home = Home.find()
     found = Status(demo=home.demo)
     try:
-        found.server = home.server()
+        elsewhere = home.postgres_url and not home.is_running() and home.settings.xmpp_port
+        found.server = Server(host=home.settings.xmpp_host, port=elsewhere, pid=None) if elsewhere else home.server()
         roll = converse(lambda client: client.roll())
     except NoReply:
         found.problem = None if part == SERVER else f"{CORAG} does not answer; wait, or see the output of `waymoot up`"
         return found
     except WaymootError as error:
+        found.server = found.server if home.is_running() else None
         starting = isinstance(error, NotReady) and home.is_running()
         found.problem = (
             "the server does not answer; wait, or see the output of `waymoot up`" if starting else str(error)

@@ -80,7 +80,7 @@ async def test_a_write_that_its_sender_has_given_up_on_is_not_made(stage, operat
 async def test_a_person_who_announces_and_proposes_gets_no_vote(stage, operator):
     stage.enrol("mallory", "person", "mallory")
     mallory = await stage.scripted("mallory", announce=True)
-    await eventually(lambda: stage.jid("mallory") in stage.agents["CorAg"].attendance.roster.present())
+    await eventually(lambda: stage.jid("mallory") in stage.agents["CorAg"].roster.present())
     answer = await operator.ask(Request(user="ana"))
     assert "mallory" not in {*answer.weights, *answer.refused, *answer.missing}
     assert not mallory.script.heard

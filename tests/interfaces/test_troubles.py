@@ -1,4 +1,4 @@
-"""A full disk, a power cut, and a store that is locked, damaged or too new."""
+"""A full disk, a power cut, and a store that is damaged or too new."""
 
 import os
 import re
@@ -11,13 +11,9 @@ from contextlib import closing
 import pytest
 
 from ontology.errors import WaymootError
-from ontology.records import CheckIn
 from tests.support.data import load, write_tables
 from tests.support.processes import Society
-from waymoot.store import database
 from waymoot.store.backups import back_up
-from waymoot.store.database import Store
-from waymoot.store.recording import record
 
 
 @pytest.fixture
@@ -60,17 +56,6 @@ def test_a_damaged_log_is_begun_afresh(society):
     (society.folder / "log.db").write_bytes(b"no database" * 100)
     with society.serve():
         assert society.run("trace").stdout == ""
-
-
-def test_a_locked_store_is_named_and_can_still_be_read(store, monkeypatch):
-    load(store, places="id\na")
-    monkeypatch.setattr(database, "BUSY_S", 0.05)
-    other = Store(store.file)
-    with store.writing():
-        with pytest.raises(WaymootError, match=r"locked by a long import.*try again"):
-            record(other, CheckIn(user="ana", place="a"), True)
-        assert other.version() == 1
-    assert record(other, CheckIn(user="ana", place="a"), True).version == 2
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import dedent
 
 import pandas as pd
@@ -73,8 +74,8 @@ def new_store(folder):
 
 
 def load(store, replace=False, **texts):
-    folder = write_tables(store.file.parent / "tables", **texts)
-    return import_tables(store, read_files([folder / f"{name}.csv" for name in texts], print), replace)
+    with TemporaryDirectory() as folder:
+        return import_tables(store, read_files([write_tables(Path(folder), **texts)], print), replace)
 
 
 def public_data(name):

@@ -33,10 +33,8 @@ class Society:
 
     @property
     def home(self):
-        domain = self.env.get("WAYMOOT_XMPP_DOMAIN", "localhost")
-        return Home(
-            Settings(home=self.folder, xmpp_domain=domain, method=self.env.get("WAYMOOT_METHOD", "tuned")), self.demo
-        )
+        names = {name: f"WAYMOOT_{name.upper()}" for name in ("home", "xmpp_domain", "method", "store_url")}
+        return Home(Settings(**{name: self.env[key] for name, key in names.items() if key in self.env}), self.demo)
 
     def run(self, *words, status=0, stdin=None):
         command = [self.program, *map(str, words)]

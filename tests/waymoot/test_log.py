@@ -4,17 +4,16 @@ import pytest
 
 from ontology.accounts import Account
 from ontology.acl import Acl, Said
+from ontology.content import Problem
 from ontology.recommendation import Request
-from waymoot.home import Home
-from waymoot.settings import Settings
 from waymoot.store import log as module
 
 
 @pytest.fixture
-def log(tmp_path):
-    log = module.Log(Home(Settings(home=tmp_path), demo=False))
-    log.create()
-    return log
+def log(any_home):
+    module.Log(any_home).create()
+    yield (log := module.Log.open(any_home))
+    log.close()
 
 
 def append(log, conversation, request):
@@ -36,3 +35,12 @@ def test_erasing_a_user_spares_a_place_or_a_longer_id_that_looks_the_same(log):
     append(log, "another's", Request(user="100", k=10, exclude=["10"]))
     log.erase("10")
     assert {entry.conversation for entry in log.since(0)} == {"another's"}
+
+
+def test_conversations_are_found_by_id_user_or_words_whatever_the_text(log):
+    append(log, "c1", Request(user="Ana"))
+    append(log, "c2", Problem(error="100% \0 wrong"))
+    found = {text: [entry.conversation for entry in log.openings(None, 5, text)] for text in ("", "c1", "ana", "0% \0")}
+    assert found == {"": ["c2", "c1"], "c1": ["c1"], "ana": ["c1"], "0% \0": ["c2"]}
+    log.erase("ana")
+    assert (len(log.since(0)), log.since(0, "\0")) == (4, [])

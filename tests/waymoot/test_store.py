@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import pytest
@@ -11,7 +12,8 @@ from ontology.records import Befriend, CheckIn, Listing, Rate, Trust
 from tests.support.data import load, new_store
 from waymoot.demo.town import Size, generate
 from waymoot.history import History
-from waymoot.store import accounts, generations, schema, versions
+from waymoot.store import accounts, backend, backups, generations, schema, versions
+from waymoot.store.database import Store
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
 from waymoot.store.mirror import Mirror, read_tables
@@ -34,6 +36,13 @@ EVERYTHING = {
     "friends": "user,friend,pending\nzed,al,yes\nal,@ana,",
     "trust": "user,trusts,degree\nzed,al,2.5\nal,zed,",
 }
+
+
+@pytest.fixture
+def store(any_home):
+    migrate(store := Store(any_home))
+    yield store
+    store.close()
 
 
 def rows(store, table, *columns):
@@ -288,3 +297,32 @@ def test_the_user_42_of_a_file_is_the_number_42_of_json(store):
     load(store, ratings="user,place,rating\n42,7,2")
     record(store, Rate.model_validate_json('{"user": 42, "place": 7, "rating": 5}'), True)
     assert rows(store, "ratings", "user", "place", "rating") == [("42", "7", 5)]
+
+
+def test_writers_take_turns_and_a_reader_keeps_its_moment(store):
+    load(store, places="id\np")
+    with store.reading() as reader, ThreadPoolExecutor(4) as writers:
+        assert versions.current(reader) == 1
+        receipts = writers.map(lambda n: record(store, CheckIn(user=f"u{n}", place="p"), True), range(40))
+        assert sorted(receipt.version for receipt in receipts) == list(range(2, 42))
+        assert read_tables(reader)["checkins"].empty
+
+
+def test_a_locked_store_is_named_and_can_still_be_read(store, any_home, monkeypatch):
+    load(store, places="id\na")
+    monkeypatch.setattr(backend, "BUSY_S", 0.05)
+    other = Store(any_home)
+    with store.writing():
+        with pytest.raises(WaymootError, match=r"locked by a long import.*try again"):
+            record(other, CheckIn(user="ana", place="a"), True)
+        assert other.version() == 1
+    assert record(other, CheckIn(user="ana", place="a"), True).version == 2
+
+
+def test_a_backup_brings_the_tables_to_either_kind_of_store_and_back(store, tmp_path):
+    load(first := new_store(tmp_path / "first"), **EVERYTHING)
+    for source, target in ((first, store), (store, last := new_store(tmp_path / "last"))):
+        backups.back_up(source, tmp_path / "backup", {})
+        with backups.opened(tmp_path / "backup") as kept:
+            backups.restore_tables(kept, target, replace=False)
+    assert export(last, tmp_path / "after") == export(first, tmp_path / "before")

@@ -113,7 +113,7 @@ def check_in(store: Store, photos: list[Photo], user: str, within_km: float) -> 
 
 def rehearse(home: Home, photos: list[Photo], user: str, within_km: float) -> Plan:
     """What `check_in` would do. There need be no store."""
-    if not Store(home).file.exists():
+    if not Store(home).exists():
         return _plan(photos, user, Known(), within_km)
     with Store.open(home).reading() as connection:
         return _plan(photos, user, Known.read(connection, user), within_km)

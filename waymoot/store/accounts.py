@@ -48,9 +48,10 @@ def hash_of(store: Store, account: Account) -> str:
         return connection.execute(select(accounts.c.token_hash).filter_by(jid=account.jid)).scalar_one()
 
 
-def add(store: Store, account: Account, token_hash: str) -> None:
+def add(store: Store, account: Account, token_hash: str, login: str) -> None:
+    row = account.model_dump(mode="json") | {"token_hash": token_hash, "login": login}
     with store.writing() as connection:
-        connection.execute(insert(accounts).values(**account.model_dump(mode="json"), token_hash=token_hash))
+        connection.execute(insert(accounts).values(row))
 
 
 def remove(store: Store, account: Account) -> None:

@@ -10,8 +10,9 @@ from sqlalchemy import Column, Connection, MetaData, Table, Text, delete, func, 
 
 from ontology.errors import WaymootError
 from waymoot.store import schema, versions
-from waymoot.store.database import Damaged, Store
+from waymoot.store.database import Store
 from waymoot.store.migrations import migrate
+from waymoot.store.sqlite import Damaged
 
 CHUNK = 20_000
 secrets = Table("secrets", MetaData(), Column("name", Text, primary_key=True), Column("text", Text, nullable=False))
@@ -20,7 +21,7 @@ secrets = Table("secrets", MetaData(), Column("name", Text, primary_key=True), C
 def back_up(store: Store, file: Path, kept: Mapping[str, str]) -> None:
     """Of one moment, whatever is written meanwhile. The file appears whole or not at all."""
     with TemporaryDirectory(prefix=".waymoot-", dir=file.parent) as folder:
-        copy = Store(Path(folder, "backup"))
+        copy = Store(draft := Path(folder, "backup"))
         migrate(copy)
         with store.reading() as source, copy.writing() as target:
             for table in (*schema.DATA.values(), schema.accounts):
@@ -28,9 +29,9 @@ def back_up(store: Store, file: Path, kept: Mapping[str, str]) -> None:
             secrets.create(target)
             for name, text in kept.items():
                 target.execute(insert(secrets).values(name=name, text=text))
-        copy.scrub()  # closing would move the write-ahead log into the file too, but says nothing if the disk is full
-        copy.engine.dispose()
-        copy.file.replace(file)
+        copy.backend.scrub()  # closing would empty the write-ahead log too, but says nothing if the disk is full
+        copy.close()
+        draft.replace(file)
 
 
 @contextmanager
@@ -39,7 +40,7 @@ def opened(file: Path) -> Iterator[Store]:
     with TemporaryDirectory() as folder:
         copy = Store(shutil.copyfile(file, Path(folder, file.name)))
         try:
-            copy.check()
+            copy.backend.check()
             with copy.reading() as connection:
                 if not inspect(connection).has_table(secrets.name):
                     raise Damaged(file)
@@ -47,7 +48,7 @@ def opened(file: Path) -> Iterator[Store]:
         except Damaged:
             raise WaymootError(f"{file} is damaged, or is no file that `waymoot backup` wrote") from None
         yield copy
-        copy.engine.dispose()
+        copy.close()
 
 
 def secrets_of(backup: Store) -> dict[str, str]:

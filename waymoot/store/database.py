@@ -1,102 +1,44 @@
-"""Connections and transactions, and what to tell of their failures."""
+"""Transactions on the store and the log, under SQLite or PostgreSQL."""
 
-import sqlite3
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Connection, Executable, create_engine, event, inspect, make_url, text
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import Connection, Executable, Table, inspect, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
 
 from ontology.errors import NotReady, WaymootError
 from waymoot.home import Home
 from waymoot.store import schema, versions
+from waymoot.store.postgres import Postgres
+from waymoot.store.sqlite import Sqlite
 
-BUSY_S = 30
-TROUBLES = {
-    sqlite3.SQLITE_BUSY: "is locked by a long import or another program; let that end, and try again",
-    sqlite3.SQLITE_FULL: "cannot grow, as the disk is full; free some space, and try again",
-    sqlite3.SQLITE_IOERR: "cannot be read or written; see whether the disk is full or failing",
-    sqlite3.SQLITE_READONLY: "cannot be written; give this user the right to write to it and its folder",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened; see that its folder exists, has room, and is this user's",
-}
-
-
-class Lingering(WaymootError):
-    """Deleted rows are still in the write-ahead log."""
-
-
-class Damaged(WaymootError):
-    def __init__(self, file: Path) -> None:
-        super().__init__(
-            f"{file} is damaged. Stop the society and move {file.name}* elsewhere; "
-            "then `waymoot restore` a backup, or `waymoot import` your tables"
-        )
+Upsert = sqlite.Insert | postgresql.Insert
 
 
 class Database:
-    """One SQLite file. Readers see a snapshot and never wait; writers take turns."""
+    def __init__(self, where: Path | str, durable: bool) -> None:
+        """In a file, or at a PostgreSQL URL."""
+        self.file = where if isinstance(where, Path) else None
+        self.backend = Sqlite(where, durable) if isinstance(where, Path) else Postgres(make_url(where), durable)
+        self.name = self.backend.name
 
-    def __init__(self, file: Path, durable: bool) -> None:
-        self.file = file
-        self.engine = create_engine(
-            URL.create("sqlite", database=str(file)),
-            connect_args={"timeout": BUSY_S, "isolation_level": None},  # sqlite3 would not begin for a SELECT
-            hide_parameters=True,
-            max_overflow=-1,
-        )
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self.backend.transaction(self.backend.begin_reading)
 
-        @event.listens_for(self.engine, "connect")
-        def configure(connection: sqlite3.Connection, _: Any) -> None:
-            connection.execute("PRAGMA journal_mode = WAL")
-            connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            connection.execute(f"PRAGMA fullfsync = {durable}")  # on macOS, a plain fsync leaves data in the drive
-            connection.execute("PRAGMA secure_delete = ON")
+    def writing(self) -> AbstractContextManager[Connection]:
+        return self.backend.transaction(self.backend.begin_writing)
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN") as connection:
-            yield connection
-
-    @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            yield connection
-
-    def check(self) -> None:
-        """Read every page."""
-        with self.reading() as connection:
-            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
-                raise Damaged(self.file)
-
-    def scrub(self) -> None:
-        """Deleted rows are zeroed in the file, but their old pages linger in the write-ahead log until this."""
-        with self._transaction("SELECT 1") as connection:
-            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                raise Lingering(f"a long read holds old pages of {self.file}")
-
-    @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
-        try:
-            with self.engine.begin() as connection:
-                connection.exec_driver_sql(begin).close()
-                yield connection
-        except DatabaseError as error:
-            code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise Damaged(self.file) from error
-            raise WaymootError(f"{self.file} {TROUBLES.get(code, f'cannot be used: {error.orig}')}") from error
+    def close(self) -> None:
+        self.backend.engine.dispose()
 
 
 class Store(Database):
     def __init__(self, where: Home | Path) -> None:
-        if isinstance(where, Home):
-            named = make_url(where.store_url).database if where.store_url else None
-            where = Path(named) if named else where.folder / "store.db"
-        super().__init__(where, durable=True)
+        super().__init__(where.postgres_url or where.store_file if isinstance(where, Home) else where, durable=True)
         self.glances: tuple[int, dict[Hashable, Any]] = 0, {}
 
     @classmethod
@@ -104,11 +46,11 @@ class Store(Database):
         """The store, once the server has migrated it."""
         store = cls(home)
         if not (store.exists() and store.is_current()):
-            raise NotReady(f"there is no store of this release at {store.file}; `waymoot up` prepares it")
+            raise NotReady(f"there is no store of this release in {store.name}; `waymoot up` prepares it")
         return store
 
     def exists(self) -> bool:
-        return self.file.exists()
+        return self.backend.holds(schema.counter.name)
 
     def revision(self) -> str | None:
         """None before its first migration."""
@@ -120,12 +62,17 @@ class Store(Database):
     def is_current(self) -> bool:
         revision = self.revision() or ""
         if revision > schema.REVISION:
-            raise WaymootError(f"{self.file} comes from a newer release; upgrade Waymoot")
+            raise WaymootError(f"{self.name} comes from a newer release; upgrade Waymoot")
         return revision == schema.REVISION
 
     def version(self) -> int:
         with self.reading() as connection:
             return versions.current(connection)
+
+
+def upsert(connection: Connection, table: Table) -> Upsert:
+    """Both databases have ON CONFLICT, but SQLAlchemy has it under each one's name."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
 def run_for_each(connection: Connection, statement: Executable, names: list[str], rows: Iterable[Sequence[Any]]) -> int:

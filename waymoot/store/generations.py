@@ -79,6 +79,7 @@ def save_model(store: Store, proposer: str, generation: int, model: Mapping[str,
     file = io.BytesIO()
     np.savez(file, allow_pickle=False, **model)
     with store.writing() as connection:
+        connection.execute(delete(models).filter_by(proposer=proposer, generation=generation))  # a dead replica's
         connection.execute(insert(models).values(proposer=proposer, generation=generation, arrays=file.getvalue()))
 
 

@@ -10,7 +10,6 @@ import pandas as pd
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Insert,
     Table,
     and_,
     bindparam,
@@ -23,14 +22,13 @@ from sqlalchemy import (
     union,
     update,
 )
-from sqlalchemy.dialects.sqlite import insert
 
 from waymoot.clock import daytime_as_written, zone_at
 from waymoot.evidence import Tables
 from waymoot.home import Home
 from waymoot.progress import Progress, quietly
 from waymoot.store import schema, versions
-from waymoot.store.database import Store, run_for_each
+from waymoot.store.database import Store, Upsert, run_for_each, upsert
 from waymoot.store.migrations import scratch_store
 
 CHUNK = 20_000
@@ -85,11 +83,11 @@ def import_within(
         rows = rows.assign(seq=versions.next_seq(connection, len(rows)))
         removed = _drop_others(connection, table, rows) if replace else 0
         before, written = _count(connection, table), 0
-        names, upsert = list(map(str, rows)), _upsert(table, list(rows), replace)
+        names, put = list(map(str, rows)), _put(upsert(connection, table), table, list(rows), replace)
         reorder = update(table).where(_its_key(table)).values(seq=bindparam("its_seq"))
         for start in range(0, len(rows), CHUNK):
             chunk = rows.iloc[start : start + CHUNK].to_numpy(dtype=object).tolist()
-            written += run_for_each(connection, upsert, names, chunk)
+            written += run_for_each(connection, put, names, chunk)
             if replace and before and table is not schema.places:  # the file's order holds, for the same rows too
                 run_for_each(connection, reorder, [f"its_{name}" for name in names], chunk)
             progress((done + start + len(chunk)) / total)
@@ -152,9 +150,9 @@ def _drop_others(connection: Connection, table: Table, rows: pd.DataFrame) -> in
     return len(gone)
 
 
-def _upsert(table: Table, given: Collection[Hashable], replace: bool) -> Insert:
+def _put(statement: Upsert, table: Table, given: Collection[Hashable], replace: bool) -> Upsert:
     """A row that is the same keeps its place in the order. Only under `replace` does a rating yield to an older one."""
-    statement = insert(table).inline()
+    statement = statement.inline()
     new = statement.excluded
     names = [c.name for c in table.c if not c.primary_key and c.name != "seq"]
     if table is schema.places:

@@ -1,11 +1,26 @@
-"""The message log: a bounded table in a file of its own, which raises no version."""
+"""The message log: a bounded table that raises no version, and under SQLite has a file of its own."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import BigInteger, Column, Double, Integer, MetaData, Row, Table, Text, delete, func, insert, select
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ColumnElement,
+    Double,
+    Integer,
+    MetaData,
+    Row,
+    Table,
+    Text,
+    delete,
+    func,
+    insert,
+    select,
+)
 
 from ontology.accounts import Account, Directory
 from ontology.acl import Acl, Said, bare
@@ -13,7 +28,8 @@ from ontology.content import Content, dump
 from ontology.errors import NotReady
 from ontology.records import Forget
 from waymoot.home import Home
-from waymoot.store.database import Damaged, Database, run_for_each
+from waymoot.store.database import Database, run_for_each
+from waymoot.store.sqlite import Damaged
 
 MAX_BYTES = 64 * 2**20
 ROW_BYTES = 1024
@@ -24,7 +40,7 @@ metadata = MetaData()
 messages = Table(
     "messages",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
     Column("filled", BigInteger, nullable=False, index=True),  # all the bytes ever logged; a transcript shares one
     Column("conversation", Text, nullable=False, index=True),
     Column("time", Double, nullable=False),
@@ -63,30 +79,33 @@ class Entry:
 
 class Log(Database):
     def __init__(self, home: Home) -> None:
-        super().__init__(home.folder / "log.db", durable=False)
+        super().__init__(home.postgres_url or home.folder / "log.db", durable=False)
 
     @classmethod
     def open(cls, home: Home) -> Self:
         log = cls(home)
-        if not log.file.exists():
-            raise NotReady(f"there is no message log in {home.folder}; start the society with `waymoot up`")
+        if not log.backend.holds(messages.name):
+            raise NotReady(f"there is no message log in {log.name}; start the society with `waymoot up`")
         return log
 
     def create(self) -> None:
-        """Others open the file as soon as it is there, so it appears with its table."""
+        if self.file:
+            self._create_file(self.file)
+        else:
+            _create_table(self)
+
+    def _create_file(self, file: Path) -> None:
+        """Others open it as soon as it is there, so it appears with its table."""
         try:
-            if self.file.exists():
-                self.check()
+            if file.exists():
+                self.backend.check()
         except Damaged:  # it is only a log, and must not keep the society from starting
-            self.engine.dispose()
-            for file in self.file.parent.glob(f"{self.file.name}*"):
-                file.unlink()
-        if not self.file.exists():
-            draft = Database(self.file.with_suffix(".new"), durable=True)
-            with draft.writing() as connection:
-                metadata.create_all(connection)
-            draft.engine.dispose()
-            draft.file.replace(self.file)
+            self.close()
+            for part in file.parent.glob(f"{file.name}*"):
+                part.unlink()
+        if not file.exists():
+            _create_table(Database(draft := file.with_suffix(".new"), durable=True))
+            draft.replace(file)
 
     def append(self, transcript: Sequence[Said], minutes: Sequence[Content], accounts: Directory) -> None:
         """Bodies are logged as they were understood. Nothing is kept that names a user who has just been forgotten."""
@@ -109,7 +128,7 @@ class Log(Database):
 
     def erase(self, user: str) -> None:
         """Erase every conversation that mentions the user."""
-        naming = select(messages.c.conversation).where(func.instr(messages.c.mentions, f"\n{user}\n") > 0)
+        naming = select(messages.c.conversation).where(_mentions(user))
         with self.writing() as connection:
             connection.execute(delete(messages).where(messages.c.conversation.in_(naming)))
 
@@ -122,10 +141,9 @@ class Log(Database):
         """The first message of each conversation, latest first. `text` is its id, a user's, or in any line."""
         first = func.min(messages.c.id).filter(messages.c.performative == "request")  # a late ballot is logged earlier
         found = select(first).group_by(messages.c.conversation).having(first > 0).order_by(first.desc()).limit(count)
-        if text:
-            names_user = func.instr(messages.c.mentions, f"\n{text}\n") > 0
-            matches = (messages.c.conversation == text) | names_user | messages.c.gist.icontains(text, autoescape=True)
-            found = found.having(func.max(matches))
+        if text := _storable(text):
+            in_line = messages.c.gist.icontains(text, autoescape=True)
+            found = found.having(func.count().filter((messages.c.conversation == text) | _mentions(text) | in_line) > 0)
         if before is not None:
             found = found.having(first < before)
         with self.reading() as connection:
@@ -139,9 +157,25 @@ class Log(Database):
         columns = (*LINE, "acl", "minutes") if whole else LINE
         query = select(*messages.c[columns]).where(messages.c.id > after)
         if conversation is not None:
-            query = query.where(messages.c.conversation == conversation)
+            query = query.where(messages.c.conversation == _storable(conversation))
         with self.reading() as connection:
             return [Entry.of(row) for row in connection.execute(query.order_by(messages.c.id).limit(most))]
+
+
+def _create_table(database: Database) -> None:
+    with database.writing() as connection:
+        metadata.create_all(connection)
+    database.close()
+
+
+def _mentions(user: str) -> ColumnElement[bool]:
+    """Not by LIKE, which under SQLite ignores letter case."""
+    return func.replace(messages.c.mentions, f"\n{user}\n", "") != messages.c.mentions
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL's text holds no NUL."""
+    return text.replace("\0", "\N{REPLACEMENT CHARACTER}")
 
 
 def _row(said: Said, parties: Mapping[str, Account], people: set[str]) -> dict[str, Any]:
@@ -153,7 +187,7 @@ def _row(said: Said, parties: Mapping[str, Account], people: set[str]) -> dict[s
         "sender": parties[bare(message.sender)].name,
         "receiver": parties[bare(message.receiver)].name,
         "performative": message.performative.value,
-        "gist": (more + items[0].gist())[:GIST],
+        "gist": _storable((more + items[0].gist())[:GIST]),
         "mentions": "\n" + "".join(f"{user}\n" for user in people.union(*(item.mentions() for item in items))),
         "acl": message.model_copy(update={"content": dump(items)}).model_dump_json(),
         "minutes": None,

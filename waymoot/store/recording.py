@@ -4,7 +4,6 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, exists, or_, select, update
-from sqlalchemy.dialects.sqlite import insert
 
 from ontology.content import Problem
 from ontology.fields import Position
@@ -13,7 +12,7 @@ from waymoot.clock import zone_at
 from waymoot.evidence import USER_COLUMNS
 from waymoot.hours import tidied
 from waymoot.store import schema, versions
-from waymoot.store.database import Store
+from waymoot.store.database import Store, upsert
 from waymoot.store.receipts import once
 from waymoot.store.schema import checkins, friends, models, places, ratings, trust
 
@@ -156,7 +155,7 @@ def _remove(connection: Connection, write: Entry) -> int:
 
 def _put(connection: Connection, table: Table, row: dict[str, Any]) -> None:
     """Replace the row that has its key, in every column."""
-    statement = insert(table).values(**row, seq=versions.next_seq(connection, 1).start)
+    statement = upsert(connection, table).values(**row, seq=versions.next_seq(connection, 1).start)
     values = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
     connection.execute(statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=values))
 

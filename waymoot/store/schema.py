@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0004"
+REVISION = "0005"
 NO_TIME = ""
 """A time is part of a check-in's key, where NULL would never equal itself."""
 
@@ -123,6 +123,7 @@ accounts = Table(
     Column("user", Text),
     Column("token_hash", Text, nullable=False, index=True),
     Column("expected", Boolean, nullable=False),
+    Column("login", Text),  # SCRAM's salt, stored key and server key, for an XMPP server that reads them here
 )
 tickets = Table(
     "tickets",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ontology.fields import MAX_TEXT, checked_latitude
+from ontology.fields import MAX_TEXT, checked_latitude, checked_text
 from ontology.vocabulary import VOCABULARY, Word
 
 MAX_COUNT = 10**9
@@ -34,7 +34,7 @@ def is_unknown(cell: str) -> bool:
 def text(cell: str) -> str:
     if len(cell) > MAX_TEXT:
         raise ValueError(f"should have at most {MAX_TEXT} characters")
-    return unshield(cell).strip()
+    return checked_text(unshield(cell).strip())
 
 
 def number(low: float, high: float) -> Callable[[str], float]:

@@ -30,4 +30,4 @@ def scratch_store() -> Iterator[Store]:
             migrate(store)
             yield store
         finally:
-            store.engine.dispose()
+            store.close()

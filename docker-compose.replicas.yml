@@ -1,0 +1,51 @@
+# Your own society on PostgreSQL, with two of every agent. Put a WAYMOOT_DB_PASSWORD into .env, and then:
+#   docker compose -f docker-compose.yml -f docker-compose.replicas.yml up
+
+x-environment: &environment
+  WAYMOOT_DEMO: "0"
+  WAYMOOT_STORE_URL: postgresql://waymoot@postgres/waymoot
+  PGPASSWORD: &password ${WAYMOOT_DB_PASSWORD:?set it in .env, to a long random text}
+
+x-replicated: &replicated
+  environment: *environment
+  deploy: { replicas: 2 }
+
+services:
+  postgres:
+    image: postgres:15-bookworm
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: waymoot
+      POSTGRES_PASSWORD: *password
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck: { interval: 5s, retries: 12, test: [CMD, pg_isready, --host, 127.0.0.1, --username, waymoot] }
+    logging:
+      driver: json-file
+      options: { max-size: 10m, max-file: "3" }
+
+  server:
+    environment: *environment
+    depends_on:
+      postgres: { condition: service_healthy }
+
+  corag: *replicated
+  contextag: *replicated
+  ratag: *replicated
+  frag: *replicated
+  trag: *replicated
+  clusterag: *replicated
+
+  web:
+    <<: *replicated
+    environment:
+      <<: *environment
+      WAYMOOT_WEB_URL: http://127.0.0.1:8800
+    ports: !override
+      - 127.0.0.1:8800-8801:8800
+
+  log:
+    environment: *environment
+
+volumes:
+  postgres:

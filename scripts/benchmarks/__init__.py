@@ -1,0 +1,1 @@
+"""What `scripts/benchmark` runs. Each figure is taken beside its peer or floor, in one run."""

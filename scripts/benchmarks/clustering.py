@@ -1,0 +1,67 @@
+"""Fuzzy c-means and ICA on the features of a town's places, beside scikit-fuzzy and mealpy."""
+
+from functools import partial
+from time import perf_counter
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from benchmarks.report import row
+from benchmarks.society import seconds
+from waymoot.arrays import Floats
+from waymoot.clustering import ica
+from waymoot.clustering.fcm import fuzzy_c_means, memberships
+from waymoot.clustering.features import place_features
+from waymoot.evidence import Evidence
+from waymoot.settings import Paper
+
+SEEDS = range(3)
+
+
+def compare(evidence: Evidence) -> None:
+    points = place_features(evidence, np.flatnonzero(evidence.offered)).to_numpy(dtype=float)
+    ours, theirs = np.mean([_fuzzy(points, ica.find_centres(points, Paper(seed=seed))[0]) for seed in SEEDS], axis=0)
+    row("Fuzzy c-means, to the same objective", ours, "s", "scikit-fuzzy", theirs, faster=True)
+    sample = points[np.random.default_rng(0).choice(len(points), Paper().sample, replace=False)]
+    ours, theirs, ours_whole, theirs_whole = np.mean([_imperialist(sample, seed) for seed in SEEDS], axis=0)
+    row("ICA, until it reaches mealpy's final cost", ours, "s", "mealpy, until it does", theirs, faster=True)
+    row("ICA, all 100 rounds", ours_whole, "s", "mealpy", theirs_whole, faster=True)
+
+
+def _fuzzy(points: Floats, start: Floats) -> tuple[float, float]:
+    """From the same start. scikit-fuzzy has the tolerance of its own example."""
+    from skfuzzy import cmeans
+
+    def objective(centres: Floats) -> float:
+        return float((memberships(points, centres, 2) ** 2 * cdist(points, centres, "sqeuclidean")).sum())
+
+    ours = partial(fuzzy_c_means, points, start)
+    theirs = partial(cmeans, points.T, len(start), 2, error=0.005, maxiter=1000, init=memberships(points, start, 2).T)
+    if objective(ours()[0]) > objective(theirs()[0]) * (1 + 1e-6):
+        raise RuntimeError("fuzzy c-means stopped short of scikit-fuzzy's objective")
+    return seconds(ours), seconds(theirs)
+
+
+def _imperialist(points: Floats, seed: int) -> tuple[float, float, float, float]:
+    """With the same cost function, countries, empires and rounds."""
+    from mealpy import ICA, FloatVar
+
+    settings = Paper(seed=seed)
+    shape = 1, settings.centres, points.shape[1] + 1
+    tried: list[tuple[float, float]] = []
+
+    def cost(country: Floats) -> float:
+        tried.append((ica.cost(points, country.reshape(shape), settings)[0], perf_counter()))
+        return tried[-1][0]
+
+    bounds = FloatVar(lb=np.zeros(shape).ravel(), ub=np.ones(shape).ravel())
+    model = ICA.OriginalICA(epoch=settings.rounds, pop_size=settings.countries, empire_count=settings.imperialists)
+    problem, started = {"obj_func": cost, "bounds": bounds, "minmax": "min", "log_to": None}, perf_counter()
+    theirs = seconds(lambda: model.solve(problem, seed=seed))
+    best, found = min(tried)
+    reached = ica.find_centres(points, settings)[1][:, 0] <= best
+    if not reached.any():
+        raise RuntimeError("ICA never reached mealpy's cost")
+    enough = Paper(seed=seed, rounds=max(int(reached.argmax()), 1))
+    times = [seconds(partial(ica.find_centres, points, chosen)) for chosen in (enough, settings)]
+    return times[0], found - started, times[1], theirs

@@ -1,0 +1,43 @@
+"""The city beside one ten times as large."""
+
+from dataclasses import astuple
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+from benchmarks.report import heading, row
+from benchmarks.society import CITY, Society, milliseconds, seconds, whole
+from ontology.recommendation import Request
+from ontology.records import CheckIn
+from waymoot.demo.town import Size
+
+UNITS = {"`import`": "s", "From `up` to the end of the first tuning": "s", "One request, p50": "ms", "Memory": "MB"}
+UNITS |= {"One request, right after a write": "ms"}
+
+
+async def measure(folder: Path) -> None:
+    small = await _figures(Society(folder / "city"), CITY)
+    large = await _figures(Society(folder / "large"), Size(*(10 * count for count in astuple(CITY))))
+    heading("Ten times the data")
+    for (figure, unit), ours, theirs in zip(UNITS.items(), large, small, strict=True):
+        row(figure, ours, unit, "the city", theirs)
+
+
+async def _figures(society: Society, size: Size) -> list[float]:
+    society.write_town(size)
+    import_s, started = seconds(lambda: society.run("import", society.tables)), perf_counter()
+    with society.up():
+        tune_s = perf_counter() - started
+        async with society.clients(1) as (client,):
+
+            async def ask(request: Request) -> None:
+                whole(await client.ask(request))
+
+            await client.catch_up(0)  # by which everyone has loaded the new models
+            figures = [import_s, tune_s, median(await milliseconds(ask, society.requests(300))), society.memory_mb()]
+            after_writes = []
+            for request in society.requests(5):
+                await client.record(CheckIn(user=request.user, place="p1"))
+                after_writes += await milliseconds(client.ask, [request])
+                await client.catch_up(0)
+            return [*figures, median(after_writes)]

@@ -1,0 +1,103 @@
+"""A society on one of the generator's towns, run as its users run it."""
+
+import os
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+from random import Random
+from subprocess import DEVNULL, Popen, TimeoutExpired, run
+from time import perf_counter
+from typing import TypeVar
+
+import psutil
+
+from agents.client import Client, connect
+from agents.login import login_as
+from ontology.accounts import OPERATOR
+from ontology.recommendation import Answer, Request
+from waymoot.demo.town import Size, generate
+from waymoot.home import Home
+from waymoot.settings import Settings
+
+T = TypeVar("T")
+WAYMOOT = str(Path(sys.executable).with_name("waymoot"))
+CITY = Size(users=7000, places=16_000, ratings=300_000, checkins=100_000)
+
+
+class Society:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir()
+        self.folder, self.tables = folder, folder / "tables"
+        self.home = Home(Settings(home=folder / "home"), demo=False)
+        ports = {"WAYMOOT_XMPP_PORT": "0", "WAYMOOT_WEB_PORT": "0"}
+        self.env = {**os.environ, "WAYMOOT_HOME": str(self.home.folder), **ports}
+        self.users: list[str] = []
+
+    def write_town(self, size: Size) -> None:
+        self.tables.mkdir()
+        for name, table in (tables := generate(size)).items():
+            table.to_csv(self.tables / f"{name}.csv", index=False)
+        self.users = sorted(set(tables["ratings"]["user"]))
+
+    def requests(self, count: int, seed: int = 0) -> list[Request]:
+        return [Request(user=user) for user in Random(seed).choices(self.users, k=count)]
+
+    def run(self, *words: object) -> str:
+        done = run([WAYMOOT, *map(str, words)], env=self.env, capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        return done.stdout
+
+    @contextmanager
+    def running(self, *command: object, env: dict[str, str] | None = None) -> Iterator[Popen[bytes]]:
+        """What it prints is thrown away, but for its problems."""
+        process = Popen(list(map(str, command)), env=env or self.env, stdout=DEVNULL)
+        try:
+            yield process
+        finally:
+            process.terminate()
+            with suppress(TimeoutExpired):
+                process.wait(10)
+            process.kill()
+            process.wait()
+
+    @contextmanager
+    def up(self) -> Iterator[None]:
+        """Ready, and so tuned."""
+        with self.running(WAYMOOT, "up") as self.process:
+            self.run("status", "--wait", 3600)
+            yield
+
+    @asynccontextmanager
+    async def clients(self, count: int) -> AsyncIterator[list[Client]]:
+        async with AsyncExitStack() as stack:
+            yield [await stack.enter_async_context(connect(login_as(OPERATOR, self.home))) for _ in range(count)]
+
+    def memory_mb(self) -> float:
+        """PSS, in which a page that processes share is split among them. A learning process does not count."""
+        top = psutil.Process(self.process.pid)
+        return sum(process.memory_full_info().pss for process in (top, *top.children())) / 1e6
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = perf_counter()
+    work()
+    return perf_counter() - started
+
+
+async def milliseconds(ask: Callable[[T], Awaitable[object]], items: Iterable[T]) -> list[float]:
+    """One after the other."""
+    times = []
+    for item in items:
+        started = perf_counter()
+        await ask(item)
+        times.append(1000 * (perf_counter() - started))
+    return times
+
+
+def whole(outcome: object) -> Answer:
+    """A figure counts only for full answers, in which every proposer took part."""
+    if not isinstance(outcome, Answer) or outcome.missing or len(outcome.places) < 10:
+        raise RuntimeError(f"not a whole answer: {str(outcome)[-600:]}")
+    return outcome

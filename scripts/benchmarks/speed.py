@@ -1,0 +1,84 @@
+"""The city, beside the floor and the libraries."""
+
+import json
+from pathlib import Path
+from time import perf_counter
+
+import httpx
+import numpy as np
+
+from agents.client import Client
+from benchmarks import clustering, libraries
+from benchmarks.floor import floor
+from benchmarks.report import heading, row
+from benchmarks.society import CITY, Society, milliseconds, seconds, whole
+from interfaces.traces import Trace
+from ontology.recommendation import Answer, Request
+from ontology.records import CheckIn
+from waymoot.store.database import Store
+from waymoot.store.mirror import Mirror
+
+TURNS, IN_A_TURN = 10, 100
+"""The society and the floor take turns, so that a machine that slows down slows both."""
+
+
+async def measure(folder: Path) -> None:
+    city = Society(folder / "city")
+    city.write_town(CITY)
+    heading("The city")
+    pandas_s = libraries.pandas_s(city.tables, folder / "pandas.db")
+    row("`import`", seconds(lambda: city.run("import", city.tables)), "s", "pandas `read_csv`, `to_sql`", pandas_s)
+    surprise_ms = libraries.surprise_ms(city.tables, [request.user for request in city.requests(30)])
+    with city.up():
+        async with city.clients(1) as (client,):
+            single_ms = await _beside_the_floor(city, client, folder / "floor")
+            for way, ms in (("XMPP", single_ms), ("HTTP", await _by_http(city))):
+                row(f"One top ten by {way}", ms, "ms", "Surprise's KNNWithMeans", surprise_ms, faster=True)
+            row("One top ten by XMPP", single_ms, "ms", "implicit's ALS", libraries.implicit_ms(city.tables))
+            row("Users, in batches of 100", await _in_batches(city, client), "/s", "single requests", 1000 / single_ms)
+            row("One request, right after a write", await _after_writes(city, client), "ms", "p50", single_ms)
+        row("Memory of the society", city.memory_mb(), "MB")
+        row("`waymoot ask`, from start to end", seconds(lambda: city.run("ask", "--user", "ana")), "s")
+    clustering.compare(Mirror(Store.open(city.home)).latest())
+
+
+async def _beside_the_floor(city: Society, client: Client, folder: Path) -> float:
+    async def ask(request: Request) -> Answer:
+        return whole(await client.ask(request))
+
+    everyone_votes = next(a for a in [await ask(request) for request in city.requests(50)] if not a.refused)
+    trace = Trace.model_validate_json(city.run("trace", everyone_votes.conversation, "--json"))
+    ours, theirs = [], []
+    async with floor(folder, trace) as converse:
+        for turn in range(TURNS):
+            theirs += await milliseconds(converse, range(IN_A_TURN))
+            ours += await milliseconds(ask, city.requests(IN_A_TURN, seed=1 + turn))
+    beside = f"p50 of the floor's {len(trace.messages)} messages"
+    for percentile in (50, 99):
+        row(f"One request, p{percentile}", np.percentile(ours, percentile), "ms", beside, np.percentile(theirs, 50))
+    return float(np.median(ours))
+
+
+async def _by_http(city: Society) -> float:
+    web = json.loads(city.run("status", "--json"))["web"]
+    headers = {"Authorization": f"Bearer {web['token']}"}
+    async with httpx.AsyncClient(base_url=web["url"], headers=headers, trust_env=False) as http:
+
+        async def ask(request: Request) -> None:
+            reply = await http.post("/api/recommendations", json={"user": request.user})
+            whole(Answer.model_validate_json(reply.content))
+
+        return float(np.median(await milliseconds(ask, city.requests(300, seed=20))))
+
+
+async def _in_batches(city: Society, client: Client) -> float:
+    requests, started = city.requests(2000, seed=21), perf_counter()
+    return len(list(map(whole, await client.ask_all(requests)))) / (perf_counter() - started)
+
+
+async def _after_writes(city: Society, client: Client) -> float:
+    times = []
+    for request in city.requests(20, seed=22):
+        await client.record(CheckIn(user=request.user, place="p1"))
+        times += await milliseconds(client.ask, [request])
+    return float(np.median(times))

@@ -195,11 +195,14 @@ async def test_with_a_proposer_frozen_or_killed_the_answer_comes_and_names_it(de
     pid = demo.pids()[name]
     async with demo.client() as client:
         os.kill(pid, signal.SIGSTOP)
+        demo.process.send_signal(signal.SIGSTOP)  # or it might restart the agent in time to vote
         try:
+            assert await missing() == [name]
+            os.kill(pid, signal.SIGKILL)
             assert await missing() == [name]
         finally:
             os.kill(pid, signal.SIGKILL)
-        assert await missing() == [name]
+            demo.process.send_signal(signal.SIGCONT)
         await eventually(nobody_is_missing)
     assert f"{name} was killed by signal 9; restarting it" in demo.output.read_text()
 

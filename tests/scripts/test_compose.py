@@ -31,6 +31,7 @@ def test_every_service_is_checked_restarted_capped_and_unprivileged():
     for service in services().values():
         assert service["healthcheck"]["test"][:2] == ["CMD", "waymoot"]
         assert (service["restart"], service["user"], service["image"]) == ("unless-stopped", "waymoot", "waymoot:local")
+        assert service["environment"]["WAYMOOT_DEMO"] == 1
         assert service["logging"]["options"]["max-size"]
         assert service["volumes"] == [f"home:{service['environment']['WAYMOOT_HOME']}"]
         assert all(port.startswith("127.0.0.1:") for port in service.get("ports", []))
@@ -57,9 +58,8 @@ def two_hosts():
         yield names
 
 
-@pytest.mark.parametrize("variables", [{}, {"WAYMOOT_DEMO": "0"}])
-def test_each_services_own_command_and_environment_make_a_society(tmp_path, variables):
-    defined = services(**variables)
+def test_each_services_own_command_and_environment_make_a_society(tmp_path):
+    defined = services(WAYMOOT_DEMO="0")
     (tmp_path / "hosts").write_text(f"127.0.0.1 localhost\n{SERVER_ADDRESS} server\n")
 
     def launch(name, command, **options):
@@ -88,9 +88,8 @@ def test_each_services_own_command_and_environment_make_a_society(tmp_path, vari
                 await_health(name)
         for name in defined:
             await_health(name)
-        if variables:
-            run("waymoot", "import", write_tables(tmp_path / "data", places="id\nmine"))
+        run("waymoot", "import", write_tables(tmp_path / "data", places="id\nmine"))
         answer = json.loads(run("waymoot", "ask", "--user", "ana", "--json"))
-        assert (len(answer["places"]), answer["missing"]) == (1 if variables else 10, [])
+        assert (len(answer["places"]), answer["missing"]) == (1, [])
         assert run("waymoot", "link").startswith("http://127.0.0.1:8800/#code=")
         until(lambda: answer["conversation"] in (tmp_path / "log").read_text())

@@ -106,7 +106,7 @@ def test_without_a_position_each_place_is_judged_by_its_own_clock():
 def test_a_place_without_a_position_goes_by_the_clocks_as_they_were_written_and_a_date_alone_by_none(store):
     times = {"bar": "2026-03-01T23:00-08:00", "cafe": "2026-03-01T08:00", "dated": "2026-03-01", "hall": "2026-03-01"}
     rows = "".join(f"{user},{place},{time}\n" for user in PEOPLE for place, time in times.items())
-    load(store, places="id,lat,lon\nhall,34,-118", checkins="user,place,time\n" + rows)
+    load(store, places="id,lat,lon\nhall,34,-118\nbar\ncafe\ndated", checkins="user,place,time\n" + rows)
     for fields in ({"when": "2026-03-02T08:00-08:00"}, {"when": "2026-03-02T08:00", "at": (34, -118)}):
         assert remarks(Mirror(store).latest(), **fields) == {"cafe": "people tend to come here in the morning"}
     assert remarks(Mirror(store).latest(), when="2026-03-02T23:00") == {"bar": "people tend to come here at night"}

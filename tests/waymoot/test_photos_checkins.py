@@ -142,7 +142,7 @@ def test_a_model_fills_in_gaps_and_never_what_a_person_recorded(town):
         town, shot("12:00", weather="rain", daylight="day"), shot("15:00", 2000, weather="shine", daylight="day")
     )
     assert [visit.status for visit in plan.visits] == ["filled in", "filled in"]
-    assert rows(town)[["count", "weather", "mood", "daytime", "model_labelled"]].values.tolist() == [
+    assert rows(town)[["count", "weather", "mood", "daytime", "model_labelled"]].to_numpy(na_value=None).tolist() == [
         [2, "cloudy", "happy", "noon", "daytime"],
         [1, "rainy", None, "afternoon", "weather;daytime"],
     ]

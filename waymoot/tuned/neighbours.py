@@ -75,7 +75,7 @@ class Company:
         overlaps = np.column_stack([np.bincount(self.users, w[self.which])[users] for w in weights])
         system = _in_common(which, self.history.place[entries], len(users))
         np.fill_diagonal(system, self.history.sizes[users] + RIDGE)
-        voices, liking = dposv(system, overlaps)[1], self.history.liking[entries]
+        voices, liking = dposv(system, overlaps)[1] if len(users) else overlaps, self.history.liking[entries]
         return [by_place(self.history, entries, voice[which] * liking) for voice in voices.T]
 
     def sequel(self, weights: Floats) -> tuple[Floats, Floats]:

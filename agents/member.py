@@ -12,6 +12,7 @@ from behaviours.responder import Responder, Service
 from ontology.accounts import CORAG, PERSONS_BYTES, Account, Role, jid_of
 from ontology.acl import Acl, bare
 from ontology.errors import WaymootError
+from waymoot import memory
 from waymoot.evidence import Evidence
 from waymoot.home import Home
 from waymoot.proposer import Model
@@ -40,7 +41,8 @@ class Member(AclAgent):
         self.account = account
         self._loaded: tuple[int, Model] = (0, {})
         self._thinker, self._scribe = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        self._version = 0
+        self._latest = self._settled = 0, 0
+        """The store's version and generation: as last seen, and as last caught up with."""
 
     def account_of(self, jid: str) -> Account | None:
         return accounts.find(self.store, bare(jid))
@@ -57,14 +59,17 @@ class Member(AclAgent):
 
     async def setup(self) -> None:
         self.roster = Roster(self)
-        await self.think(self.read_store)
+        await self.catch_up()
         self.add_behaviour(Announce(self.login.jid))
         self.add_behaviour(Routine(0.5, self._keep_up))
 
     async def catch_up(self) -> int:
         """Read the store, and have what is on its way to the log arrive there. Gives the version."""
         await self.in_turn(int)
-        return (await self.think(self.read_store)).version
+        generation, version = generations.current(self.store).number, (await self.think(self.read_store)).version
+        self._settled = version, generation
+        await self.think(memory.release)
+        return version
 
     def read_store(self) -> Evidence:
         """Catch up, and derive what the next request would otherwise wait for."""
@@ -73,10 +78,10 @@ class Member(AclAgent):
         return evidence
 
     async def _keep_up(self) -> None:
-        """Once the writes have paused."""
-        before, self._version = self._version, self.store.version()
-        if before == self._version != self.mirror.version:
-            await self.think(self.read_store)
+        """After writes or a tuning, once they have paused."""
+        before, self._latest = self._latest, (self.store.version(), generations.current(self.store).number)
+        if before == self._latest != self._settled:
+            await self.catch_up()
 
     async def think(self, work: Callable[..., T], *arguments: object) -> T:
         """Off the event loop, and one thing at a time, so that a skill need not be thread-safe."""

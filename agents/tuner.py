@@ -4,6 +4,7 @@ import asyncio
 import random
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from time import monotonic
 
 from agents.attendance import Attendance
@@ -57,7 +58,8 @@ class Tuner:
         generation = await asyncio.to_thread(generations.begin, self.store)
         lesson = Learn(generation=generation.number, version=generation.version)
         proposers = await self.attendance.proposers()
-        evidence = await asyncio.to_thread(self.agent.mirror.at, generation.version)
+        # A twin, so that all that the replay derives goes when this is done.
+        evidence = replace(await asyncio.to_thread(self.agent.mirror.at, generation.version))
         outcomes = {name: outcome for name in proposers if (outcome := await self._teach(talk, name, lesson))}
         learned = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Learned)}
         scales = await asyncio.to_thread(lambda: learn_scales(Replay(evidence), learned))

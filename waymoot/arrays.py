@@ -1,8 +1,12 @@
 """Names for the kinds of array, the one way to put scores in order, and a few rows of a sparse matrix."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+
+if TYPE_CHECKING:  # a command that only prints a distance need not load SciPy
+    from scipy.sparse import csr_array
 
 Floats = NDArray[np.floating]
 Indices = NDArray[np.integer]
@@ -29,7 +33,7 @@ def best(indices: Indices, scores: Floats, count: int) -> Indices:
     return near[np.lexsort((indices[near], keys[near]))[:count]]
 
 
-def rows_times(matrix: csr_array, rows: Indices, vector: Floats) -> Floats:
+def rows_times(matrix: "csr_array", rows: Indices, vector: Floats) -> Floats:
     """`matrix[rows] @ vector`. For a few rows, SciPy's slicing costs ten times the arithmetic."""
     positions, which = spans(matrix.indptr, rows)
     return np.bincount(which, matrix.data[positions] * vector[matrix.indices[positions]], len(rows)).astype(
@@ -37,7 +41,7 @@ def rows_times(matrix: csr_array, rows: Indices, vector: Floats) -> Floats:
     )
 
 
-def times_rows(weights: Floats, matrix: csr_array, rows: Indices) -> Floats:
+def times_rows(weights: Floats, matrix: "csr_array", rows: Indices) -> Floats:
     """`weights @ matrix[rows]`, likewise."""
     positions, which = spans(matrix.indptr, rows)
     sums = np.bincount(matrix.indices[positions], weights[which] * matrix.data[positions], matrix.shape[1])

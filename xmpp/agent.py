@@ -7,14 +7,16 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from time import monotonic
 from typing import Any
+from xml.etree.ElementTree import Element
 
+from slixmpp import ClientXMPP
 from spade.agent import Agent
 
 from ontology.acl import PROTOCOLS, Acl, Performative, bare
 from ontology.content import NotUnderstood, Problem
 from ontology.errors import NoReply, NotReady, WaymootError
 from xmpp import connection
-from xmpp.behaviour import Listener
+from xmpp.behaviour import Listener, report
 from xmpp.login import Login
 from xmpp.stanzas import MAX_PARTS, Parts, decode, encode, parameters_of
 
@@ -132,8 +134,20 @@ class AclAgent(Agent):
         self.client.add_event_handler("presence_available", available)
         self.client.add_event_handler("presence_unavailable", lambda presence: gone(str(presence["from"])))
 
-    def _message_received(self, stanza: Any) -> None:
-        parameters, acl = parameters_of(stanza.xml), None
+    def _received(self, xml: Element) -> None:
+        """A message skips slixmpp's stanza objects and handlers, which take longer than all that is done with it."""
+        if xml.tag != "{jabber:client}message":
+            ClientXMPP._spawn_event(self.client, xml)
+        elif xml.get("type") == "error":
+            self._settle(xml.get("id"), xml.get("from", ""), "is not running")
+        elif xml.find("{jabber:client}body") is not None:
+            try:
+                self._read(parameters_of(xml))
+            except Exception as error:  # or the connection would close
+                report(error)
+
+    def _read(self, parameters: dict[str, str]) -> None:
+        acl = None
         try:
             acl = decode(parameters)
             if not self.admits(acl.sender):
@@ -163,12 +177,8 @@ class AclAgent(Agent):
 
     async def _async_connect(self) -> None:
         connection.configure(self.client, self.login)
-        self.client.add_event_handler("message", self._message_received)
-        self.client.add_event_handler("message_error", self._bounced)
+        self.client._spawn_event = self._received
         await connection.connect(self.client, self.login)
-
-    def _bounced(self, stanza: Any) -> None:
-        self._settle(stanza["id"], str(stanza["from"]), "is not running")
 
     def _go_online(self) -> None:
         if self.client.transport is None:  # the server went away during `setup`

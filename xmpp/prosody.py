@@ -38,7 +38,7 @@ plugin_paths = {{ {plugins} }}
 modules_disabled = {{ "offline", "s2s", "s2s_auth_certs" }}
 -- Nagle's algorithm adds 40 ms to a request, and the stock collector nearly doubles the server's work.
 network_settings = {{ nagle = false }}
-gc = {{ mode = "incremental", threshold = 200, speed = 200 }}
+gc = {{ mode = "incremental", threshold = 400, speed = 200 }}
 
 ssl = {{ certificate = {certificate}, key = {key} }}
 VirtualHost {domain}

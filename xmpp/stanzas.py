@@ -38,7 +38,8 @@ def encode(acl: Acl) -> list[str]:
         raise TooLarge
     head = f'<message type="chat" to={quoteattr(acl.receiver)} id={quoteattr(acl.reply_with or "-")}>'
     stanzas = []
-    for number, body in enumerate(bodies, 1):
+    for number, measured in enumerate(bodies, 1):
+        body = measured.replace("&quot;", '"')  # the server escapes them again, but reads them faster so
         part = {"x-part": f"{number}/{len(bodies)}"} if len(bodies) > 1 else {}
         stanzas.append(f"{head}<body>{body}</body>{_form(parameters | part)}</message>")
     return stanzas

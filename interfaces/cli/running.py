@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from importlib import import_module
+from math import inf
 from typing import Annotated
 
 import typer
@@ -28,8 +29,15 @@ commands = typer.Typer()
 Demo = Annotated[bool, typer.Option("--demo", help="The society of an invented town, kept apart from your own data.")]
 Online = Annotated[bool, typer.Option("--online", help="Ask Open-Meteo for the weather, and show map tiles.")]
 TICK_S = 0.1
-SHARED = ("agents.contextag", "agents.client", "interfaces.server", "xmpp.runner")
-"""What most children import."""
+FIRST_WORD_S = 30
+
+
+def _load_what_children_share() -> None:
+    from waymoot.clock import zone_at
+
+    for module in ("agents.contextag", "agents.client", "interfaces.server", "xmpp.runner"):
+        import_module(module)
+    zone_at(0, 0)  # the map of time zones
 
 
 def _vacant_home(demo: bool, keeper_is_parent: bool = False) -> Home:
@@ -64,8 +72,8 @@ def up(
     from interfaces.cli import main
     from interfaces.supervisor import FORKS, Supervisor
 
-    for module in SHARED if FORKS else ():
-        import_module(module)
+    if FORKS:
+        _load_what_children_share()
     home.server_file.unlink(missing_ok=True)
     with Supervisor(main) as supervisor:
         supervisor.start("Prosody", "server")
@@ -92,9 +100,11 @@ def up(
 @commands.command(hidden=True)
 def greet(program: str) -> None:
     """Say when the society is ready. In the demo, ask a first question so that there is a negotiation to watch."""
-    status = wait_for(None, seconds=120)
-    if status.problem or not status.server:
-        raise WaymootError(f"the society is not ready: {status.problem}")
+    if (status := wait_for(None, FIRST_WORD_S)).problem:
+        tuning = any(agent.pid and not agent.ready for agent in status.agents)
+        say("The first tuning is under way; you can ask meanwhile." if tuning else f"Still waiting: {status.problem}")
+        status = wait_for(None, inf)
+    assert status.server
     say(f"Ready, with Prosody at {status.server.host}:{status.server.port}. Ctrl-C stops the society.")
     if status.demo:
         answer = converse(lambda client: client.ask(Request(user=town.REGULAR, k=5)))

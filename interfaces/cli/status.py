@@ -73,9 +73,9 @@ def _times(part: Standing | Site) -> str:
 
 
 def wait_for(part: str | None, seconds: float) -> Status:
-    deadline = time.monotonic() + seconds
-    while (found := _look(part)).problem and time.monotonic() < deadline:
-        time.sleep(0.5)
+    started = time.monotonic()
+    while (found := _look(part)).problem and (waited := time.monotonic() - started) < seconds:
+        time.sleep(0.5 if waited < 30 else 2)  # a long wait is for a tuning, which needs the processor
     return found
 
 

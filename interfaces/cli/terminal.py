@@ -21,9 +21,13 @@ out = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdo
 err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
 
 
+def escaped(text: str) -> str:
+    """Without what would move the cursor, recolour the terminal or turn a line around."""
+    return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
 def plain(text: str, style: str = "") -> Text:
-    """Escape what would move the cursor, recolour the terminal or turn a line around."""
-    return Text(UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text), style)
+    return Text(escaped(text), style)
 
 
 def lines(texts: Iterable[str]) -> Text:

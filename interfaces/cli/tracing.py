@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.text import Text
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment, Segments
+from rich.style import Style
 
-from interfaces.cli.terminal import out, plain, print_json
+from interfaces.cli.terminal import escaped, out, print_json
 from interfaces.cli.views import print_poll
 from interfaces.traces import Message, Trace, polls_in
 from ontology.errors import WaymootError
@@ -47,12 +49,13 @@ def trace(
         return
     after = 0 if conversation else log.start_of_last(last)
     while True:
-        for entry in log.since(after, conversation, whole=json):
-            after = entry.id
+        if entries := log.since(after, conversation, whole=json):
+            after = entries[-1].id
             if json:
-                print_json(Message.of(entry))
+                for entry in entries:
+                    print_json(Message.of(entry))
             else:
-                _print_line(entry)
+                _print_lines(entries)
         if not follow:
             return
         time.sleep(POLL_S)
@@ -64,17 +67,19 @@ def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: boo
     if json:
         print_json(Trace.of(entries))
         return
-    for entry in entries:
-        _print_line(entry)
+    _print_lines(entries)
     for poll in polls_in(entries):
         print_poll(poll, everything)
 
 
-def _print_line(entry: "Entry") -> None:
-    line = Text.assemble(
-        plain(f"{entry.time.astimezone():%H:%M:%S.%f}"[:-3] + f" {entry.conversation:<10} ", "dim"),
-        plain(f"{entry.sender:>9} > {entry.receiver:<9} "),
-        plain(f"{entry.performative:<15} ", COLOURS.get(entry.performative, "")),
-        plain(entry.gist),
-    )
-    out.print(line, no_wrap=True, overflow="ellipsis")
+def _print_lines(entries: "Sequence[Entry]") -> None:
+    """Cut to the width here, since Rich's own layout would cost a tenth as much as the negotiation that it shows."""
+    segments, width = [], out.width
+    for entry in entries:
+        start = escaped(f"{entry.time.astimezone():%H:%M:%S.%f}"[:-3] + f" {entry.conversation:<10} ")
+        parties, act = f"{entry.sender:>9} > {entry.receiver:<9} ", f"{entry.performative:<15} "
+        gist, room = escaped(entry.gist), max(width - len(start + parties + act), 1)
+        gist = gist if cell_len(gist) <= room else set_cell_size(gist, room - 1) + "\N{HORIZONTAL ELLIPSIS}"
+        styles = Style.parse("dim"), None, Style.parse(COLOURS.get(entry.performative, "none")), None
+        segments += map(Segment, (start, parties, act, f"{gist}\n"), styles)
+    out.print(Segments(segments), crop=False)

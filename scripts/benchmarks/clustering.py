@@ -15,7 +15,7 @@ from waymoot.clustering.features import place_features
 from waymoot.evidence import Evidence
 from waymoot.settings import Paper
 
-SEEDS = range(3)
+SEEDS = range(5)
 
 
 def compare(evidence: Evidence) -> None:
@@ -23,9 +23,9 @@ def compare(evidence: Evidence) -> None:
     ours, theirs = np.mean([_fuzzy(points, ica.find_centres(points, Paper(seed=seed))[0]) for seed in SEEDS], axis=0)
     row("Fuzzy c-means, to the same objective", ours, "s", "scikit-fuzzy", theirs, faster=True)
     sample = points[np.random.default_rng(0).choice(len(points), Paper().sample, replace=False)]
-    ours, theirs, ours_whole, theirs_whole = np.mean([_imperialist(sample, seed) for seed in SEEDS], axis=0)
-    row("ICA, until it reaches mealpy's final cost", ours, "s", "mealpy, until it does", theirs, faster=True)
-    row("ICA, all 100 rounds", ours_whole, "s", "mealpy", theirs_whole, faster=True)
+    ours, theirs = np.mean([_imperialist(sample, seed) for seed in SEEDS], axis=0)
+    row("ICA, to the cost that both reach", ours[0], "s", "mealpy", theirs[0], faster=True)
+    row(f"ICA, all 100 rounds, to a cost of {ours[2]:.3f}", ours[1], "s", f"mealpy, {theirs[2]:.3f}", theirs[1], True)
 
 
 def _fuzzy(points: Floats, start: Floats) -> tuple[float, float]:
@@ -42,8 +42,11 @@ def _fuzzy(points: Floats, start: Floats) -> tuple[float, float]:
     return seconds(ours), seconds(theirs)
 
 
-def _imperialist(points: Floats, seed: int) -> tuple[float, float, float, float]:
-    """With the same cost function, countries, empires and rounds."""
+def _imperialist(points: Floats, seed: int) -> tuple[list[float], list[float]]:
+    """For each: the seconds to the worse of their final costs, the seconds for all rounds, and its final cost.
+
+    They have the same cost function, countries, empires and rounds.
+    """
     from mealpy import ICA, FloatVar
 
     settings = Paper(seed=seed)
@@ -58,10 +61,8 @@ def _imperialist(points: Floats, seed: int) -> tuple[float, float, float, float]
     model = ICA.OriginalICA(epoch=settings.rounds, pop_size=settings.countries, empire_count=settings.imperialists)
     problem, started = {"obj_func": cost, "bounds": bounds, "minmax": "min", "log_to": None}, perf_counter()
     theirs = seconds(lambda: model.solve(problem, seed=seed))
-    best, found = min(tried)
-    reached = ica.find_centres(points, settings)[1][:, 0] <= best
-    if not reached.any():
-        raise RuntimeError("ICA never reached mealpy's cost")
-    enough = Paper(seed=seed, rounds=max(int(reached.argmax()), 1))
-    times = [seconds(partial(ica.find_centres, points, chosen)) for chosen in (enough, settings)]
-    return times[0], found - started, times[1], theirs
+    course = ica.find_centres(points, settings)[1][:, 0]
+    both = max(course[-1], min(tried)[0])
+    enough = Paper(seed=seed, rounds=max(int((course <= both).argmax()), 1))
+    ours = [seconds(partial(ica.find_centres, points, chosen)) for chosen in (enough, settings)]
+    return [*ours, course[-1]], [next(at for reached, at in tried if reached <= both) - started, theirs, min(tried)[0]]

@@ -47,7 +47,9 @@ def partition(points: Floats, countries: Floats) -> Partitions:
     """Give each point to the nearest active centre."""
     centres = countries[..., :-1]
     squared_norms = np.where(active(countries), (centres**2).sum(axis=2), np.inf)
-    labels = (squared_norms[:, None] - 2 * points @ centres.transpose(0, 2, 1)).argmin(axis=2)
+    squared = points @ (-2 * centres.reshape(-1, points.shape[1]).T)
+    squared += squared_norms.ravel()
+    labels = squared.reshape(len(points), *squared_norms.shape).argmin(axis=2).T
     return Partitions(points, labels, countries.shape[1])
 
 

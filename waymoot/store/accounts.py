@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any
 
-from sqlalchemy import Select, delete, insert, select, update
+from sqlalchemy import Select, bindparam, delete, insert, select, update
 
 from ontology.accounts import Account, Role
 from ontology.acl import bare
@@ -13,16 +13,17 @@ from waymoot.store.glance import glanced, let_glances_lapse
 from waymoot.store.schema import accounts, tickets
 
 FIELDS = select(*(accounts.c[name] for name in Account.model_fields))
+BY_JID = FIELDS.where(accounts.c.jid == bindparam("jid"))
 
 
 @glanced
 def find(store: Store, jid: str) -> Account | None:
-    return first(store, FIELDS.where(accounts.c.jid == bare(jid)))
+    return first(store, BY_JID, jid=bare(jid))
 
 
-def first(store: Store, query: Select[Any]) -> Account | None:
+def first(store: Store, query: Select[Any], **values: str) -> Account | None:
     with store.reading() as connection:
-        row = connection.execute(query).first()
+        row = connection.execute(query, values).first()
     return Account.model_validate(row._asdict()) if row else None
 
 

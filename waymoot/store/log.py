@@ -16,6 +16,7 @@ from sqlalchemy import (
     Row,
     Table,
     Text,
+    bindparam,
     delete,
     func,
     insert,
@@ -54,6 +55,8 @@ messages = Table(
     sqlite_autoincrement=True,  # a follower's last id must never be given out again
 )
 APPEND = insert(messages).inline()
+FILLED = select(func.max(messages.c.filled))
+TRIM = delete(messages).where(messages.c.filled <= bindparam("oldest"))
 LINE = ("id", "time", "conversation", "sender", "receiver", "performative", "gist")
 
 
@@ -122,8 +125,8 @@ class Log(Database):
         rows[-1]["minutes"] = dump(minutes) if minutes else None
         size = sum(ROW_BYTES + len(row["acl"]) + len(row["minutes"] or "") for row in rows)
         with self.writing() as connection:
-            filled = (connection.scalar(select(func.max(messages.c.filled))) or 0) + size
-            connection.execute(delete(messages).where(messages.c.filled <= filled - MAX_BYTES))
+            filled = (connection.scalar(FILLED) or 0) + size
+            connection.execute(TRIM, {"oldest": filled - MAX_BYTES})
             run_for_each(connection, APPEND, [*rows[0], "filled"], [(*row.values(), filled) for row in rows])
 
     def erase(self, user: str) -> None:

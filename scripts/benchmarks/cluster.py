@@ -90,7 +90,6 @@ async def measure(folder: Path) -> None:
         async with connect() as client:
             await _two_of_each(client)
             await _compare(client, requests, expected)
-            print("Connections to each node:", *(node.control("stats", "onlineusersnode") for node in cluster.nodes))
             await _kill_each(cluster, client, requests)
 
 

@@ -3,7 +3,7 @@
 import os
 from typing import NoReturn
 
-from agents.enrolment import drop_login, enrol, prosody_of
+from agents.enrolment import enrol, prosody_of
 from agents.society import FOUNDERS
 from interfaces.ports import reserve
 from ontology.accounts import CORAG, OPERATOR, WEB, Role, jid_of
@@ -58,9 +58,6 @@ def prepare(home: Home) -> Store:
         credentials = enrol(home, store, name, role, expected=True)
         if name == OPERATOR:
             write_private(home.token_file, credentials.token)
-    enrolled = {home.password_file(account.name) for account in accounts.listed(store)}
-    for file in set(home.password_file(OPERATOR).parent.iterdir()) - enrolled if home.postgres_url else ():
-        drop_login(home, file.name)  # its account was removed on another machine
     if home.demo and store.version() == 0:
         from waymoot.demo.town import generate
         from waymoot.store.importing import import_tables

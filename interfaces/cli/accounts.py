@@ -67,7 +67,7 @@ def list_(json: Json = False) -> None:
 @commands.command()
 def remove(name: str) -> None:
     """Remove an account. Agents refuse its very next message. The user's data stays; `forget` erases that."""
-    from agents.enrolment import expel
+    from agents.enrolment import NAME, drop_login, expel
     from interfaces.server import BUILT_IN
     from waymoot.store import accounts
     from waymoot.store.database import Store
@@ -75,12 +75,15 @@ def remove(name: str) -> None:
     home = Home.find()
     store = Store.open(home)
     account = accounts.find(store, jid_of(name, home.settings.xmpp_domain))
-    if account is None:
-        raise WaymootError(f"there is no account {name}; see `waymoot account list`")
-    if account.name in BUILT_IN:
+    if account and account.name in BUILT_IN:
         raise WaymootError(f"{account.name} is built in, and the society needs it")
-    expel(home, store, account)
-    say(f"Removed {account.name}.")
+    if account:
+        expel(home, store, account)
+    elif NAME.fullmatch(name) and home.password_file(name).exists():  # it was removed on another machine
+        drop_login(home, name)
+    else:
+        raise WaymootError(f"there is no account {name}; see `waymoot account list`")
+    say(f"Removed {name}.")
 
 
 def sign_in_link(name: str, status: Status) -> str:

@@ -41,14 +41,15 @@ def import_(
     home = own_home()
     for file in filter(Path.is_file, paths):
         check_size(file, file.stat().st_size)
-    from interfaces.server import open_or_prepare
-    from waymoot.store.importing import import_tables, rehearse_import
     from waymoot.tables.hints import Hints
     from waymoot.tables.reader import read_files
 
     with progress_bar("Reading") as progress:
         tables = read_files(paths, say, progress, Hints.read(as_, columns, scale, encoding))
     with progress_bar("Comparing" if dry_run else "Storing") as progress:
+        from interfaces.server import open_or_prepare
+        from waymoot.store.importing import import_tables, rehearse_import
+
         if dry_run:
             imported = rehearse_import(home, tables, replace, progress)
         else:

@@ -75,6 +75,11 @@ async def test_another_machine_imports_and_asks_but_makes_no_account(stage, clie
     refused = await asyncio.to_thread(other.run, "account", "add", "bo", "--role", "person", status=1)
     assert "where `waymoot server` ran" in refused.stderr
 
+    stage.enrol("cyrus", "person", "cyrus")
+    for society in (other, stage.society):
+        await asyncio.to_thread(society.run, "account", "remove", "cyrus")
+    assert not list(stage.home.folder.rglob("cyrus*"))
+
 
 async def test_an_acknowledged_write_outlasts_a_crash_of_postgresql_and_agents_go_on(stage, client, postgres):
     await client.record(CheckIn(user="ana", place="a"))

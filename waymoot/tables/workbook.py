@@ -9,9 +9,6 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-import openpyxl
-from openpyxl.utils import range_boundaries
-
 from ontology.errors import WaymootError
 from waymoot.tables.limits import check_size
 from waymoot.tables.sheet import HEADER_WITHIN, Origin, Row, Sheet, as_text
@@ -38,6 +35,8 @@ def read_worksheet(file: Path, name: str, origin: Origin) -> Sheet:
 
 def _rows(sheet: Any, origin: Origin) -> Iterator[Row]:
     """A formula counts as its saved value, and a cell that is merged over several rows counts in each."""
+    from openpyxl.utils import range_boundaries
+
     with sheet._get_source() as source:
         xml = source.read()
     if formula := NEVER_WORKED_OUT.search(xml):
@@ -70,6 +69,8 @@ def _opened(file: Path) -> Iterator[Any]:
     try:
         with ZipFile(file) as archive:
             check_size(file, sum(member.file_size for member in archive.infolist()))
+        import openpyxl  # only now, as it takes a quarter of a second
+
         with (
             warnings.catch_warnings(action="ignore"),  # of styles and extensions, which are not read
             closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,

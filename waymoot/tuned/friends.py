@@ -21,7 +21,7 @@ from waymoot.tuned.ties import backed, second_hand
 SUPPORTS = {"friends": 0.6, "close friends": 0.2, "home ground": 0.0, "circle": 0.2, "like friends": 0.1}
 
 
-def shown(history: History, entries: Indices) -> Mask:
+def shown(history: History, entries: Indices | slice) -> Mask:
     """Which of some strangers' entries may count: ratings, and check-ins where three agree."""
     places, rated = history.place[entries], history.rated[entries]
     return rated | (np.bincount(places[~rated], minlength=history.shape[1])[places] >= CROWD)
@@ -35,7 +35,7 @@ def discreet_support(history: History, strangers: Indices, weights: Floats) -> F
 
 def _public_fans(evidence: Evidence) -> Floats:
     history = evidence.derive(History)
-    return discreet_support(history, np.arange(len(evidence.users)), np.ones(len(evidence.users)))
+    return by_place(history, slice(None), history.liking * shown(history, slice(None)))
 
 
 class Friends(Blend):

@@ -21,7 +21,7 @@ def support(history: History, users: Indices, weights: Floats) -> Floats:
     return by_place(history, entries, weights[which] * history.liking[entries])
 
 
-def by_place(history: History, entries: Indices, amounts: Floats) -> Floats:
+def by_place(history: History, entries: Indices | slice, amounts: Floats) -> Floats:
     return np.bincount(history.place[entries], amounts, history.shape[1]).astype(float, copy=False)
 
 

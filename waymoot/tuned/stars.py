@@ -44,15 +44,15 @@ class Biases:
         ratings = evidence.ratings
         users, places = ratings.shape
         self.rated, self.raters = np.diff(ratings.indptr), np.bincount(ratings.indices, minlength=places)
-        user, place = np.repeat(np.arange(users), self.rated), ratings.indices
         self.mean = float(ratings.data.mean())
-        left = ratings.data - self.mean
+        self.residuals, given = ratings.copy(), ratings.sign()
+        self.residuals.data -= self.mean
+        by_place, by_user = self.residuals.sum(axis=0), self.residuals.sum(axis=1)
         self.user: Floats = np.zeros(users)
         for _ in range(4):
-            self.place: Floats = np.bincount(place, left - self.user[user], places) / (self.raters + PLACE_PRIOR)
-            self.user = np.bincount(user, left - self.place[place], users) / (self.rated + USER_PRIOR)
-        self.residuals = ratings.copy()
-        self.residuals.data = left - self.user[user] - self.place[place]
+            self.place: Floats = (by_place - self.user @ given) / (self.raters + PLACE_PRIOR)
+            self.user = (by_user - given @ self.place) / (self.rated + USER_PRIOR)
+        self.residuals.data -= self.user.repeat(self.rated) + self.place[ratings.indices]
         self.by_place = self.residuals.tocsc()
 
 

@@ -36,6 +36,11 @@ def ballots_due(requests: int) -> float:
     return 2 + 0.1 * requests
 
 
+def catching_up(rows: int) -> float:
+    """Seconds more, since after a write a proposer must first work through a store of that size."""
+    return min(rows / 1e6, 5)
+
+
 class CorAg(Member):
     def __init__(self, home: Home) -> None:
         super().__init__(home, CORAG)
@@ -60,7 +65,7 @@ class CorAg(Member):
     async def recommend(self, talk: Conversation, _client: Account, requests: list[Request]) -> list[Answer]:
         proposers = await self.attendance.proposers()
         present = self.attendance.callable(proposers)
-        net, seconds = ContractNet(talk, present), ballots_due(len(requests))
+        net, seconds = ContractNet(talk, present), ballots_due(len(requests)) + catching_up(self.mirror.size)
 
         calls = await self.situate(talk, requests, present.get(CONTEXTAG), seconds / 2)
         invitations = [{name: call for name in present if call.request.invites(name)} for call in calls]

@@ -6,9 +6,7 @@ from statistics import median
 from time import perf_counter
 
 from benchmarks.report import heading, row
-from benchmarks.society import CITY, Society, milliseconds, seconds, whole
-from ontology.recommendation import Request
-from ontology.records import CheckIn
+from benchmarks.society import CITY, Society, after_writes, asking, milliseconds, seconds
 from waymoot.demo.town import Size
 
 UNITS = {"`import`": "s", "From `up` to the end of the first tuning": "s", "One request, p50": "ms", "Memory": "MB"}
@@ -29,15 +27,11 @@ async def _figures(society: Society, size: Size) -> list[float]:
     with society.up():
         tune_s = perf_counter() - started
         async with society.clients(1) as (client,):
-
-            async def ask(request: Request) -> None:
-                whole(await client.ask(request))
-
             await client.catch_up(0)  # by which everyone has loaded the new models
-            figures = [import_s, tune_s, median(await milliseconds(ask, society.requests(300))), society.memory_mb()]
-            after_writes = []
-            for request in society.requests(5):
-                await client.record(CheckIn(user=request.user, place="p1"))
-                after_writes += await milliseconds(client.ask, [request])
-                await client.catch_up(0)
-            return [*figures, median(after_writes)]
+            figures = [
+                import_s,
+                tune_s,
+                median(await milliseconds(asking(client), society.requests(300))),
+                society.memory_mb(),
+            ]
+            return [*figures, await after_writes(client, society.requests(5))]

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterat
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from random import Random
+from statistics import median
 from subprocess import DEVNULL, Popen, TimeoutExpired, run
 from time import perf_counter
 from typing import TypeVar
@@ -16,6 +17,7 @@ from agents.client import Client, connect
 from agents.login import login_as
 from ontology.accounts import OPERATOR
 from ontology.recommendation import Answer, Request
+from ontology.records import CheckIn
 from waymoot.demo.town import Size, generate
 from waymoot.home import Home
 from waymoot.settings import Settings
@@ -101,3 +103,19 @@ def whole(outcome: object) -> Answer:
     if not isinstance(outcome, Answer) or outcome.missing or len(outcome.places) < 10:
         raise RuntimeError(f"not a whole answer: {str(outcome)[-600:]}")
     return outcome
+
+
+def asking(client: Client) -> Callable[[Request], Awaitable[Answer]]:
+    async def ask(request: Request) -> Answer:
+        return whole(await client.ask(request))
+
+    return ask
+
+
+async def after_writes(client: Client, requests: list[Request]) -> float:
+    """The median, in milliseconds, of requests that each come at once after their user's check-in."""
+    times = []
+    for request in requests:
+        await client.record(CheckIn(user=request.user, place="p1"))
+        times += await milliseconds(asking(client), [request])
+    return median(times)

@@ -11,10 +11,9 @@ from agents.client import Client
 from benchmarks import clustering, libraries
 from benchmarks.floor import floor
 from benchmarks.report import heading, row
-from benchmarks.society import CITY, Society, milliseconds, seconds, whole
+from benchmarks.society import CITY, Society, after_writes, asking, milliseconds, seconds, whole
 from interfaces.traces import Trace
 from ontology.recommendation import Answer, Request
-from ontology.records import CheckIn
 from waymoot.store.database import Store
 from waymoot.store.mirror import Mirror
 
@@ -36,16 +35,15 @@ async def measure(folder: Path) -> None:
                 row(f"One top ten by {way}", ms, "ms", "Surprise's KNNWithMeans", surprise_ms, faster=True)
             row("One top ten by XMPP", single_ms, "ms", "implicit's ALS", libraries.implicit_ms(city.tables))
             row("Users, in batches of 100", await _in_batches(city, client), "/s", "single requests", 1000 / single_ms)
-            row("One request, right after a write", await _after_writes(city, client), "ms", "p50", single_ms)
-        row("Memory of the society", city.memory_mb(), "MB")
+            row("Memory of the society", city.memory_mb(), "MB")
+            written_ms = await after_writes(client, city.requests(20, seed=22))
+            row("One request, right after a write", written_ms, "ms", "p50", single_ms)
         row("`waymoot ask`, from start to end", seconds(lambda: city.run("ask", "--user", "ana")), "s")
     clustering.compare(Mirror(Store.open(city.home)).latest())
 
 
 async def _beside_the_floor(city: Society, client: Client, folder: Path) -> float:
-    async def ask(request: Request) -> Answer:
-        return whole(await client.ask(request))
-
+    ask = asking(client)
     everyone_votes = next(a for a in [await ask(request) for request in city.requests(50)] if not a.refused)
     trace = Trace.model_validate_json(city.run("trace", everyone_votes.conversation, "--json"))
     ours, theirs = [], []
@@ -74,11 +72,3 @@ async def _by_http(city: Society) -> float:
 async def _in_batches(city: Society, client: Client) -> float:
     requests, started = city.requests(2000, seed=21), perf_counter()
     return len(list(map(whole, await client.ask_all(requests)))) / (perf_counter() - started)
-
-
-async def _after_writes(city: Society, client: Client) -> float:
-    times = []
-    for request in city.requests(20, seed=22):
-        await client.record(CheckIn(user=request.user, place="p1"))
-        times += await milliseconds(client.ask, [request])
-    return float(np.median(times))

@@ -28,6 +28,11 @@ class Mirror:
     def version(self) -> int | None:
         return self._evidence.version if self._evidence else None
 
+    @property
+    def size(self) -> int:
+        """In rows."""
+        return sum(map(len, self._evidence.rows.values())) if self._evidence else 0
+
     def at(self, version: int) -> Evidence:
         """The evidence at that version or a later one."""
         evidence = self._evidence

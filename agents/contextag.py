@@ -64,17 +64,17 @@ class ContextAg(ProposerAgent):
 
         fillings = await asyncio.wrap_future(self._lookouts.submit(self.context.fill, records))
         return [
-            await (self.forget(record.user) if isinstance(record, Forget) else self.in_turn(write, record, filling))
+            await (self.forget(record, sender) if isinstance(record, Forget) else self.in_turn(write, record, filling))
             for record, filling in zip(records, fillings, strict=True)
         ]
 
-    async def forget(self, user: str) -> Receipt:
+    async def forget(self, wish: Forget, sender: Account) -> Receipt:
         """The log is erased once CorAg has logged the conversations that it had in hand."""
-        receipt = await self.in_turn(recording.forget, self.store, user)
+        receipt = await self.in_turn(recording.forget, self.store, wish.user, fingerprint(sender.jid, wish))
         with suppress(NoReply):
             talk, now = Conversation(self, Ontology.SOCIETY), [CatchUp(version=receipt.version)]
             await talk.ask(self.corag, Performative.REQUEST, now, CaughtUp, CATCH_UP_S, lengthy=True)
-        await self.in_turn(self._erase_traces, user)
+        await self.in_turn(self._erase_traces, wish.user)
         await self._scrub()
         return receipt
 
@@ -83,6 +83,7 @@ class ContextAg(ProposerAgent):
         self.log.erase(user)
         for account in accounts.listed(self.store, user=user):
             expel(self.home, self.store, account)
+            self.log.erase(user)  # what it asked until then
 
     async def _scrub(self) -> None:
         """It outlasts a long read, such as a backup's; and at the start, it finishes what a kill cut short."""

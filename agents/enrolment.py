@@ -47,8 +47,7 @@ def enrol(
 
 
 def admit(home: Home, store: Store, account: Account, password: str, token_hash: str) -> None:
-    if not (home.certificates / "ca.key").exists():
-        raise WaymootError(f"accounts are made in the home where `waymoot server` ran, and {home.folder} is another")
+    home.check_keeps_secrets("make accounts there")
     keys = Keys.of(password)
     prosody_of(home).register(account.name, keys)
     write_private(home.password_file(account.name), password)

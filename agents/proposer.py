@@ -1,6 +1,7 @@
 """The one agent that wraps any proposer: messages, catching up, eligibility and stored models."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from itertools import repeat
 from subprocess import PIPE
@@ -73,7 +74,7 @@ class ProposerAgent(Member):
     async def _learn(self, _talk: Conversation, _sender: Account, lessons: list[Learn]) -> list[Learned]:
         command = learning.command(self.proposer, self.account.name, lessons[-1].generation, self.home)
         status, learned = await _run(*command)
-        if status < 0:  # killed, which need not happen again
+        if status < 0 or status == os.EX_TEMPFAIL:  # killed, or the store was away: it need not happen again
             status, learned = await _run(*command)
         if status:
             raise WaymootError(f"learning ended with status {status}; the agent's output has the details")

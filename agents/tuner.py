@@ -3,7 +3,7 @@
 import asyncio
 import random
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from time import monotonic
 
@@ -13,6 +13,7 @@ from behaviours.conversation import Conversation
 from ontology.accounts import Account
 from ontology.acl import Ontology
 from ontology.content import Problem, Refusal
+from ontology.errors import WaymootError
 from ontology.society import LEARN_S, Learn, Learned, Tune, Tuned
 from waymoot.replay import Replay
 from waymoot.scales import learn_scales
@@ -88,7 +89,8 @@ class Tuner:
         async def renew() -> None:
             while True:
                 await asyncio.sleep(generations.LEASE_S / 3)
-                await asyncio.to_thread(generations.take_lease, self.store, holder)
+                with suppress(WaymootError):  # the store may be back in time
+                    await asyncio.to_thread(generations.take_lease, self.store, holder)
 
         while not await asyncio.to_thread(generations.take_lease, self.store, holder):
             await asyncio.sleep(0.5)

@@ -40,6 +40,8 @@ class Roster:
     def __init__(self, agent: AclAgent) -> None:
         self.agent = agent
         self._sightings: dict[str, Sighting] = {}
+        self._echoed, self._had_company = monotonic(), False
+        """When its own announcement last came back, and whether it had siblings then."""
         agent.watch_presence(self._seen, self._gone)
 
     def present(self) -> dict[str, list[Sighting]]:
@@ -60,6 +62,8 @@ class Roster:
         own, mark = str(self.agent.jid), f"{acl.sender} {acl.reply_with} {acl.content[:200]}"
         if acl.receiver == own:
             return True
+        if self._had_company and monotonic() - self._echoed > SILENT_S:
+            return False  # it was frozen, and the others have taken whatever came before its next announcement
         replicas = [own, *(seen.jid for seen in self.siblings())]
         return own == max(replicas, key=lambda jid: blake2s(f"{jid} {mark}".encode()).digest())
 
@@ -74,6 +78,10 @@ class Roster:
             await asyncio.sleep(0.25)
 
     def _seen(self, jid: str, status: str) -> None:
+        if jid == str(self.agent.jid):
+            self._echoed, self._had_company = monotonic(), bool(self.siblings())
+        elif bare(jid) == self.agent.login.jid:
+            self._had_company = True
         try:
             told = Announcement.model_validate_json(status or "{}")
             self._sightings[jid] = Sighting(jid, told.pid, told.url, monotonic())

@@ -47,6 +47,11 @@ def prepare(home: Home) -> Store:
     migrate(store)
     if other := next((a.jid for a in accounts.listed(store) if a.jid != jid_of(a.name, domain)), None):
         raise WaymootError(f"this society has accounts such as {other}; set WAYMOOT_XMPP_DOMAIN back to that domain")
+    if home.postgres_url and accounts.listed(store):
+        home.check_keeps_secrets(
+            "here, run only `waymoot agent` and `waymoot web`. If that home is lost, `DELETE FROM accounts` "
+            "in the database lets this one begin with new accounts"
+        )
     Log(home).create()
     certificates.issue(home.certificates, domain)
     for name, role in BUILT_IN.items():

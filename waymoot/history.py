@@ -1,5 +1,6 @@
 """Where each user has been, in order, and how they liked it: ratings and check-ins as one."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -45,6 +46,9 @@ class Entries(NamedTuple):
             np.lexsort((first, user))
         )
 
+    def marks(self) -> Iterator[tuple[Any, ...]]:
+        return zip(self.user, self.place, self.dated, np.isnan(self.stars), strict=True)
+
     def at(self, chosen: Any) -> "Entries":
         return Entries._make(column[chosen] for column in self)
 
@@ -63,15 +67,17 @@ class History(Patchable):
         """A bare check-in counts as liking."""
 
     def patched(self, evidence: Evidence, patch: Patch) -> "History":
-        """Entries without a date keep their order, which may have come from the whole file."""
+        """Entries without a date keep their order, which may have come from the whole file, unless one has changed."""
         old = self._entries._replace(
             user=patch.users[self.user].astype(int), place=patch.places[self.place].astype(int)
         )
         stale, fresh = patch.stale[self.user], Entries.of(events(patch.fresh), len(evidence.places))
-        was = {pair: rank for rank, pair in enumerate(zip(old.user[stale], old.place[stale], strict=True))}
+        was = {mark: rank for rank, mark in enumerate(old.at(stale).marks())}
         ranks = [
-            len(was) if dated else was.get((user, place), -1) for user, place, *_, dated in zip(*fresh, strict=True)
+            len(was) if dated else was.get(mark, -1) for mark, dated in zip(fresh.marks(), fresh.dated, strict=True)
         ]
+        if -1 in ranks:
+            return History(evidence)
         fresh, kept = fresh.at(np.lexsort((np.array(ranks), fresh.user))), old.at(~stale)
         seats = kept.user.searchsorted(fresh.user)
         return History(evidence, Entries._make(np.insert(a, seats, b) for a, b in zip(kept, fresh, strict=True)))

@@ -73,6 +73,11 @@ class Home:
     def password_file(self, name: str) -> Path:
         return self.folder / "passwords" / name.lower()
 
+    def check_keeps_secrets(self, remedy: str) -> None:
+        """Of the homes that share a store, one has the CA's key and every password."""
+        if not (self.certificates / "ca.key").exists():
+            raise WaymootError(f"this society's secrets are in the home where `waymoot server` first ran; {remedy}")
+
     def server(self) -> Server:
         """What the running server published about itself."""
         try:

@@ -5,6 +5,7 @@ import os
 import sys
 from threading import Thread
 
+from ontology.errors import NotReady
 from waymoot.home import Home
 from waymoot.proposer import Proposer, load_proposer, rehearse
 from waymoot.replay import Replay
@@ -42,4 +43,8 @@ def main(source: str, name: str, generation: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except NotReady as error:
+        print(f"waymoot: learning stopped, as {error}", file=sys.stderr)
+        sys.exit(os.EX_TEMPFAIL)

@@ -35,6 +35,7 @@ def backup(
     store = Store.open(home)
     if store.file and file.resolve() == store.file.resolve():
         raise WaymootError(f"{file} is the store itself; choose another name")
+    home.check_keeps_secrets("back it up there")
     secrets = {name: home.certificates / name for name in AUTHORITY}
     secrets |= {account.jid: home.password_file(account.name) for account in accounts.listed(store)}
     with progress_bar("Backing up"):

@@ -74,7 +74,7 @@ def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: boo
 
 def _print_lines(entries: "Sequence[Entry]") -> None:
     """Cut to the width here, since Rich's own layout would cost a tenth as much as the negotiation that it shows."""
-    segments, width = [], out.width
+    segments, width = list[Segment](), out.width
     for entry in entries:
         start = escaped(f"{entry.time.astimezone():%H:%M:%S.%f}"[:-3] + f" {entry.conversation:<10} ")
         parties, act = f"{entry.sender:>9} > {entry.receiver:<9} ", f"{entry.performative:<15} "

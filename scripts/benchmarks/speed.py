@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 
 import httpx
@@ -53,8 +54,8 @@ async def _beside_the_floor(city: Society, client: Client, folder: Path) -> floa
             ours += await milliseconds(ask, city.requests(IN_A_TURN, seed=1 + turn))
     beside = f"p50 of the floor's {len(trace.messages)} messages"
     for percentile in (50, 99):
-        row(f"One request, p{percentile}", np.percentile(ours, percentile), "ms", beside, np.percentile(theirs, 50))
-    return float(np.median(ours))
+        row(f"One request, p{percentile}", float(np.percentile(ours, percentile)), "ms", beside, median(theirs))
+    return median(ours)
 
 
 async def _by_http(city: Society) -> float:
@@ -66,7 +67,7 @@ async def _by_http(city: Society) -> float:
             reply = await http.post("/api/recommendations", json={"user": request.user})
             whole(Answer.model_validate_json(reply.content))
 
-        return float(np.median(await milliseconds(ask, city.requests(300, seed=20))))
+        return median(await milliseconds(ask, city.requests(300, seed=20)))
 
 
 async def _in_batches(city: Society, client: Client) -> float:

@@ -3,12 +3,14 @@
 import asyncio
 import json
 import subprocess
+from contextlib import suppress
 
 import pytest
 
 from agents.client import Refused
 from agents.enrolment import expel
 from ontology.acl import Ontology, Performative
+from ontology.errors import WaymootError
 from ontology.recommendation import Request
 from ontology.records import Befriend, CheckIn, Forget, Listing, Rate
 from tests.support.waiting import eventually
@@ -153,3 +155,15 @@ async def test_no_secret_is_in_the_log_the_store_or_the_servers_output(stage, op
     assert not any(
         secret.encode() in kept for secret in (phone.token, phone.password, stage.home.token_file.read_text())
     )
+
+
+async def test_a_person_who_goes_on_asking_while_being_forgotten_is_not_in_the_log(stage):
+    stage.load(places="id\na")
+    operator = await stage.founders("ContextAg")
+    stage.enrol("ana", "person", "ana")
+    ana, forgetting = await stage.client("ana"), asyncio.create_task(operator.record(Forget(user="ana")))
+    while not forgetting.done():
+        with suppress(WaymootError, TimeoutError):
+            await asyncio.wait_for(ana.ask(Request(user="ana")), 1)
+    await operator.catch_up((await forgetting).version)
+    assert not stage.log.openings(None, 1, "ana")

@@ -64,7 +64,26 @@ async def test_a_write_without_a_key_is_taken_by_one_replica_and_forgotten_by_al
     assert not stage.log.openings(None, 1, "ana")
 
 
-async def test_another_machine_imports_and_asks_but_makes_no_account(stage, client, tmp_path, postgres_url):
+async def test_a_replica_that_thaws_leaves_its_backlog_to_the_one_that_stood_in(stage, client, monkeypatch):
+    monkeypatch.setattr(presence, "SILENT_S", 1)
+    frozen, other = stage.agents["ContextAg"], stage.seconds["ContextAg"]
+    with monkeypatch.context() as freeze:
+        freeze.setattr(frozen.client, "_spawn_event", (backlog := []).append)
+        freeze.setattr(frozen, "announce", lambda *_: None)
+        await eventually(lambda: not other.roster.siblings())
+        for _ in range(12):
+            body = '[{"act": "checkin", "user": "ana", "place": "a"}]'
+            await stage.send(client, "ContextAg", body, ontology="waymoot-records")
+    for stanza in backlog:
+        frozen._received(stanza)
+    await eventually(other.roster.siblings)
+    await client.catch_up(0)
+    assert len(whole_store(stage.store)["checkins"]) == 12
+
+
+async def test_another_machine_imports_and_asks_but_makes_no_account_and_no_backup(
+    stage, client, tmp_path, postgres_url
+):
     secrets = {"WAYMOOT_PASSWORD_FILE": stage.home.password_file("operator"), "WAYMOOT_CA_FILE": stage.home.ca_file}
     settings = {"WAYMOOT_XMPP_HOST": "127.0.0.2,127.0.0.1", "WAYMOOT_XMPP_PORT": str(stage.home.server().port)}
     other = Society(tmp_path / "other", WAYMOOT_STORE_URL=postgres_url, **secrets, **settings)
@@ -72,8 +91,12 @@ async def test_another_machine_imports_and_asks_but_makes_no_account(stage, clie
     assert "ask at once" in (await asyncio.to_thread(other.run, "import", tmp_path / "places.csv")).stderr
     assert len((await client.ask(ANA)).places) == 4
     assert "ready, 2 replicas" in (await asyncio.to_thread(other.run, "status", "ContextAg")).stdout
-    refused = await asyncio.to_thread(other.run, "account", "add", "bo", "--role", "person", status=1)
-    assert "where `waymoot server` ran" in refused.stderr
+    for words in (
+        ["account", "add", "bo", "--role", "person"],
+        ["backup", tmp_path / "backup"],
+        ["server", "--prepare-only"],
+    ):
+        assert "where `waymoot server` first ran" in (await asyncio.to_thread(other.run, *words, status=1)).stderr
 
     stage.enrol("cyrus", "person", "cyrus")
     for society in (other, stage.society):

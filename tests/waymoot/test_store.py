@@ -326,3 +326,18 @@ def test_a_backup_brings_the_tables_to_either_kind_of_store_and_back(store, tmp_
         with backups.opened(tmp_path / "backup") as kept:
             backups.restore_tables(kept, target, replace=False)
     assert export(last, tmp_path / "after") == export(first, tmp_path / "before")
+
+
+def test_a_forgetting_that_is_sent_again_spares_what_came_after(store):
+    load(store, checkins="user,place\nana,p\nbo,p")
+    first = forget(store, "ana", "mark")
+    record(store, CheckIn(user="ana", place="p"), True)
+    assert (forget(store, "ana", "mark"), rows(store, "checkins", "user")) == (first, [("bo",), ("ana",)])
+
+
+def test_a_visit_that_loses_its_only_date_goes_back_to_its_place_in_the_order(store):
+    load(store, checkins="user,place\nana,a\nana,b\nana,c")
+    mirror, rating = Mirror(store), Rate(user="ana", place="a", rating=4)
+    mirror.latest().derive(History)
+    for write, order in ((rating, [1, 2, 0]), (rating.model_copy(update={"remove": True}), [0, 1, 2])):
+        assert mirror.at(record(store, write, True).version).derive(History).place.tolist() == order

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sqlalchemy import URL, create_engine, event, inspect
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ontology.errors import NotReady, WaymootError
 from waymoot.store import backend
@@ -38,6 +38,8 @@ class Postgres(backend.Backend):
             )
         except ImportError:
             raise WaymootError('PostgreSQL needs the `postgres` extra: pip install ".[postgres]"') from None
+        except ArgumentError as error:
+            raise WaymootError(f"WAYMOOT_STORE_URL is wrong: {error}") from None
 
         @event.listens_for(self.engine, "connect")
         def configure(connection: Any, _: Any) -> None:

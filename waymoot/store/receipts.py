@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from typing import TypeVar
 
 from sqlalchemy import Connection, delete, insert, select
 
@@ -10,6 +11,7 @@ from ontology.records import Receipt, Write
 from waymoot.store.database import Store
 from waymoot.store.schema import receipts
 
+Outcome = TypeVar("Outcome", bound=Receipt | Problem)
 REMEMBERED = 100_000
 """A key is known for this many later writes."""
 
@@ -19,7 +21,7 @@ def fingerprint(jid: str, write: Write) -> str | None:
     return write.key and hashlib.sha256(f"{jid} {write.model_dump_json()}".encode()).hexdigest()
 
 
-def once(store: Store, mark: str | None, write: Callable[[Connection], Receipt | Problem]) -> Receipt | Problem:
+def once(store: Store, mark: str | None, write: Callable[[Connection], Outcome]) -> Outcome | Receipt:
     """The receipt is stored in the write's own transaction."""
     with store.writing() as connection:
         if mark and (earlier := connection.execute(select(receipts).filter_by(hash=mark)).first()):

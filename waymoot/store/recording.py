@@ -84,9 +84,10 @@ def _holds_back_others(connection: Connection, listing: Listing) -> bool:
     )
 
 
-def forget(store: Store, user: str) -> Receipt:
+def forget(store: Store, user: str, mark: str | None = None) -> Receipt:
     """Erase every row that names the user, and their private places."""
-    with store.writing() as connection:
+
+    def erase(connection: Connection) -> Receipt:
         erased = connection.execute(delete(places).where(places.c.private_to == user)).rowcount
         if erased:  # their ids may tell whose they were. Agents go on with the copies that they hold
             connection.execute(delete(models))
@@ -96,6 +97,8 @@ def forget(store: Store, user: str) -> Receipt:
             erased += connection.execute(delete(table).where(naming)).rowcount
         note = f"rows erased: {erased}" if erased else "no row names this user; ids are kept exactly, letter case too"
         return Receipt(version=versions.touch_everything(connection), note=note)
+
+    return once(store, mark, erase)
 
 
 def position(store: Store, visit: Visit) -> Position | None:

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from waymoot.arrays import Floats
 
-TOLERANCE = 1e-5
+TOLERANCE = 1e-4
 MAX_STEPS = 500
 BLOCK = 2048
 """Points are taken this many at a time, so that all passes over them stay within the processor's cache."""

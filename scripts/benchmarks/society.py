@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
@@ -75,6 +76,15 @@ class Society:
     async def clients(self, count: int) -> AsyncIterator[list[Client]]:
         async with AsyncExitStack() as stack:
             yield [await stack.enter_async_context(connect(login_as(OPERATOR, self.home))) for _ in range(count)]
+
+    def processor_s(self) -> Counter[str]:
+        """Used so far, by Prosody, each agent and the rest."""
+        used = Counter[str]()
+        for process in psutil.Process(self.process.pid).children():
+            words = " ".join(process.cmdline()).split()
+            name = "Prosody" if "--config" in words else words[-1] if "agent" in words else "the rest"
+            used[name] += sum(process.cpu_times()[:2])
+        return used
 
     def memory_mb(self) -> float:
         """PSS, in which a page that processes share is split among them. A learning process does not count."""

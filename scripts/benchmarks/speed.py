@@ -47,7 +47,7 @@ async def _beside_the_floor(city: Society, client: Client, folder: Path) -> floa
     ask = asking(client)
     everyone_votes = next(a for a in [await ask(request) for request in city.requests(50)] if not a.refused)
     trace = Trace.model_validate_json(city.run("trace", everyone_votes.conversation, "--json"))
-    ours, theirs = [], []
+    ours, theirs, before = [], [], city.processor_s()
     async with floor(folder, trace) as converse:
         for turn in range(TURNS):
             theirs += await milliseconds(converse, range(IN_A_TURN))
@@ -55,6 +55,10 @@ async def _beside_the_floor(city: Society, client: Client, folder: Path) -> floa
     beside = f"p50 of the floor's {len(trace.messages)} messages"
     for percentile in (50, 99):
         row(f"One request, p{percentile}", float(np.percentile(ours, percentile)), "ms", beside, median(theirs))
+    used = (city.processor_s() - before).most_common()
+    print(
+        "| Processor time, in ms a request |", ", ".join(f"{n} {1000 * s / len(ours):.1f}" for n, s in used), "| | | |"
+    )
     return median(ours)
 
 

@@ -11,6 +11,7 @@ from tests.support.processes import Society
 from tests.support.stage import staged
 from waymoot.home import Home
 from waymoot.settings import Settings
+from waymoot.store import generations
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
@@ -44,7 +45,10 @@ def server(tmp_path):
 
 
 @pytest.fixture
-async def stage(server):
+async def stage(server, request, monkeypatch):
+    """Learning takes seconds, so CorAg tunes unasked only in tests that are marked `tunes`."""
+    if not request.node.get_closest_marker("tunes"):
+        monkeypatch.setattr(generations, "is_due", lambda *_: False)
     async with staged(server) as stage:
         yield stage
 

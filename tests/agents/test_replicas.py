@@ -36,6 +36,7 @@ async def client(stage, monkeypatch):
     return client
 
 
+@pytest.mark.tunes
 async def test_replicas_share_the_work_vote_once_tune_once_and_stand_in_for_each_other(stage, client):
     await eventually(lambda: not any(corag.tuner.first_tuning for corag in stage.corags))
     assert generations.current(stage.store).number == 1

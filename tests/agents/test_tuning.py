@@ -11,6 +11,7 @@ from tests.support.waiting import eventually
 from waymoot.proposer import load_proposer
 from waymoot.store import generations
 
+pytestmark = pytest.mark.tunes
 PLACES = "id,lat,lon\n" + "".join(f"p{n},{10 * (n % 2)}.0{n},5\n" for n in range(10))
 SLOW = """
 import time

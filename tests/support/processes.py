@@ -1,6 +1,7 @@
 """A society run as its users run it: by the `waymoot` command."""
 
 import json
+import multiprocessing
 import os
 import socket
 import subprocess
@@ -12,6 +13,7 @@ import psutil
 
 from agents.client import connect
 from agents.login import login_as
+from interfaces.cli import main
 from tests.support.waiting import until
 from waymoot.home import Home
 from waymoot.settings import Settings
@@ -19,6 +21,8 @@ from waymoot.settings import Settings
 ROOT = Path(__file__).parents[2]
 WAYMOOT = Path(sys.executable).with_name("waymoot")
 ANY_PORTS = {"WAYMOOT_XMPP_PORT": "0", "WAYMOOT_WEB_PORT": "0"}
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload([__name__, "interfaces.server", "alembic.command", "pytest"])
 
 
 class Society:
@@ -86,14 +90,18 @@ class Society:
 
     @contextmanager
     def serve(self):
-        with self.background("server") as self.process:
-            until(lambda: self.process.poll() is not None or self._listens())
-            assert self.process.poll() is None, self.output.read_text()
+        """`waymoot server`, forked from a process that has done its imports, as a hundred tests need one each."""
+        server = FORKS.Process(target=_server, args=(self.env, self.output))
+        server.start()
+        try:
+            self.process = psutil.Process(server.pid)
+            until(lambda: not server.is_alive() or self._listens())
+            assert server.is_alive(), self.output.read_text()
             self.env["WAYMOOT_XMPP_PORT"] = str(self.home.server().port)
-            try:
-                yield self
-            finally:
-                self.process.kill()
+            yield self
+        finally:
+            server.kill()
+            server.join()
 
     def _listens(self):
         """Prosody itself, and not the socket that reserved its port, answers a stream's end."""
@@ -101,6 +109,13 @@ class Society:
             probe.sendall(b"<nonsense/>")
             return probe.recv(1)
         return False
+
+
+def _server(env, output):
+    os.environ.clear()
+    os.environ.update(env)
+    os.dup2(os.open(output, os.O_WRONLY | os.O_APPEND | os.O_CREAT), 2)
+    main(["server"])
 
 
 def is_alive(pid):

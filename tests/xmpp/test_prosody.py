@@ -36,7 +36,7 @@ def test_the_published_pid_is_prosodys_own_and_it_listens_on_one_loopback_port(s
 def test_the_config_has_the_settings_that_only_speed_would_show(server):
     config = (server.folder / "prosody" / "prosody.cfg.lua").read_text()
     assert "nagle = false" in config
-    assert "threshold = 200" in config
+    assert "threshold = 400" in config
 
 
 def test_only_the_owner_reads_the_home(server):

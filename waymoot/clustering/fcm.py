@@ -5,9 +5,9 @@ from scipy.spatial.distance import cdist
 
 from waymoot.arrays import Floats
 
-TOLERANCE = 1e-4
+TOLERANCE = 5e-5
 MAX_STEPS = 500
-BLOCK = 2048
+BLOCK = 4096
 """Points are taken this many at a time, so that all passes over them stay within the processor's cache."""
 NEAR = 1e-12
 

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from waymoot.arrays import Floats
 
-TOLERANCE = 5e-5
+TOLERANCE = 3e-5
 MAX_STEPS = 500
 BLOCK = 4096
 """Points are taken this many at a time, so that all passes over them stay within the processor's cache."""

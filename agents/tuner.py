@@ -64,6 +64,7 @@ class Tuner:
         outcomes = {name: outcome for name in proposers if (outcome := await self._teach(talk, name, lesson))}
         learned = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Learned)}
         scales = await asyncio.to_thread(lambda: learn_scales(Replay(evidence), learned))
+        await self._keep_lease()
         await asyncio.to_thread(generations.save_model, self.store, self.agent.account.name, generation.number, scales)
         await asyncio.to_thread(generations.commit, self.store, generation.number, outcomes)
         self._latest = Tuned(
@@ -78,25 +79,32 @@ class Tuner:
         """One replica learns for all. If it goes, the next does."""
         replicas = (await self.attendance.proposers()).get(name, [])
         for replica in random.sample(replicas, len(replicas)):
+            await self._keep_lease()
             if outcome := await self.attendance.request(talk, replica, lesson, Learned, LEARN_S):
                 return outcome
         return None
 
     @asynccontextmanager
     async def _lease(self) -> AsyncIterator[None]:
-        holder = str(self.agent.jid)
-
         async def renew() -> None:
             while True:
                 await asyncio.sleep(generations.LEASE_S / 3)
                 with suppress(WaymootError):  # the store may be back in time
-                    await asyncio.to_thread(generations.take_lease, self.store, holder)
+                    await self._take_lease()
 
-        while not await asyncio.to_thread(generations.take_lease, self.store, holder):
+        while not await self._take_lease():
             await asyncio.sleep(0.5)
         renewing = self.agent.submit(renew())
         try:
             yield
         finally:
             renewing.cancel()
-            await asyncio.to_thread(generations.release_lease, self.store, holder)
+            await asyncio.to_thread(generations.release_lease, self.store, str(self.agent.jid))
+
+    async def _take_lease(self) -> bool:
+        return await asyncio.to_thread(generations.take_lease, self.store, str(self.agent.jid))
+
+    async def _keep_lease(self) -> None:
+        """It lapses while its holder is frozen."""
+        if not await self._take_lease():
+            raise WaymootError("another CorAg has taken over the tuning; run `waymoot tune` to wait for it")

@@ -3,13 +3,15 @@
 import asyncio
 
 import pytest
+from sqlalchemy import update
 
+from agents.client import Refused
 from agents.proposer import ProposerAgent
 from ontology.recommendation import Request
 from ontology.records import Befriend, CheckIn, Rate, Trust
 from tests.support.waiting import eventually
 from waymoot.proposer import load_proposer
-from waymoot.store import generations
+from waymoot.store import generations, schema
 
 pytestmark = pytest.mark.tunes
 PLACES = "id,lat,lon\n" + "".join(f"p{n},{10 * (n % 2)}.0{n},5\n" for n in range(10))
@@ -88,6 +90,21 @@ async def test_a_proposer_that_dies_while_learning_is_tuned_on_its_return(stage,
     await stage.start(ProposerAgent.around(slow.skill)(stage.home))
     await eventually(lambda: "Slow" in generations.current(stage.store).proposers)
     assert await said_by(stage.operator, "Slow") == "model of version 1"
+
+
+async def test_a_tuning_is_given_up_once_its_lease_has_passed_to_another(stage, slow, tmp_path):
+    (gate := tmp_path / "gate").touch()
+    first = await stage.operator.tune()
+    gate.unlink()
+    (tmp_path / "learning").unlink()
+    tuning = asyncio.create_task(stage.operator.tune())
+    await eventually((tmp_path / "learning").exists)
+    with stage.store.writing() as connection:
+        connection.execute(update(schema.lease).values(holder="another"))
+    gate.touch()
+    with pytest.raises(Refused, match="taken over"):
+        await tuning
+    assert generations.current(stage.store).number == first.generation
 
 
 async def test_a_write_and_its_removal_show_in_the_very_next_answer(stage):

@@ -28,8 +28,8 @@ def compare(evidence: Evidence) -> None:
     row(f"ICA, all 100 rounds, to a cost of {ours[2]:.3f}", ours[1], "s", f"mealpy, {theirs[2]:.3f}", theirs[1], True)
 
 
-def _fuzzy(points: Floats, start: Floats) -> tuple[float, float]:
-    """From the same start. scikit-fuzzy has the tolerance of its own example."""
+def _fuzzy(points: Floats, start: Floats) -> Floats:
+    """From the same start, in turns. scikit-fuzzy has the tolerance of its own example."""
     from skfuzzy import cmeans
 
     def objective(centres: Floats) -> float:
@@ -39,7 +39,7 @@ def _fuzzy(points: Floats, start: Floats) -> tuple[float, float]:
     theirs = partial(cmeans, points.T, len(start), 2, error=0.005, maxiter=1000, init=memberships(points, start, 2).T)
     if objective(ours()[0]) > objective(theirs()[0]) * (1 + 1e-6):
         raise RuntimeError("fuzzy c-means stopped short of scikit-fuzzy's objective")
-    return seconds(ours), seconds(theirs)
+    return np.median([(seconds(ours), seconds(theirs)) for _ in range(5)], axis=0)
 
 
 def _imperialist(points: Floats, seed: int) -> tuple[list[float], list[float]]:

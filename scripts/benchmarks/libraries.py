@@ -3,6 +3,7 @@
 import heapq
 import subprocess
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -26,7 +27,7 @@ def pandas_s(tables: Path, database: Path) -> float:
     return seconds(lambda: subprocess.run([sys.executable, "-c", PANDAS_IMPORT, tables, database], check=True))
 
 
-def surprise_ms(tables: Path, users: list[str]) -> float:
+def surprise_top_ten(tables: Path) -> Callable[[str], object]:
     """A prediction for every place that the user has not rated, and the best ten of those."""
     import surprise
 
@@ -34,12 +35,12 @@ def surprise_ms(tables: Path, users: list[str]) -> float:
     train = surprise.Dataset.load_from_df(ratings, surprise.Reader(rating_scale=(1, 5))).build_full_trainset()
     model = surprise.KNNWithMeans(verbose=False).fit(train)
 
-    def top_ten(user: str) -> None:
+    def top_ten(user: str) -> list[str]:
         rated = {place for place, _ in train.ur[train.to_inner_uid(user)]}
         places = (train.to_raw_iid(place) for place in train.all_items() if place not in rated)
-        heapq.nlargest(10, places, key=lambda place: model.predict(user, place).est)
+        return heapq.nlargest(10, places, key=lambda place: model.predict(user, place).est)
 
-    return 1000 * median(seconds(partial(top_ten, user)) for user in users)
+    return top_ten
 
 
 def implicit_ms(tables: Path) -> float:

@@ -1,6 +1,7 @@
 """The city, beside the floor and the libraries."""
 
 import json
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -19,7 +20,7 @@ from waymoot.store.database import Store
 from waymoot.store.mirror import Mirror
 
 TURNS, IN_A_TURN = 10, 100
-"""The society and the floor take turns, so that a machine that slows down slows both."""
+"""The society and what it is compared with take turns, so that a machine that slows down slows both."""
 
 
 async def measure(folder: Path) -> None:
@@ -28,12 +29,10 @@ async def measure(folder: Path) -> None:
     heading("The city")
     pandas_s = libraries.pandas_s(city.tables, folder / "pandas.db")
     row("`import`", seconds(lambda: city.run("import", city.tables)), "s", "pandas `read_csv`, `to_sql`", pandas_s)
-    surprise_ms = libraries.surprise_ms(city.tables, [request.user for request in city.requests(30)])
     with city.up():
         async with city.clients(1) as (client,):
             single_ms = await _beside_the_floor(city, client, folder / "floor")
-            for way, ms in (("XMPP", single_ms), ("HTTP", await _by_http(city))):
-                row(f"One top ten by {way}", ms, "ms", "Surprise's KNNWithMeans", surprise_ms, faster=True)
+            await _beside_surprise(city, client)
             row("One top ten by XMPP", single_ms, "ms", "implicit's ALS", libraries.implicit_ms(city.tables))
             row("Users, in batches of 100", await _in_batches(city, client), "/s", "single requests", 1000 / single_ms)
             row("Memory of the society", city.memory_mb(), "MB")
@@ -62,16 +61,24 @@ async def _beside_the_floor(city: Society, client: Client, folder: Path) -> floa
     return median(ours)
 
 
-async def _by_http(city: Society) -> float:
+async def _beside_surprise(city: Society, client: Client) -> None:
+    top_ten = libraries.surprise_top_ten(city.tables)
     web = json.loads(city.run("status", "--json"))["web"]
     headers = {"Authorization": f"Bearer {web['token']}"}
     async with httpx.AsyncClient(base_url=web["url"], headers=headers, trust_env=False) as http:
 
-        async def ask(request: Request) -> None:
+        async def by_http(request: Request) -> None:
             reply = await http.post("/api/recommendations", json={"user": request.user})
             whole(Answer.model_validate_json(reply.content))
 
-        return median(await milliseconds(ask, city.requests(300, seed=20)))
+        theirs, ours = [], {"XMPP": list[float](), "HTTP": list[float]()}
+        for turn in range(TURNS):
+            requests = city.requests(30, seed=100 + turn)
+            theirs += [1000 * seconds(partial(top_ten, request.user)) for request in requests[:5]]
+            ours["XMPP"] += await milliseconds(asking(client), requests)
+            ours["HTTP"] += await milliseconds(by_http, requests)
+    for way, times in ours.items():
+        row(f"One top ten by {way}", median(times), "ms", "Surprise's KNNWithMeans", median(theirs), faster=True)
 
 
 async def _in_batches(city: Society, client: Client) -> float:

@@ -4,12 +4,14 @@ import secrets
 import time
 from enum import Enum
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
 from ontology.accounts import Account
 from waymoot.store.accounts import FIELDS, first, hashed
 from waymoot.store.database import Store
 from waymoot.store.schema import accounts, tickets
+
+BY_TOKEN = FIELDS.where(accounts.c.token_hash == bindparam("hash"))
 
 
 class Ticket(Enum):
@@ -47,7 +49,7 @@ def revoke(store: Store, secret: str) -> bool:
 
 
 def _owner(store: Store, token: str) -> Account | None:
-    return first(store, FIELDS.where(accounts.c.token_hash == hashed(token)))
+    return first(store, BY_TOKEN, hash=hashed(token))
 
 
 def _holder(store: Store, secret: str, kind: Ticket) -> Account | None:

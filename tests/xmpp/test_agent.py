@@ -142,7 +142,8 @@ async def test_an_exception_is_answered_with_failure_and_the_behaviour_lives_on(
     assert (await stage.send(asker, "RatAg", "[2]")).content == "[0.5]"
 
 
-async def test_a_routine_goes_on_after_an_exception(stage):
+async def test_a_routine_goes_on_after_an_exception(stage, monkeypatch):
+    monkeypatch.setattr("xmpp.behaviour.AFTER_FAILURE_S", 0.01)
     runs = []
 
     async def fail():

@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from ontology.errors import WaymootError
-from waymoot.evidence import Tables
 from waymoot.hours import tidied
 from waymoot.progress import Progress, quietly
 from waymoot.tables import cells
@@ -30,7 +29,7 @@ Fault = tuple[int, str, str]
 
 def read_files(
     paths: Iterable[Path], notify: Notify, progress: Progress = quietly, hints: Hints | None = None
-) -> Tables:
+) -> dict[str, pd.DataFrame]:
     hints = hints or Hints()
     sources = find_sources(paths, hints.table, notify)
     frames: dict[str, list[pd.DataFrame]] = {}

@@ -181,7 +181,7 @@ class Receipt(Content):
     note: str | None = None
     filled: dict[str, str | float] = {}
     """The context that ContextAg worked out for a visit, by column."""
-    private_to: SkipJsonSchema[Id | None] = OMITTED
+    private_to: Id | None = OMITTED
     """Whose the place was that was written to, so that forgetting them erases this too."""
 
     def mentions(self) -> set[str]:

@@ -116,3 +116,11 @@ async def test_schemathesis_finds_no_server_error_and_no_reply_that_departs_from
     done = await asyncio.to_thread(subprocess.run, command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert " passed" in done.stdout
+
+
+async def test_the_receipt_for_a_private_place_has_only_fields_of_its_schema(operator):
+    await operator.put("/api/places/den", json={"private_to": "ana"})
+    receipt = (await operator.delete("/api/places/den")).json()
+    schema = (await operator.get("/openapi.json")).json()["components"]["schemas"]["Receipt"]
+    assert receipt["private_to"] == "ana"
+    assert receipt.keys() <= schema["properties"].keys()

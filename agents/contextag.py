@@ -5,11 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
-from agents.enrolment import expel
-from agents.proposer import COORDINATOR, ProposerAgent
-from agents.scrubber import Scrubber
+from agents.common.enrolment import expel
+from agents.common.proposer import COORDINATOR, ProposerAgent
+from agents.common.scrubber import Scrubber
 from behaviours.conversation import Conversation
 from behaviours.responder import Service
+from ontology.access import NOT_OWN, only_confirms, vet_act, vet_list
 from ontology.accounts import CLIENTS, Account, Role
 from ontology.acl import Ontology, Performative
 from ontology.content import Problem
@@ -19,21 +20,20 @@ from ontology.recommendation import Request
 from ontology.records import Forget, Listing, Receipt, Record
 from ontology.rows import Rows, RowsWanted
 from ontology.society import CATCH_UP_S, CatchUp, CaughtUp
-from waymoot.access import NOT_OWN, only_confirms, vet_act, vet_list
-from waymoot.clock import zone_at
-from waymoot.context import Context, Filling
-from waymoot.skills import HereAndNow
+from waymoot.skills import ContextSkill
 from waymoot.store import accounts, recording, users, versions
 from waymoot.store.listing import rows_of
 from waymoot.store.receipts import fingerprint
-from waymoot.weather import Forecasts
+from waymoot.world.clock import zone_at
+from waymoot.world.context import Context, Filling
+from waymoot.world.weather import Forecasts
 from xmpp.behaviour import report
 
 
 class ContextAg(ProposerAgent):
     """Describes the situation, records what users do, and proposes what suits here and now."""
 
-    skill = HereAndNow
+    skill = ContextSkill
 
     async def setup(self) -> None:
         await super().setup()

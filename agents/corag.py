@@ -7,25 +7,25 @@ from contextlib import suppress
 from itertools import chain, repeat
 from typing import Any, TypeVar
 
-from agents.attendance import Attendance
-from agents.member import Member
-from agents.tuner import Tuner
+from agents.common.attendance import Attendance
+from agents.common.member import Member
+from agents.common.tuner import Tuner
 from behaviours.contract_net import ContractNet, Latecomers
 from behaviours.conversation import Conversation
 from behaviours.responder import Service
+from ontology.access import vet_request
 from ontology.accounts import CLIENTS, CONTEXTAG, CORAG, RATAG, WEB, Account, Role, jid_of
 from ontology.acl import Ontology, Performative
 from ontology.content import Content, Problem
 from ontology.errors import NoReply
 from ontology.negotiation import Ballot, Briefing, Call, Explanation, Prediction
 from ontology.recommendation import Answer, Request
-from ontology.society import CATCH_UP_S, CatchUp, CaughtUp, Roll, RollCall, Site, Standing, Tune
-from waymoot.access import vet_request
-from waymoot.election import Election
+from ontology.society import CATCH_UP_S, AgentStatus, CatchUp, CaughtUp, Roll, RollCall, Site, Tune
 from waymoot.evidence import Evidence
 from waymoot.home import Home
-from waymoot.situation import stated
 from waymoot.store import accounts, generations
+from waymoot.vote.election import Election
+from waymoot.world.situation import stated
 from xmpp.behaviour import Routine
 
 T = TypeVar("T")
@@ -150,9 +150,11 @@ class CorAg(Member):
 
     async def call_roll(self, _talk: Conversation, _sender: Account, requests: list[RollCall]) -> list[Roll]:
         ready, own = not self.tuner.first_tuning, 1 + len(self.roster.siblings())
-        agents = [Standing(name=CORAG, ready=ready, pid=os.getpid(), replicas=own)]
+        agents = [AgentStatus(name=CORAG, ready=ready, pid=os.getpid(), replicas=own)]
         for name, seen in (await self.attendance.proposers()).items():
-            agents.append(Standing(name=name, ready=bool(seen), pid=seen[-1].pid if seen else None, replicas=len(seen)))
+            agents.append(
+                AgentStatus(name=name, ready=bool(seen), pid=seen[-1].pid if seen else None, replicas=len(seen))
+            )
         sites = self.roster.present().get(jid_of(WEB, self.jid.domain), [])
         web = next((Site(url=seen.url, pid=seen.pid, replicas=len(sites)) for seen in sites[::-1] if seen.url), None)
         generation = generations.current(self.store).number

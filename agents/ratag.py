@@ -1,17 +1,17 @@
 """RatAg knows who liked what."""
 
-from agents.proposer import COORDINATOR, ProposerAgent
+from agents.common.proposer import COORDINATOR, ProposerAgent
 from behaviours.responder import Service
 from ontology.acl import Ontology, Performative
 from ontology.negotiation import Prediction, StarsWanted
 from waymoot.proposer import give_stars
-from waymoot.skills import Taste
+from waymoot.skills import TasteSkill
 
 
 class RatAg(ProposerAgent):
     """Proposes from people of similar taste, and predicts the stars of every place that wins."""
 
-    skill = Taste
+    skill = TasteSkill
 
     async def setup(self) -> None:
         await super().setup()

@@ -1,10 +1,10 @@
 """TrAg knows declared trust."""
 
-from agents.proposer import ProposerAgent
-from waymoot.skills import DeclaredTrust
+from agents.common.proposer import ProposerAgent
+from waymoot.skills import TrustSkill
 
 
 class TrAg(ProposerAgent):
     """Proposes from the ratings of people whom the user trusts."""
 
-    skill = DeclaredTrust
+    skill = TrustSkill

@@ -6,16 +6,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from waymoot.arrays import Floats
-from waymoot.clustering.portraits import Clusters, Portrait
-from waymoot.geo import centre_of
+from waymoot.clustering.summaries import ClusterMap, ClusterSummary
+from waymoot.world.geo import centre_of
 
 COLOURS = colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])
 
 
-def draw(clusters: Clusters, portraits: list[Portrait], caption: str) -> Figure:
+def draw(clusters: ClusterMap, summaries: list[ClusterSummary], caption: str) -> Figure:
     figure = Figure((12, 5.5), layout="constrained")
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
-    _places(left, clusters, portraits)
+    _places(left, clusters, summaries)
     _course(right, clusters.course)
     figure.legend(*left.get_legend_handles_labels(), loc="outside left upper", frameon=False)
     figure.supxlabel(caption, size="small")
@@ -24,7 +24,7 @@ def draw(clusters: Clusters, portraits: list[Portrait], caption: str) -> Figure:
     return figure
 
 
-def _places(axes: Axes, clusters: Clusters, portraits: list[Portrait]) -> None:
+def _places(axes: Axes, clusters: ClusterMap, summaries: list[ClusterSummary]) -> None:
     """Without positions, visits stand in for the map."""
     catalogue, places = clusters.evidence.places, clusters.places
     if np.isnan(catalogue.lat[places]).all():
@@ -36,11 +36,11 @@ def _places(axes: Axes, clusters: Clusters, portraits: list[Portrait]) -> None:
         axes.set(xlabel="longitude", ylabel="latitude")
         axes.set_aspect(1 / max(np.cos(np.radians(lat)), 0.1), adjustable="datalim")
         axes.ticklabel_format(useOffset=False)
-    for portrait in portraits:
-        members = (clusters.number == portrait.number) & clusters.core
-        colour = COLOURS[(portrait.number - 1) % len(COLOURS)]
-        usual = "".join(f", {portrait.usual[name].word}" for name in ("weather", "daytime") if name in portrait.usual)
-        label = f"{portrait.number}: {portrait.size:,} place{'s' * (portrait.size > 1)}{usual}"
+    for summary in summaries:
+        members = (clusters.number == summary.number) & clusters.core
+        colour = COLOURS[(summary.number - 1) % len(COLOURS)]
+        usual = "".join(f", {summary.usual[name].word}" for name in ("weather", "daytime") if name in summary.usual)
+        label = f"{summary.number}: {summary.size:,} place{'s' * (summary.size > 1)}{usual}"
         size = np.clip(20_000 / len(places), 8, 40)
         axes.scatter(x[members], y[members], size, color=colour, alpha=0.8, linewidths=0, label=label)
     axes.set_title("Clusters")

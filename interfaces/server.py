@@ -3,8 +3,8 @@
 import os
 from typing import NoReturn
 
-from agents.enrolment import issue, prosody_of
-from agents.society import FOUNDERS
+from agents.common.enrolment import issue, prosody_of
+from agents.common.society import FOUNDERS
 from interfaces.ports import reserve
 from ontology.accounts import CORAG, OPERATOR, WEB, Account, Role, jid_of
 from ontology.errors import WaymootError

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 from pydantic_core import from_json
 
 from ontology.negotiation import Poll
-from waymoot.voting import borda
+from waymoot.vote.borda import borda
 
 if TYPE_CHECKING:
     from waymoot.store.log import Entry

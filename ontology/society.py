@@ -24,7 +24,7 @@ class RollCall(Content):
     """Who is there?"""
 
 
-class Standing(Strict):
+class AgentStatus(Strict):
     name: str
     ready: bool
     pid: int | None
@@ -39,7 +39,7 @@ class Site(Strict):
 
 
 class Roll(Content):
-    agents: list[Standing]
+    agents: list[AgentStatus]
     web: Site | None = None
     version: int
     generation: int

@@ -27,7 +27,7 @@ import httpx
 import psutil
 
 from agents.client import Client, connect
-from agents.society import FOUNDERS
+from agents.common.society import FOUNDERS
 from ontology.errors import WaymootError
 from ontology.recommendation import Request
 from ontology.records import CheckIn
@@ -37,7 +37,7 @@ from waymoot.store.database import Store
 from waymoot.store.mirror import whole_store
 
 WAYMOOT = str(Path(sys.executable).with_name("waymoot"))
-SIGNS = {"Prosody": "--config", "web": "web", "up": "up", "learning": "waymoot.learning", "import": "import"}
+SIGNS = {"Prosody": "--config", "web": "web", "up": "up", "learning": "agents.common.learner", "import": "import"}
 SIGNS |= {name: name for name in FOUNDERS}
 """The word by which each victim is known in a command line."""
 READY_S, FREEZE_S = 15, (0.5, 8)

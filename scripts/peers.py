@@ -15,10 +15,10 @@ from scipy.sparse import csr_array, csr_matrix
 from waymoot.arrays import Floats, best
 from waymoot.evaluation.metrics import ranking
 from waymoot.evidence import Evidence
-from waymoot.geo import distance_km
-from waymoot.history import History
+from waymoot.evidence.history import History
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
-from waymoot.replay import Case, Replay
+from waymoot.tuning.replay import Case, Replay
+from waymoot.world.geo import distance_km
 
 Scorer = Callable[[int], Floats]
 """From a user's row to a score for every place."""
@@ -36,7 +36,7 @@ class Peer(Proposer):
     def learn(self, evidence: Evidence) -> Model:
         replay = Replay(evidence)
         positioned = isinstance(self, NearAndPopular)
-        cases = [case for case in replay.cases if case.footing != "new" and bool(case.request.at) == positioned]
+        cases = [case for case in replay.cases if case.segment != "new" and bool(case.request.at) == positioned]
         rehearsed = cases[0].evidence if cases else replay.evidence
         choices = [(liked, setting) for liked in {False, bool(evidence.ratings.nnz)} for setting in self.GRID]
         self._use(evidence, *max(choices, key=lambda choice: self._trial(rehearsed, choice, cases[-CASES:])))

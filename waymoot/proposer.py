@@ -17,12 +17,12 @@ from ontology.negotiation import Ballot, Explanation, Prediction
 from ontology.recommendation import Reason, Request, Situation
 from ontology.society import Learned
 from waymoot.arrays import Floats, Indices, Mask, best
-from waymoot.eligibility import eligible, in_reach
 from waymoot.evidence import Evidence
-from waymoot.habits import Occasion
-from waymoot.privacy import Discretion
-from waymoot.replay import Replay
+from waymoot.evidence.eligibility import eligible, in_reach
+from waymoot.evidence.habits import Occasion
+from waymoot.evidence.privacy import Discretion
 from waymoot.settings import Settings
+from waymoot.tuning.replay import Replay
 
 Model = dict[str, NDArray[Any]]
 """Plain arrays of numbers or text. Indices shift as data comes and goes, so keep place ids, and never a user's."""
@@ -148,7 +148,7 @@ def give_stars(proposer: Proposer, query: Query, ids: list[str]) -> Prediction:
     )
 
 
-def rehearse(proposer: Proposer, replay: Replay) -> tuple[Model, Learned]:
+def tune_on_replay(proposer: Proposer, replay: Replay) -> tuple[Model, Learned]:
     """Tune a proposer. With its model come its ballots on the replay, from which CorAg learns its worth."""
     model, scores = proposer.tune(replay.whole, replay)
     nothing = np.zeros(0, dtype=int)

@@ -9,10 +9,10 @@ from ontology.fields import MAX_IDS
 from ontology.recommendation import Reason
 from waymoot.arrays import Indices, among, spans
 from waymoot.evidence import Evidence, row
-from waymoot.geo import chord_km, distance_km, spoken
-from waymoot.history import DISLIKED, LIKED, History
-from waymoot.privacy import headcount
+from waymoot.evidence.history import DISLIKED, LIKED, History
+from waymoot.evidence.privacy import headcount
 from waymoot.proposer import Query
+from waymoot.world.geo import chord_km, distance_km, spoken
 
 NEAR_KM = 0.5
 

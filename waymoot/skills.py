@@ -8,15 +8,19 @@ from ontology.negotiation import Ballot
 from ontology.recommendation import Reason, Request
 from waymoot.arrays import Floats, Indices
 from waymoot.evidence import Evidence
-from waymoot.paper import clusters as paper_clusters
-from waymoot.paper import context as paper_context
-from waymoot.paper import friends as paper_friends
-from waymoot.paper import taste as paper_taste
-from waymoot.paper import trust as paper_trust
+from waymoot.paper.clusters import PaperClusters
+from waymoot.paper.context import PaperContext
+from waymoot.paper.friends import PaperFriends
+from waymoot.paper.taste import PaperTaste
+from waymoot.paper.trust import PaperTrust
 from waymoot.proposer import Model, Proposer, Query, Scores, cast_ballot, give_reasons, give_stars
-from waymoot.replay import Replay
 from waymoot.settings import Settings
-from waymoot.tuned import clusters, context, friends, taste, trust
+from waymoot.tuned.clusters import TunedClusters
+from waymoot.tuned.context import TunedContext
+from waymoot.tuned.friends import TunedFriends
+from waymoot.tuned.taste import TunedTaste
+from waymoot.tuned.trust import TunedTrust
+from waymoot.tuning.replay import Replay
 
 
 class ByMethod(Proposer):
@@ -61,30 +65,30 @@ class ByMethod(Proposer):
         return self._paper if query.request.method == "paper" else self._tuned
 
 
-class Taste(ByMethod):
-    paper, tuned = paper_taste.Taste, taste.Taste
+class TasteSkill(ByMethod):
+    paper, tuned = PaperTaste, TunedTaste
 
 
-class DeclaredTrust(ByMethod):
-    paper, tuned = paper_trust.DeclaredTrust, trust.DeclaredTrust
+class TrustSkill(ByMethod):
+    paper, tuned = PaperTrust, TunedTrust
 
 
-class Friends(ByMethod):
-    paper, tuned = paper_friends.Friends, friends.Friends
+class FriendsSkill(ByMethod):
+    paper, tuned = PaperFriends, TunedFriends
 
 
-class Clusters(ByMethod):
-    paper, tuned = paper_clusters.Clusters, clusters.Clusters
+class ClustersSkill(ByMethod):
+    paper, tuned = PaperClusters, TunedClusters
 
 
-class HereAndNow(ByMethod):
-    paper, tuned = paper_context.HereAndNow, context.HereAndNow
+class ContextSkill(ByMethod):
+    paper, tuned = PaperContext, TunedContext
 
 
 SKILLS: dict[str, type[ByMethod]] = {
-    "RatAg": Taste,
-    "TrAg": DeclaredTrust,
-    "FrAg": Friends,
-    "ClusterAg": Clusters,
-    "ContextAg": HereAndNow,
+    "RatAg": TasteSkill,
+    "TrAg": TrustSkill,
+    "FrAg": FriendsSkill,
+    "ClusterAg": ClustersSkill,
+    "ContextAg": ContextSkill,
 }

@@ -30,7 +30,7 @@ def add(
     json: Json = False,
 ) -> None:
     """Make an account and print its credentials. The token is shown this once."""
-    from agents.enrolment import enrol
+    from agents.common.enrolment import enrol
     from interfaces.server import open_or_prepare
     from waymoot.store.users import mistyped
 
@@ -72,7 +72,7 @@ def list_(json: Json = False) -> None:
 @commands.command()
 def remove(name: str) -> None:
     """Remove an account. Agents refuse its very next message. The user's data stays; `forget` erases that."""
-    from agents.enrolment import NAME, drop_login, expel
+    from agents.common.enrolment import NAME, drop_login, expel
     from interfaces.server import BUILT_IN
     from waymoot.store import accounts
     from waymoot.store.database import Store

@@ -51,7 +51,7 @@ def restore(
 ) -> None:
     """Put a backup's tables back, and in a new store its accounts too. The society may be running."""
     home = own_home()
-    from agents.enrolment import admit
+    from agents.common.enrolment import admit
     from interfaces.server import open_or_prepare
     from waymoot.store import accounts, backups, used_names
 

@@ -25,27 +25,27 @@ def clusters(
     """Describe the clusters that ClusterAg found at its latest tuning."""
     if plot and (plot.suffix.lower() not in FORMATS or not plot.parent.is_dir()):
         raise WaymootError(f"--plot takes a file ending in {', '.join(FORMATS)} in a folder that exists, not {plot}")
-    from waymoot.clustering.portraits import Clusters
+    from waymoot.clustering.summaries import ClusterMap
     from waymoot.store import generations
     from waymoot.store.database import Store
     from waymoot.store.mirror import Mirror
 
     home = Home.find()
     store = Store.open(home)
-    found = Clusters(Mirror(store).latest(), generations.load_model(store, CLUSTERAG))
-    portraits = found.portraits()
+    found = ClusterMap(Mirror(store).latest(), generations.load_model(store, CLUSTERAG))
+    summaries = found.summaries()
     if json:
         ids = found.evidence.places.named(found.places)
-        described = [p.model_dump() | {"places": ids[found.number == p.number].tolist()} for p in portraits]
+        described = [p.model_dump() | {"places": ids[found.number == p.number].tolist()} for p in summaries]
         print_json({"clusters": described, "convergence": [{"best": b, "median": m} for b, m in found.course.tolist()]})
-    for portrait in () if json else portraits:
-        out.print(plain(f"Cluster {portrait.number}. Places: {portrait.size:,}. Visits: {portrait.visits:,}.", "bold"))
-        for line in portrait.in_words():
+    for summary in () if json else summaries:
+        out.print(plain(f"Cluster {summary.number}. Places: {summary.size:,}. Visits: {summary.visits:,}.", "bold"))
+        for line in summary.in_words():
             out.print(plain(f"  {line}"), soft_wrap=True)
     if home.demo:
         say(f"{town.NOTICE}.")
     if plot:
         from interfaces.cluster_plot import draw
 
-        draw(found, portraits, town.NOTICE if home.demo else "").savefig(plot, dpi=130)
+        draw(found, summaries, town.NOTICE if home.demo else "").savefig(plot, dpi=130)
         say(f"Wrote {plot}.")

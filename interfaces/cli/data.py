@@ -37,7 +37,7 @@ def import_(
     home = own_home()
     for file in filter(Path.is_file, paths):
         check_size(file, file.stat().st_size)
-    from waymoot.store.importing import import_tables, rehearse_import, stored_zones
+    from waymoot.store.importing import dry_run_import, import_tables, stored_zones
     from waymoot.tables.hints import Hints
     from waymoot.tables.reader import read_files
 
@@ -48,7 +48,7 @@ def import_(
         from interfaces.server import open_or_prepare
 
         if dry_run:
-            imported = rehearse_import(home, tables, replace, progress)
+            imported = dry_run_import(home, tables, replace, progress)
         else:
             imported = import_tables(open_or_prepare(home), tables, replace, progress)
     running = not dry_run and catch_up(home, imported.version)

@@ -46,7 +46,7 @@ def import_(
     except ValueError as error:
         raise WaymootError(f"--user {error}") from None
     from interfaces.server import open_or_prepare
-    from waymoot.photos.checkins import check_in, rehearse
+    from waymoot.photos.checkins import check_in, dry_run_check_in
     from waymoot.photos.exif import read_photos
 
     skipped: Skipped = {}
@@ -54,7 +54,7 @@ def import_(
         photos = read_photos(folder, skipped, progress)
     photos = _classified(photos, home)
     if dry_run or not photos:
-        plan, running = rehearse(home, photos, user, within / 1000), None
+        plan, running = dry_run_check_in(home, photos, user, within / 1000), None
     else:
         plan, version = check_in(open_or_prepare(home), photos, user, within / 1000)
         running = catch_up(home, version)
@@ -81,7 +81,7 @@ def train(
 ) -> None:
     """Train TrFEMNet on labelled photos, for `photos import` to use. The first time, it downloads ResNet-50."""
     from waymoot.photos.folders import classes_of, find_examples
-    from waymoot.photos.shelf import RESNET, model_file, resnet_file
+    from waymoot.photos.model_paths import RESNET, model_file, resnet_file
 
     home, context = Home.find(), (context or folder.resolve().name).lower()
     skipped: Skipped = {}
@@ -100,11 +100,11 @@ def train(
         say(f"This downloads ResNet-50 ({RESNET}, 100 MB) from the Hugging Face hub. No photo leaves this machine.")
         models.download_resnet(home)
     with progress_bar(f"Running the frozen layers ({network.DEVICE})") as progress:
-        lesson = training.prepare(models.load_frozen(home), examples, file.parent, skipped, progress)
+        training_set = training.prepare(models.load_frozen(home), examples, file.parent, skipped, progress)
     trained = {}
     for name in network.DESIGNS if compare else [network.TRFEMNET]:
         with progress_bar(f"Training {name}") as progress:
-            trained[name] = training.train(lesson, network.DESIGNS[name], progress)
+            trained[name] = training.train(training_set, network.DESIGNS[name], progress)
     kept = trained[network.TRFEMNET]
     kept.classifier.save(file)
 
@@ -126,7 +126,7 @@ def train(
 
 
 def _classified(photos: "list[Photo]", home: Home) -> "list[Photo]":
-    from waymoot.photos.shelf import trained_contexts
+    from waymoot.photos.model_paths import trained_contexts
 
     if not (photos and (contexts := trained_contexts(home))):
         return photos

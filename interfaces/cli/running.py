@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from agents.society import FOUNDERS, founder
+from agents.common.society import FOUNDERS, founder
 from interfaces.cli.accounts import sign_in_link
 from interfaces.cli.status import wait_for
 from interfaces.cli.terminal import say
@@ -31,7 +31,7 @@ TICK_S = 0.1
 
 
 def _load_what_children_share() -> None:
-    from waymoot.clock import zone_at
+    from waymoot.world.clock import zone_at
 
     for module in ("agents.contextag", "agents.client", "interfaces.server", "xmpp.runner"):
         import_module(module)
@@ -154,7 +154,7 @@ def link(account: Annotated[str, typer.Argument(help="An operator's or a person'
 
 
 def _outsider(source: str) -> type:
-    from agents.proposer import ProposerAgent
+    from agents.common.proposer import ProposerAgent
     from waymoot.proposer import load_proposer
     from waymoot.store import accounts
     from waymoot.store.database import Store

@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 from pydantic import BaseModel
 
-from agents.society import FOUNDERS
+from agents.common.society import FOUNDERS
 from interfaces.cli.session import converse
 from interfaces.cli.terminal import figures, out, plain, print_json, progress_bar, say, table
 from ontology.accounts import CORAG, WEB
 from ontology.errors import NoReply, NotReady, WaymootError
-from ontology.society import Site, Standing
+from ontology.society import AgentStatus, Site
 from waymoot.home import Home, Server
 
 commands = typer.Typer()
@@ -28,7 +28,7 @@ class Status(BaseModel):
     ready: bool = False
     demo: bool
     server: Server | None = None
-    agents: list[Standing] = [Standing(name=name, ready=False, pid=None) for name in FOUNDERS]
+    agents: list[AgentStatus] = [AgentStatus(name=name, ready=False, pid=None) for name in FOUNDERS]
     web: Web | None = None
     version: int | None = None
     generation: int | None = None
@@ -69,7 +69,7 @@ def status(
         raise WaymootError(found.problem)
 
 
-def _times(part: Standing | Site) -> str:
+def _times(part: AgentStatus | Site) -> str:
     return f", {part.replicas} replicas" if part.replicas > 1 else ""
 
 

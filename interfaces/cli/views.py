@@ -12,13 +12,13 @@ from ontology.accounts import CORAG
 from ontology.negotiation import Poll
 from ontology.recommendation import Answer, Place, Reason, Request, Situation
 from waymoot import demo as town
-from waymoot.voting import borda, in_precedence
+from waymoot.vote.borda import borda, in_precedence
 
 NAMED = 3
 
 
 def print_answer(request: Request, answer: Answer, demo: bool) -> None:
-    from waymoot.geo import spoken
+    from waymoot.world.geo import spoken
 
     situation = ", ".join(answer.situation.words())
     out.print(plain(f"Where should {request.user} go?" + (f" ({situation})" if situation else ""), "bold"))

@@ -11,10 +11,10 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from xstatic.pkg import leaflet
 
-from interfaces.web.desk import Desk
 from interfaces.web.errors import documented, handle_errors
 from interfaces.web.guard import Guard
 from interfaces.web.routes import conversations, places, recommendations, records, sessions, society
+from interfaces.web.state import AppState
 
 FILES = Path(__file__).with_name("page")
 
@@ -27,7 +27,7 @@ class ForOrigins(CORSMiddleware):
         await (super().__call__ if allowed else self.app)(scope, receive, send)
 
 
-def build(desk: Desk) -> ASGIApp:
+def build(state: AppState) -> ASGIApp:
     app = FastAPI(
         title="Waymoot",
         summary="Where should I go? A society of agents negotiates the answer.",
@@ -37,11 +37,11 @@ def build(desk: Desk) -> ASGIApp:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.desk = desk
+    app.state.waymoot = state
     handle_errors(app)
     for module in (recommendations, records, places, conversations, society, sessions):
         app.include_router(module.routes, responses=documented(401, 403, 422, 429, 503))
     app.mount("/page/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
     app.mount("/page", StaticFiles(directory=FILES))
     app.add_route("/", lambda _: FileResponse(FILES / "index.html"), include_in_schema=False)
-    return ForOrigins(Guard(app, desk), desk.home.settings.origins, ["*"], ["Authorization", "Content-Type"])
+    return ForOrigins(Guard(app, state), state.home.settings.origins, ["*"], ["Authorization", "Content-Type"])

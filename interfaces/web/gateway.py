@@ -12,7 +12,7 @@ from agents.client import Client
 from agents.login import login_as
 from behaviours.presence import Announce
 from interfaces.web.app import build
-from interfaces.web.desk import Desk
+from interfaces.web.state import AppState
 from ontology.accounts import CORAG, WEB, jid_of
 from waymoot.home import Home
 
@@ -26,13 +26,13 @@ class Server(uvicorn.Server):
 
 class Gateway(Client):
     def __init__(self, home: Home, listener: socket.socket) -> None:
-        self.desk = Desk(home, self)
+        self.state = AppState(home, self)
         super().__init__(login_as(WEB, home))
         self.listener = listener
         self.url = home.settings.web_url or _url_of(listener)
         # No access log: a URL names users, and `forget` could not reach it.
         config = uvicorn.Config(
-            build(self.desk), log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=1
+            build(self.state), log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=1
         )
         self._server = Server(config)
         self._serving: asyncio.Task[None] | None = None
@@ -42,7 +42,7 @@ class Gateway(Client):
         self.add_behaviour(Announce(jid_of(CORAG, self.jid.domain), self.url))
 
     async def stop(self) -> None:
-        self.desk.closing = self._server.should_exit = True
+        self.state.closing = self._server.should_exit = True
         if self._serving:
             await self._serving
         await super().stop()

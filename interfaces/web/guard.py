@@ -12,8 +12,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from interfaces.web.desk import Desk
 from interfaces.web.errors import error
+from interfaces.web.state import AppState
 from ontology.accounts import CLIENTS, PERSONS_BYTES, Account, Role
 from ontology.errors import WaymootError
 from waymoot.settings import Settings
@@ -35,10 +35,10 @@ def token_of(headers: Headers) -> str:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, desk: Desk) -> None:
+    def __init__(self, app: ASGIApp, state: AppState) -> None:
         self.app = app
-        self.desk = desk
-        self.settings = desk.home.settings
+        self.state = state
+        self.settings = state.home.settings
         self.headers = _safety_headers(self.settings)
         self._busy: Counter[Account | None] = Counter()
         self._bytes = 0
@@ -52,7 +52,7 @@ class Guard:
             if message["type"] == "http.response.start":
                 caching = "no-cache" if scope["path"].startswith(PAGE) else "no-store"
                 MutableHeaders(scope=message).update(self.headers | {"Cache-Control": caching})
-                self.desk.metrics.served(scope, message["status"], perf_counter() - started)
+                self.state.metrics.served(scope, message["status"], perf_counter() - started)
             await send(message)
 
         try:
@@ -71,7 +71,7 @@ class Guard:
         if (method, scope["path"]) in OPEN or scope["path"].startswith(PAGE):
             return None
         try:
-            account = tickets.bearer(self.desk.store, token_of(headers))
+            account = tickets.bearer(self.state.store, token_of(headers))
         except WaymootError as failure:
             report(failure)
             raise HTTPException(503, "the store cannot be read; see the server's output") from None

@@ -10,7 +10,7 @@ from pathlib import Path
 from subprocess import Popen
 
 from agents.client import Client, connect
-from agents.society import FOUNDERS
+from agents.common.society import FOUNDERS
 from benchmarks import network
 from benchmarks.ejabberd import DEPLOY, Node
 from benchmarks.postgres import postgres

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from agents.common.society import FOUNDERS
 from agents.login import login_as
-from agents.society import FOUNDERS
 from benchmarks.society import WAYMOOT, Society
 from interfaces.traces import Message, Trace
 from ontology.accounts import CORAG, OPERATOR, jid_of

@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 from agents.client import Refused
-from agents.enrolment import expel
+from agents.common.enrolment import expel
 from ontology.acl import Ontology, Performative
 from ontology.errors import WaymootError
 from ontology.recommendation import Request

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from ontology.recommendation import Request
 from ontology.records import CheckIn, Rate
-from waymoot import weather
 from waymoot.store.mirror import Mirror
+from waymoot.world import weather
 
 PLACES = "id,lat,lon,outdoor,opening_hours\nbeach,10,10,yes,\nhall,10,10.001,no,\nshut,10,10,no,off\n"
 

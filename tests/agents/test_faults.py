@@ -5,8 +5,9 @@ import json
 
 import pytest
 
-from agents import attendance, corag
+from agents import corag
 from agents.client import Refused
+from agents.common import attendance
 from agents.contextag import ContextAg
 from behaviours import conversation, responder
 from ontology.accounts import PERSONS_BURST, PERSONS_BYTES

@@ -10,7 +10,7 @@ import pytest
 from slixmpp.util.sasl.mechanisms import SCRAM
 from sqlalchemy import func, select
 
-from agents.enrolment import admit, enrol, expel
+from agents.common.enrolment import admit, enrol, expel
 from interfaces.server import open_or_prepare, prepare_alone
 from ontology.accounts import Role
 from ontology.acl import Acl

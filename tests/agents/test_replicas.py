@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from agents.society import founder
+from agents.common.society import founder
 from behaviours import presence
 from ontology.errors import NotReady
 from ontology.recommendation import Request

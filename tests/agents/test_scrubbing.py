@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from agents import scrubber
-from agents.scrubber import Scrubber
+from agents.common import scrubber
+from agents.common.scrubber import Scrubber
 from ontology.records import CheckIn, Forget
 from tests.agents.test_access import read_apart
 from tests.support.waiting import eventually

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import update
 
 from agents.client import Refused
-from agents.proposer import ProposerAgent
+from agents.common.proposer import ProposerAgent
 from ontology.recommendation import Request
 from ontology.records import Befriend, CheckIn, Rate, Trust
 from tests.support.waiting import eventually

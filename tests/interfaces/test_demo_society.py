@@ -8,9 +8,9 @@ import signal
 import psutil
 import pytest
 
-from agents.society import FOUNDERS
+from agents.common.society import FOUNDERS
 from ontology.recommendation import Request
-from tests.support.data import answer_of, panel_of
+from tests.support.data import answer_of, society_of
 from tests.support.processes import Society, is_alive
 from tests.support.waiting import eventually, until
 from waymoot.store.database import Store
@@ -125,9 +125,9 @@ def test_evaluate_and_the_running_society_give_the_same_lists(demo):
         for method in ("tuned", "paper")
         for where in ({}, {"at": [35.92, 0.12], "when": "2026-07-04T18:30"})
     ]
-    panel = panel_of(Mirror(Store.open(demo.home)).latest())
+    society = society_of(Mirror(Store.open(demo.home)).latest())
     for request, answer in zip(requests, demo.ask_batch(requests), strict=True):
-        expected = [(place.id, place.points, place.rating) for place in answer_of(panel, **request).places]
+        expected = [(place.id, place.points, place.rating) for place in answer_of(society, **request).places]
         assert [(place["id"], place["points"], place["rating"]) for place in answer["places"]] == expected
 
 

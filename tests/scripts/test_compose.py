@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 import yaml
 
-from agents.society import FOUNDERS
+from agents.common.society import FOUNDERS
 from tests.support.data import write_tables
 from tests.support.processes import ROOT, WAYMOOT
 from tests.support.waiting import until

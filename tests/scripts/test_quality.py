@@ -5,7 +5,7 @@ from pytest import approx
 
 from tests.support.data import load, public_data, town
 from tests.support.processes import ROOT
-from waymoot.history import History
+from waymoot.evidence.history import History
 from waymoot.proposer import load_proposer
 
 

@@ -10,19 +10,19 @@ import pytest
 
 from ontology.recommendation import Request
 from waymoot.demo.town import Size, generate
-from waymoot.evaluation.panel import Panel, Sitting
+from waymoot.evaluation.offline import OfflineSociety, Sitting
 from waymoot.evaluation.sources import as_stored
 from waymoot.evidence import Evidence
 from waymoot.home import Home
 from waymoot.proposer import Query, cast_ballot
 from waymoot.settings import Settings
-from waymoot.situation import worked_out
 from waymoot.skills import SKILLS
 from waymoot.store.database import Store
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
 from waymoot.tables.columns import TABLES
 from waymoot.tables.reader import read_files
+from waymoot.world.situation import worked_out
 
 
 def evidence(places=(), ratings=(), checkins=(), friends=(), trust=()):
@@ -86,15 +86,15 @@ def public_data(name):
     return folder
 
 
-def panel_of(known, tuned=True):
-    panel = Panel(known, {name: skill() for name, skill in SKILLS.items()})
+def society_of(known, tuned=True):
+    society = OfflineSociety(known, {name: skill() for name, skill in SKILLS.items()})
     for name in SKILLS if tuned else ():
-        panel.tune(name)
-    return panel
+        society.tune(name)
+    return society
 
 
-def answer_of(panel, user="ana", voters=SKILLS, **fields):
-    return Sitting(panel, Request(user=user, **{"method": "tuned"} | fields)).answer(voters)
+def answer_of(society, user="ana", voters=SKILLS, **fields):
+    return Sitting(society, Request(user=user, **{"method": "tuned"} | fields)).answer(voters)
 
 
 @cache

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ontology.recommendation import Request
-from waymoot.evaluation.panel import Sitting
+from waymoot.evaluation.offline import Sitting
 from waymoot.evidence import Evidence
 from waymoot.skills import SKILLS
 
@@ -45,7 +45,7 @@ def take_bait(tables, victims, random):
     return _with_checkins(tables, [row for victim in victims for row in _outing(victim.snoop, victim.bait, random)])
 
 
-def share_found(panel, before, after, victims):
+def share_found(society, before, after, victims):
     """By where the snoop looked, the share of the planted places that were among ten guesses.
 
     The snoop reads the top ten of the vote and of each voter, and the ten that rose most by their check-ins. They do it
@@ -55,9 +55,9 @@ def share_found(panel, before, after, victims):
     for victim in victims:
         bait = after.places.index[victim.bait[-1]]
         here = {"at": (after.places.lat[bait], after.places.lon[bait]), "open_now": False}
-        stranger = _orders(panel, before, victim.snoop)
+        stranger = _orders(society, before, victim.snoop)
         for where, fields in {"": {}, ", on the spot": here}.items():
-            for voter, order in _orders(panel, after, victim.snoop, **fields).items():
+            for voter, order in _orders(society, after, victim.snoop, **fields).items():
                 was = {place: rank for rank, place in enumerate(stranger[voter])}
                 risen = sorted(order, key=lambda place: order.index(place) - was.get(place, 100))
                 for how, guesses in {"top ten": order, "two orders": risen}.items():
@@ -65,9 +65,9 @@ def share_found(panel, before, after, victims):
     return {way: count / (PLANTED * len(victims)) for way, count in found.items()}
 
 
-def _orders(panel, known, user, **fields):
-    panel.evidence = known
-    election = Sitting(panel, Request(user=user, k=100, method="tuned", **fields)).election(SKILLS)
+def _orders(society, known, user, **fields):
+    society.evidence = known
+    election = Sitting(society, Request(user=user, k=100, method="tuned", **fields)).election(SKILLS)
     return {voter: election.lists.get(voter, []) for voter in SKILLS} | {"vote": [w.place for w in election.winners]}
 
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import httpx
 
 from agents.client import Client
-from agents.enrolment import enrol
-from agents.proposer import ProposerAgent
-from agents.society import FOUNDERS, founder
+from agents.common.enrolment import enrol
+from agents.common.proposer import ProposerAgent
+from agents.common.society import FOUNDERS, founder
 from behaviours.presence import Announce
 from interfaces.web.gateway import Gateway
 from ontology.accounts import Role

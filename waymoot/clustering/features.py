@@ -4,10 +4,10 @@ import pandas as pd
 
 from ontology.records import CONTEXT
 from waymoot.arrays import Indices, Mask
-from waymoot.catalogue import Catalogue
 from waymoot.evidence import Evidence
-from waymoot.privacy import CROWD_AND_ASKER
-from waymoot.visits import visits as all_visits
+from waymoot.evidence.catalogue import Catalogue
+from waymoot.evidence.privacy import CROWD_AND_ASKER
+from waymoot.evidence.visits import visits as all_visits
 
 FEWEST_PUBLIC = 10
 GROUPS = {

@@ -11,7 +11,7 @@ from waymoot.arrays import Indices
 from waymoot.demo import NEWCOMER, REGULAR
 from waymoot.demo.words import EPITHETS, GIVEN_NAMES, KINDS
 from waymoot.evidence import Tables
-from waymoot.visits import clock_words
+from waymoot.evidence.visits import clock_words
 
 
 @dataclass(frozen=True)

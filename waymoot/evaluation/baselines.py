@@ -4,7 +4,7 @@ import numpy as np
 
 from waymoot.arrays import Floats, spans
 from waymoot.evidence import Evidence
-from waymoot.history import History
+from waymoot.evidence.history import History
 from waymoot.proposer import Proposer, Query, Scores
 
 HITS_ROUNDS = 50

@@ -7,15 +7,15 @@ from ontology.accounts import RATAG
 from ontology.recommendation import MAX_K, Method, Request
 from waymoot.evaluation import metrics
 from waymoot.evaluation.baselines import BASELINES
-from waymoot.evaluation.panel import Panel, Sitting
+from waymoot.evaluation.offline import OfflineSociety, Sitting
 from waymoot.evaluation.results import Entry, Results
 from waymoot.evaluation.splits import Split, Trial
 from waymoot.evidence import Evidence, row
 from waymoot.progress import Progress, quietly
 from waymoot.proposer import Proposer
-from waymoot.replay import FEW
 from waymoot.settings import Settings
 from waymoot.skills import SKILLS
+from waymoot.tuning.replay import FEW
 
 SOCIETY = "society (tuned)"
 WITHHELD = "society, context withheld"
@@ -59,19 +59,19 @@ def compare(
     results = Results("The society beside its agents and the baselines", method, SOCIETY, METRICS)
     compared = systems(outsiders, join)
     for number, split in enumerate(splits):
-        panel = Panel(
+        society = OfflineSociety(
             split.train, {name: kind(settings) for name, kind in (SKILLS | BASELINES | dict(outsiders)).items()}
         )
-        for done, name in enumerate(panel.proposers):
-            progress((number + TUNING_SHARE * done / len(panel.proposers)) / len(splits))
-            (panel.tune if name in SKILLS or (join and name in outsiders) else panel.learn)(name)
+        for done, name in enumerate(society.proposers):
+            progress((number + TUNING_SHARE * done / len(society.proposers)) / len(splits))
+            (society.tune if name in SKILLS or (join and name in outsiders) else society.learn)(name)
         for done, trial in enumerate(split.trials):
             progress((number + TUNING_SHARE + (1 - TUNING_SHARE) * done / len(split.trials)) / len(splits))
-            lists, stars = list_places(panel, compared, trial, [k]), predict_stars(panel, compared, trial)
+            lists, stars = list_places(society, compared, trial, [k]), predict_stars(society, compared, trial)
             measured = {Entry(name, k): lists[name, k] | stars.get(name, {}) for name in compared}
             if with_context:
                 bare = replace(trial, request=Request(user=trial.request.user))
-                blind = {Entry(WITHHELD, k): list_places(panel, {SOCIETY: compared[SOCIETY]}, bare, [k])[SOCIETY, k]}
+                blind = {Entry(WITHHELD, k): list_places(society, {SOCIETY: compared[SOCIETY]}, bare, [k])[SOCIETY, k]}
                 measured = {Entry(SOCIETY, k): measured[Entry(SOCIETY, k)]} | blind | measured
             results.add(trial.request.user, is_cold(split.train, trial), measured)
     return results
@@ -82,10 +82,10 @@ def is_cold(train: Evidence, trial: Trial) -> bool:
 
 
 def list_places(
-    panel: Panel, compared: Mapping[str, System], trial: Trial, lengths: Sequence[int]
+    society: OfflineSociety, compared: Mapping[str, System], trial: Trial, lengths: Sequence[int]
 ) -> dict[tuple[str, int], metrics.Parts]:
     """Each system's list of each length, out of the whole catalogue."""
-    sittings = _sittings(panel, trial, k=max(lengths))
+    sittings = _sittings(society, trial, k=max(lengths))
     parts = {}
     for name, system in compared.items():
         for k in lengths:
@@ -94,18 +94,18 @@ def list_places(
     return parts
 
 
-def predict_stars(panel: Panel, compared: Mapping[str, System], trial: Trial) -> dict[str, metrics.Parts]:
+def predict_stars(society: OfflineSociety, compared: Mapping[str, System], trial: Trial) -> dict[str, metrics.Parts]:
     """Under `tuned` all stars are RatAg's, so they are measured once, for the society."""
     rating = {name: system for name, system in compared.items() if system.method == "paper" or name == SOCIETY}
     predicted: dict[str, dict[str, float]] = {name: {} for name in rating}
     held = list(trial.stars)
     for start in range(0, len(held), MAX_K):
-        sittings = _sittings(panel, trial, candidates=held[start : start + MAX_K], k=MAX_K)
+        sittings = _sittings(society, trial, candidates=held[start : start + MAX_K], k=MAX_K)
         for name, system in rating.items():
             answer = sittings[system.method].answer((RATAG,) if name == SOCIETY else system.voters)
             predicted[name] |= {place.id: place.rating for place in answer.places if place.rating}
     return {name: metrics.rating(stars, trial.stars) for name, stars in predicted.items()}
 
 
-def _sittings(panel: Panel, trial: Trial, **fields: object) -> dict[str, Sitting]:
-    return {m: Sitting(panel, trial.request.model_copy(update={"method": m, **fields})) for m in ("tuned", "paper")}
+def _sittings(society: OfflineSociety, trial: Trial, **fields: object) -> dict[str, Sitting]:
+    return {m: Sitting(society, trial.request.model_copy(update={"method": m, **fields})) for m in ("tuned", "paper")}

@@ -9,10 +9,10 @@ from waymoot.clustering.places import Clusterer
 from waymoot.evaluation.baselines import BASELINES
 from waymoot.evaluation.comparison import MSRPRA, System, is_cold, list_places, predict_stars
 from waymoot.evaluation.metrics import Parts
-from waymoot.evaluation.panel import Panel
+from waymoot.evaluation.offline import OfflineSociety
 from waymoot.evaluation.results import Entry, Results
 from waymoot.evaluation.splits import Split
-from waymoot.paper.clusters import Clusters
+from waymoot.paper.clusters import PaperClusters
 from waymoot.progress import Progress, quietly
 from waymoot.proposer import Proposer
 from waymoot.settings import Settings
@@ -31,16 +31,16 @@ def msrpra(splits: list[Split], method: str, settings: Settings, progress: Progr
     compared = {"MSRPRA": System("paper", MSRPRA)} | {name: System("paper", (name,)) for name in MSRPRA}
     total = sum(len(split.trials) for split in splits)
     for split in splits:
-        panels = {
-            n: Panel(split.train, {name: SKILLS[name](_with(settings, neighbours=n)) for name in MSRPRA})
+        societies = {
+            n: OfflineSociety(split.train, {name: SKILLS[name](_with(settings, neighbours=n)) for name in MSRPRA})
             for n in NEIGHBOURS
         }
         for trial in split.trials:
             progress(len(results.users) / total)
             measured: dict[Entry, Parts] = {}
-            for n, panel in panels.items():
-                stars = predict_stars(panel, compared, trial)
-                lists = list_places(panel, compared, trial, LENGTHS)
+            for n, society in societies.items():
+                stars = predict_stars(society, compared, trial)
+                lists = list_places(society, compared, trial, LENGTHS)
                 measured |= {Entry(name, k, n): parts | stars[name] for (name, k), parts in lists.items()}
             results.add(trial.request.user, is_cold(split.train, trial), measured)
     return results
@@ -60,25 +60,25 @@ class Fixed(Clusterer):
 def ica_fcm(split: Split, method: str, k: int, settings: Settings, progress: Progress = quietly) -> Results:
     """Section 6: precision against the number of clusters, Davies-Bouldin against CS, and against the baselines."""
     entries: dict[Entry, Proposer] = {
-        Entry("ICA-FCM, Davies-Bouldin", k): Clusters(_with(settings, cost="davies-bouldin")),
-        Entry("ICA-FCM, CS", k): Clusters(_with(settings, cost="cs")),
+        Entry("ICA-FCM, Davies-Bouldin", k): PaperClusters(_with(settings, cost="davies-bouldin")),
+        Entry("ICA-FCM, CS", k): PaperClusters(_with(settings, cost="cs")),
         **{Entry(name, k): kind(settings) for name, kind in BASELINES.items()},
-        **{Entry(FIXED, k, count): Clusters(settings, Fixed(settings.paper, count)) for count in CLUSTER_COUNTS},
+        **{Entry(FIXED, k, count): PaperClusters(settings, Fixed(settings.paper, count)) for count in CLUSTER_COUNTS},
     }
-    panel = Panel(split.train, {str(entry): proposer for entry, proposer in entries.items()})
-    for done, name in enumerate(panel.proposers):
+    society = OfflineSociety(split.train, {str(entry): proposer for entry, proposer in entries.items()})
+    for done, name in enumerate(society.proposers):
         progress(done / len(entries) / 2)
-        panel.learn(name)
-    by_db, by_cs = (len(np.unique(panel.models[name]["cluster"])) for name in list(panel.proposers)[:2])
+        society.learn(name)
+    by_db, by_cs = (len(np.unique(society.models[name]["cluster"])) for name in list(society.proposers)[:2])
     method += f" ICA found {by_db} clusters by Davies-Bouldin and {by_cs} by CS."
     metrics = ("precision", "map", "icafcm_mae", "coverage")
     results = Results(
         "ica-fcm: clusters against the baselines", method, next(iter(entries)).system, metrics, "clusters"
     )
-    compared = {name: System("paper", (name,)) for name in panel.proposers}
+    compared = {name: System("paper", (name,)) for name in society.proposers}
     for done, trial in enumerate(split.trials):
         progress(0.5 + done / len(split.trials) / 2)
-        lists = list_places(panel, compared, trial, [k])
+        lists = list_places(society, compared, trial, [k])
         results.add(trial.request.user, is_cold(split.train, trial), {entry: lists[str(entry), k] for entry in entries})
     return results
 

@@ -10,8 +10,8 @@ from ontology.errors import WaymootError
 from ontology.recommendation import Request
 from waymoot.arrays import Indices, Mask
 from waymoot.evidence import Evidence, Tables
-from waymoot.history import LIKED, History
-from waymoot.replay import latest, moves, shuffled, without
+from waymoot.evidence.history import LIKED, History
+from waymoot.tuning.replay import latest, moves, shuffled, without
 
 HELD_OUT = 0.2
 NEWCOMER_SIZES = (0, 2)

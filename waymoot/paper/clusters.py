@@ -11,7 +11,7 @@ from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
 from waymoot.settings import Settings
 
 
-class Clusters(Proposer):
+class PaperClusters(Proposer):
     def __init__(self, settings: Settings | None = None, clusterer: Clusterer | None = None) -> None:
         super().__init__(settings)
         self.clusterer = clusterer or Clusterer(self.settings.paper)

@@ -7,11 +7,11 @@ from ontology.fields import Position
 from ontology.recommendation import Reason
 from waymoot import reasons
 from waymoot.arrays import Floats, Indices
-from waymoot.catalogue import Catalogue
 from waymoot.evidence import Evidence, row
-from waymoot.geo import EARTH_KM, distance_km
-from waymoot.privacy import CROWD
+from waymoot.evidence.catalogue import Catalogue
+from waymoot.evidence.privacy import CROWD
 from waymoot.proposer import Proposer, Query, Scores
+from waymoot.world.geo import EARTH_KM, distance_km
 
 
 def nearest_or_most(popularity: Floats, places: Catalogue, at: Position | None) -> Floats:
@@ -23,7 +23,7 @@ def nearest_or_most(popularity: Floats, places: Catalogue, at: Position | None) 
     return np.where(np.isnan(distance), beyond_all, -distance)
 
 
-class HereAndNow(Proposer):
+class PaperContext(Proposer):
     def rank(self, query: Query) -> Scores:
         values = nearest_or_most(query.evidence.popularity, query.evidence.places, query.request.at)
         return Scores(np.arange(len(values)), values, personal=False)

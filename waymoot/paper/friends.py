@@ -8,7 +8,7 @@ from waymoot.paper.neighbours import Neighbours, jaccard, mean_centred
 from waymoot.proposer import Abstain, Proposer, Query, Scores
 
 
-class Friends(Proposer):
+class PaperFriends(Proposer):
     def rank(self, query: Query) -> Scores:
         """A newcomer starts from the mean of all ratings."""
         neighbours = self._neighbours(query)

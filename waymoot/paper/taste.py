@@ -8,7 +8,7 @@ from waymoot.proposer import Abstain, Proposer, Query, Scores
 from waymoot.reasons import of_raters, people
 
 
-class Taste(Proposer):
+class PaperTaste(Proposer):
     def rank(self, query: Query) -> Scores:
         neighbours = self._neighbours(query)
         return mean_centred(query.evidence, neighbours, query.evidence.mean_ratings[query.user].item())

@@ -8,7 +8,7 @@ from waymoot.paper.neighbours import Neighbours, trust_weighted
 from waymoot.proposer import Abstain, Proposer, Query, Scores
 
 
-class DeclaredTrust(Proposer):
+class PaperTrust(Proposer):
     def rank(self, query: Query) -> Scores:
         trusted = Neighbours(*row(query.evidence.trust, query.user))
         if not trusted:

@@ -10,9 +10,7 @@ import pandas as pd
 from sqlalchemy import Connection, or_, select
 
 from ontology.errors import WaymootError
-from waymoot.clock import zone_at
 from waymoot.evidence import Tables
-from waymoot.geo import apart_km
 from waymoot.home import Home
 from waymoot.photos.exif import Photo
 from waymoot.photos.labels import labels_of
@@ -24,6 +22,8 @@ from waymoot.store.places import PHOTO_ID
 from waymoot.store.schema import NO_TIME, checkins, places
 from waymoot.store.users import mistyped
 from waymoot.tables.columns import TABLES
+from waymoot.world.clock import zone_at
+from waymoot.world.geo import apart_km
 
 Row = dict[str, Any]
 """A check-in, as `import_tables` takes it."""
@@ -116,7 +116,7 @@ def check_in(store: Store, photos: list[Photo], user: str, within_km: float) -> 
         return plan, import_within(connection, plan.tables()).version
 
 
-def rehearse(home: Home, photos: list[Photo], user: str, within_km: float) -> Plan:
+def dry_run_check_in(home: Home, photos: list[Photo], user: str, within_km: float) -> Plan:
     """What `check_in` would do. There need be no store."""
     if not Store(home).exists():
         return _plan(photos, user, Known(), within_km)

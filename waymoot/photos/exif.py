@@ -11,9 +11,9 @@ from typing import Any
 from PIL.ExifTags import GPS, IFD, Base
 
 from ontology.fields import CLOCK_SKEW, Position, checked_time
-from waymoot.clock import in_zone, now, zone_at
 from waymoot.photos.files import Skipped, Unusable, find_images, opened
 from waymoot.progress import Progress, quietly
+from waymoot.world.clock import in_zone, now, zone_at
 
 Tags = Mapping[int, Any]
 

@@ -5,8 +5,8 @@ from datetime import datetime
 from statistics import multimode
 
 from ontology.vocabulary import VOCABULARY, Daytime, Word
-from waymoot.clock import DAYTIME_OF_HOUR, season_of, zone_at
 from waymoot.photos.exif import Photo
+from waymoot.world.clock import DAYTIME_OF_HOUR, season_of, zone_at
 
 COLUMNS = {"daylight": "daytime"} | {column: column for column in VOCABULARY}
 """The column of a check-in that each context fills in."""

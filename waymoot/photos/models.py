@@ -18,8 +18,8 @@ from ontology.errors import WaymootError
 from waymoot.home import Home
 from waymoot.photos.exif import Photo
 from waymoot.photos.files import Unusable, picture
+from waymoot.photos.model_paths import RESNET, model_file, resnet_file
 from waymoot.photos.network import DESIGNS, SIDE, TRFEMNET, Frozen, Head
-from waymoot.photos.shelf import RESNET, model_file, resnet_file
 from waymoot.progress import Progress
 
 

@@ -8,9 +8,9 @@ from scipy.spatial import KDTree
 
 from ontology.fields import Position
 from waymoot.arrays import Floats
-from waymoot.clock import zone_at
-from waymoot.geo import on_globe
 from waymoot.photos.exif import Photo
+from waymoot.world.clock import zone_at
+from waymoot.world.geo import on_globe
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ SMOOTHING = 0.05
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSet:
     """Labelled photos, as the frozen layers see them."""
 
     frozen: Frozen
@@ -42,7 +42,9 @@ class Trained:
     scores: dict[str, Score]
 
 
-def prepare(frozen: Frozen, examples: list[Example], scratch: Path, skipped: Skipped, progress: Progress) -> Lesson:
+def prepare(
+    frozen: Frozen, examples: list[Example], scratch: Path, skipped: Skipped, progress: Progress
+) -> TrainingSet:
     """The rows are cached in a file without a name, which is gone when the process ends, however it ends."""
     usable = []
     with TemporaryFile(dir=scratch) as cache:
@@ -56,7 +58,7 @@ def prepare(frozen: Frozen, examples: list[Example], scratch: Path, skipped: Ski
         classes = classes_of(usable)
         rows = torch.from_numpy(np.memmap(cache, np.float16, shape=(len(usable), sum(PARTS))))
     labels = np.array([classes.index(example.label) for example in usable])
-    return Lesson(frozen, rows, classes, labels, split(labels, np.array([example.for_test for example in usable])))
+    return TrainingSet(frozen, rows, classes, labels, split(labels, np.array([example.for_test for example in usable])))
 
 
 def split(labels: Indices, for_test: Mask) -> dict[str, Indices]:
@@ -69,30 +71,32 @@ def split(labels: Indices, for_test: Mask) -> dict[str, Indices]:
     return {name: np.flatnonzero(part) for name, part in parts.items() if part.any()}
 
 
-def train(lesson: Lesson, design: Design, progress: Progress) -> Trained:
+def train(training_set: TrainingSet, design: Design, progress: Progress) -> Trained:
     """The validation part decides what counts as confident. The test part is only measured."""
-    head = _fit(lesson, design, progress)
-    for label in range(len(lesson.classes)):
-        parts = lesson.parts["training"], lesson.parts["validation"]
-        head.familiarity.learn(label, *(lesson.rows[part[lesson.labels[part] == label], :GENERAL] for part in parts))
-    marks = {name: _mark(head, lesson, part) for name, part in lesson.parts.items() if name != "training"}
+    head = _fit(training_set, design, progress)
+    for label in range(len(training_set.classes)):
+        parts = training_set.parts["training"], training_set.parts["validation"]
+        head.familiarity.learn(
+            label, *(training_set.rows[part[training_set.labels[part] == label], :GENERAL] for part in parts)
+        )
+    marks = {name: _mark(head, training_set, part) for name, part in training_set.parts.items() if name != "training"}
     threshold = choose_threshold(*marks["validation"])
     scores = {name: Score.of(right, confidences, threshold) for name, (right, confidences) in marks.items()}
-    return Trained(Classifier(head, lesson.classes, threshold), scores)
+    return Trained(Classifier(head, training_set.classes, threshold), scores)
 
 
-def _mark(head: Head, lesson: Lesson, photos: Indices) -> tuple[Mask, Floats]:
+def _mark(head: Head, training_set: TrainingSet, photos: Indices) -> tuple[Mask, Floats]:
     """Whether each guess is right, and its confidence."""
-    guesses, confidences = zip(*(head.guess(lesson.rows[batch]) for batch in _batches(photos)), strict=True)
-    return np.concatenate(guesses) == lesson.labels[photos], np.concatenate(confidences)
+    guesses, confidences = zip(*(head.guess(training_set.rows[batch]) for batch in _batches(photos)), strict=True)
+    return np.concatenate(guesses) == training_set.labels[photos], np.concatenate(confidences)
 
 
-def _fit(lesson: Lesson, design: Design, progress: Progress) -> Head:
+def _fit(training_set: TrainingSet, design: Design, progress: Progress) -> Head:
     """AdamW on the smoothed cross-entropy, in one cycle of the learning rate."""
     torch.manual_seed(SEED)
-    random, photos = np.random.default_rng(SEED), lesson.parts["training"]
-    head = Head(lesson.frozen, design, len(lesson.classes))
-    head.standardise(lesson.rows[batch] for batch in _batches(photos))
+    random, photos = np.random.default_rng(SEED), training_set.parts["training"]
+    head = Head(training_set.frozen, design, len(training_set.classes))
+    head.standardise(training_set.rows[batch] for batch in _batches(photos))
     epochs = max(EPOCHS, ceil(FEWEST_STEPS / len(_batches(photos))))
     batches = [batch for _ in range(epochs) for batch in _batches(random.permutation(photos))]
     groups = [{"params": head.dense.parameters()}, {"params": head.convolutions.parameters()}]
@@ -101,8 +105,8 @@ def _fit(lesson: Lesson, design: Design, progress: Progress) -> Head:
     head.dense.train()  # the convolutions keep ImageNet's batch statistics, which a few photos would only spoil
     for done, batch in enumerate(batches, 1):
         optimiser.zero_grad()
-        labels = torch.tensor(lesson.labels[batch], device=DEVICE)
-        nn.functional.cross_entropy(head(lesson.rows[batch]), labels, label_smoothing=SMOOTHING).backward()
+        labels = torch.tensor(training_set.labels[batch], device=DEVICE)
+        nn.functional.cross_entropy(head(training_set.rows[batch]), labels, label_smoothing=SMOOTHING).backward()
         optimiser.step()
         schedule.step()
         progress(done / len(batches))

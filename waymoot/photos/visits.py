@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import mode
 
-from waymoot.geo import apart_km
 from waymoot.photos.exif import Photo
 from waymoot.photos.places import Place, nearest_places
+from waymoot.world.geo import apart_km
 
 PAUSE = timedelta(hours=1)
 """The longest time between two photos of one visit."""

@@ -8,15 +8,15 @@ from sqlalchemy import Select, bindparam, delete, insert, select, update
 from ontology.accounts import Account, Role
 from ontology.acl import bare
 from waymoot.store import generations, used_names
+from waymoot.store.caching import ttl_cached, wait_for_caches
 from waymoot.store.database import Store
-from waymoot.store.glance import glanced, let_glances_lapse
 from waymoot.store.schema import accounts, tickets
 
 FIELDS = select(*(accounts.c[name] for name in Account.model_fields))
 BY_JID = FIELDS.where(accounts.c.jid == bindparam("jid"))
 
 
-@glanced
+@ttl_cached
 def find(store: Store, jid: str) -> Account | None:
     return first(store, BY_JID, jid=bare(jid))
 
@@ -27,7 +27,7 @@ def first(store: Store, query: Select[Any], **values: str) -> Account | None:
     return Account.model_validate(row._asdict()) if row else None
 
 
-@glanced
+@ttl_cached
 def proposers(store: Store) -> list[Account]:
     return listed(store, role=Role.PROPOSER)
 
@@ -62,7 +62,7 @@ def remove(store: Store, account: Account) -> None:
         connection.execute(delete(tickets).filter_by(jid=account.jid))
         used_names.note(connection, account.jid)
         generations.strike(connection, account.name)
-    let_glances_lapse()
+    wait_for_caches()
 
 
 def expect(store: Store, account: Account) -> None:

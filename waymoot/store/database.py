@@ -39,7 +39,7 @@ class Database:
 class Store(Database):
     def __init__(self, where: Home | Path) -> None:
         super().__init__(where.postgres_url or where.store_file if isinstance(where, Home) else where, durable=True)
-        self.glances: tuple[int, dict[Hashable, Any]] = 0, {}
+        self.cache: tuple[int, dict[Hashable, Any]] = 0, {}
 
     @classmethod
     def open(cls, home: Home) -> Self:

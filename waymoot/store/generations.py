@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from waymoot.store import schema, versions
+from waymoot.store.caching import ttl_cached, wait_for_caches
 from waymoot.store.database import Store
-from waymoot.store.glance import glanced, let_glances_lapse
 from waymoot.store.schema import generations, lease, models
 
 LEASE_S = 10
@@ -28,7 +28,7 @@ class Generation:
     proposers: frozenset[str] = frozenset()
 
 
-@glanced
+@ttl_cached
 def current(store: Store) -> Generation:
     """The generation in use; number 0 before the first tuning."""
     committed = select(generations).where(generations.c.proposers.is_not(None))
@@ -64,7 +64,7 @@ def commit(store: Store, number: int, proposers: Collection[str]) -> None:
         connection.execute(update(generations).filter_by(number=number).values(proposers=";".join(proposers)))
         connection.execute(delete(generations).where(generations.c.number < number))
         connection.execute(delete(models).where(models.c.generation < number, replaced))
-    let_glances_lapse()
+    wait_for_caches()
 
 
 def strike(connection: Connection, proposer: str) -> None:

@@ -23,13 +23,13 @@ from sqlalchemy import (
     update,
 )
 
-from waymoot.clock import daytime_as_written, zone_at
 from waymoot.evidence import Tables
 from waymoot.home import Home
 from waymoot.progress import Progress, quietly
 from waymoot.store import dependents, schema, versions
 from waymoot.store.database import Store, Upsert, run_for_each, upsert
 from waymoot.store.migrations import scratch_store
+from waymoot.world.clock import daytime_as_written, zone_at
 
 CHUNK = 20_000
 
@@ -59,7 +59,7 @@ def import_tables(store: Store, tables: Tables, replace: bool = False, progress:
         return import_within(connection, tables, replace, progress)
 
 
-def rehearse_import(home: Home, tables: Tables, replace: bool, progress: Progress) -> Imported:
+def dry_run_import(home: Home, tables: Tables, replace: bool, progress: Progress) -> Imported:
     """The real thing, taken back. Where there is no store yet, none is made."""
     with (
         nullcontext(Store.open(home)) if Store(home).exists() else scratch_store() as store,

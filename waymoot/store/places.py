@@ -7,10 +7,10 @@ from sqlalchemy import Connection, delete, exists, select, update
 from ontology.content import Problem
 from ontology.fields import Position
 from ontology.records import Listing, Receipt
-from waymoot.hours import tidied
 from waymoot.store import versions
 from waymoot.store.rows import holds, put
 from waymoot.store.schema import checkins, places, ratings
+from waymoot.world.hours import tidied
 
 PHOTO_ID = re.compile(r"photo-[0-9a-f]{16}")
 """The id that `photos import` gives to a private place."""

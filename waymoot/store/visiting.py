@@ -8,12 +8,12 @@ from sqlalchemy import Connection, delete, select, update
 from ontology.content import Problem
 from ontology.fields import CLOCK_SKEW, Position
 from ontology.records import CONTEXT, CheckIn, Rate, Receipt
-from waymoot.clock import zone_at
-from waymoot.situation import is_date_alone, visit_words
 from waymoot.store import schema, versions
 from waymoot.store.places import is_offered, no_place, position
 from waymoot.store.rows import holds, put
 from waymoot.store.schema import NO_TIME, checkins, ratings
+from waymoot.world.clock import zone_at
+from waymoot.world.situation import is_date_alone, visit_words
 
 Row = dict[str, Any]
 EARLIEST_ZONE = timedelta(hours=14)

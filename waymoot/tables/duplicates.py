@@ -7,8 +7,8 @@ import pandas as pd
 
 from ontology.errors import WaymootError
 from ontology.fields import MAX_TEXT
-from waymoot.geo import apart_km
 from waymoot.tables.origin import Notify, Origin
+from waymoot.world.geo import apart_km
 
 FARTHEST_KM, NEXT_DOOR_KM = 0.5, 0.005
 FAULTS_SHOWN = 10

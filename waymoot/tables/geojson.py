@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ontology.errors import WaymootError
-from waymoot.geo import centre_of, on_globe
 from waymoot.tables.likeness import words
 from waymoot.tables.nested import flattened
 from waymoot.tables.origin import Origin
 from waymoot.tables.sheet import as_text
+from waymoot.world.geo import centre_of, on_globe
 
 DEGREES = ("CRS84", "4326")
 LONGEST_NAME = 200

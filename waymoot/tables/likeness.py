@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from waymoot.hours import tidied
 from waymoot.tables import cells
 from waymoot.tables.columns import TABLES
+from waymoot.world.hours import tidied
 
 PLACE = "(place|poi|venue|business|item|restaurant|spot|site|location|loc)"
 USER = "(user|member|customer|person|reviewer|author|visitor)"

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from waymoot.hours import tidied
 from waymoot.tables import cells, lists
 from waymoot.tables.columns import ID, TABLES
 from waymoot.tables.origin import Notify
 from waymoot.tables.sheet import Sheet
+from waymoot.world.hours import tidied
 
 HOURS_SHOWN = 10
 GARBLED = re.compile("Ã[\xa0-\xbf]|â€")

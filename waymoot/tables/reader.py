@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ontology.errors import WaymootError
-from waymoot.clock import zone_at
 from waymoot.progress import Progress, quietly
 from waymoot.tables import cells
 from waymoot.tables.columns import STARS, TABLES, Column
@@ -27,6 +26,7 @@ from waymoot.tables.sheet import Sheet
 from waymoot.tables.sources import Source, find_sources
 from waymoot.tables.ties import one_tie_a_row, without_own_ties
 from waymoot.tables.times import time_reader
+from waymoot.world.clock import zone_at
 
 FAULTS_SHOWN = 10
 FOOTER = re.compile(r"\s*(#(\s|$)|(grand )?total:)", re.IGNORECASE)

@@ -9,14 +9,14 @@ from typing import ClassVar
 import numpy as np
 
 from ontology.recommendation import Reason
-from waymoot import softmax
 from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.evidence import Evidence
-from waymoot.habits import WORDS, learn_habits
+from waymoot.evidence.habits import WORDS, learn_habits
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
-from waymoot.replay import Replay, footing
 from waymoot.tuned.misgivings import Misgivings
 from waymoot.tuned.remarks import remarks
+from waymoot.tuning import softmax
+from waymoot.tuning.replay import Replay, segment
 
 SHORTLIST = 150
 LIFTS = {f"lift {column}": 1.0 for column in WORDS}
@@ -58,14 +58,14 @@ class Blend(Proposer):
 
     def rank(self, query: Query) -> Scores:
         signals = self.signals(query)
-        weights = query.model.get(f"weights {footing(query.evidence, query.request)}", self._built_in())
+        weights = query.model.get(f"weights {segment(query.evidence, query.request)}", self._built_in())
         return Scores(signals.places, self._table(query, signals) @ weights, personal=signals.personal)
 
     def remark(self, query: Query, places: Indices) -> list[Reason | None]:
         return remarks(query.occasion, places)
 
     def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
-        """Learn the weights for each footing from the replay, in which only moves have a situation."""
+        """Learn the weights for each segment from the replay, in which only moves have a situation."""
         trial = self.learn(replay.evidence)
         trial |= learn_habits(replay.earlier, self.READS_CHECKINS) if replay.moves else {}
         measured: dict[int, tuple[Signals, Floats]] = {}
@@ -76,14 +76,14 @@ class Blend(Proposer):
                 signals = self.signals(query)
                 table: Floats = self._table(query, signals).astype(np.float32)
                 measured[number] = replace(signals, values={}), table
-                lists.setdefault(case.footing, []).append((table, np.isin(signals.places, case.truth)))
+                lists.setdefault(case.segment, []).append((table, np.isin(signals.places, case.truth)))
         lowest = np.array(
             [-np.inf if name in self.EITHER_WAY else 0 for name in (*self.WEIGHTS, *LIFTS)] + [MISGIVINGS]
         )
         weights = {name: softmax.fit(tables, self._built_in(), lowest) for name, tables in lists.items()}
         scores: list[Scores | None] = [None] * len(replay.cases)
         for number, (signals, table) in measured.items():
-            scores[number] = Scores(signals.places, table @ weights[replay.cases[number].footing])
+            scores[number] = Scores(signals.places, table @ weights[replay.cases[number].segment])
         learned = {f"weights {name}": values for name, values in weights.items()}
         return self.learn(evidence) | learn_habits(evidence, self.READS_CHECKINS) | learned, scores
 

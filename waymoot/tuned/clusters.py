@@ -7,14 +7,14 @@ from waymoot import reasons
 from waymoot.arrays import Floats, Indices
 from waymoot.clustering.places import Clusterer
 from waymoot.evidence import Evidence
-from waymoot.history import History
+from waymoot.evidence.history import History
 from waymoot.proposer import Abstain, Model, Query
 from waymoot.tuned.blend import Blend, Signals, shortlist
 from waymoot.tuned.geography import NEARNESS, nearness, within_reach
 from waymoot.tuned.profile import Profile
 
 
-class Clusters(Blend):
+class TunedClusters(Blend):
     WEIGHTS = {"affinity": 1.0, "fans": 1.0, **NEARNESS}
 
     def learn(self, evidence: Evidence) -> Model:

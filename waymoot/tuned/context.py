@@ -5,13 +5,13 @@ import numpy as np
 from ontology.recommendation import Reason
 from waymoot import reasons
 from waymoot.arrays import Floats, Indices, best
-from waymoot.history import History
-from waymoot.privacy import CROWD
+from waymoot.evidence.history import History
+from waymoot.evidence.privacy import CROWD
 from waymoot.proposer import Query
 from waymoot.tuned.blend import Blend, Signals, shortlist
-from waymoot.tuned.geography import AMONG_HAUNTS, NEARNESS, few_rivals, km_from_position, nearness
+from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, few_rivals, km_from_position, nearness
+from waymoot.tuned.popularity import POPULARITY, Popularity
 from waymoot.tuned.profile import Profile
-from waymoot.tuned.standing import STANDING, Standing
 from waymoot.tuned.timing import Timing, lately, phases
 
 HERE_KM, NEARBY_KM = 0.15, 1.5
@@ -23,11 +23,11 @@ ON_THE_MOVE = {
 CYCLES = {"hour": 0.6, "half day": 0.3, "weekday": 0.3}
 
 
-class HereAndNow(Blend):
+class TunedContext(Blend):
     WEIGHTS = {
-        **STANDING,
+        **POPULARITY,
         **{"fans": 0.6, "category": 0.3, "this season": 0.0, "this week": 0.0},
-        **AMONG_HAUNTS,
+        **AMONG_FREQUENT_PLACES,
         **NEARNESS,
         **ON_THE_MOVE,
         **CYCLES,
@@ -43,8 +43,8 @@ class HereAndNow(Blend):
         else:
             places, values = self._at_home(query, own), {}
         values |= {name: np.log(visits[places] + 0.2) for name, visits in query.evidence.derive(lately).items()}
-        personal = own.haunts(places) | own.categories(places) if len(own.places) else {}
-        return Signals(places, values | query.evidence.derive(Standing).of(places) | personal, bool(personal))
+        personal = own.frequent_places(places) | own.categories(places) if len(own.places) else {}
+        return Signals(places, values | query.evidence.derive(Popularity).of(places) | personal, bool(personal))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         verdicts = reasons.of_strangers(query.evidence.derive(History), places, None, query.user)
@@ -56,7 +56,7 @@ class HereAndNow(Blend):
 
     @staticmethod
     def _at_home(query: Query, own: Profile) -> Indices:
-        """Popular places around the user's haunts, and the few untried ones that fit best, or they never would be."""
+        """Popular places around the user's own, and the few untried ones that fit best, or nobody ever would."""
         around = np.broadcast_to(own.around(), len(query.eligible))
         (untried,) = ((query.evidence.visitors == 0) & query.eligible).nonzero()
         fit = np.log(around[untried]) + sum(lift[untried] for lift in query.occasion.lifts.values())

@@ -7,24 +7,24 @@ from ontology.recommendation import Reason
 from waymoot import reasons
 from waymoot.arrays import Floats, Indices, among, best, spans
 from waymoot.evidence import row
-from waymoot.geo import nearest_km
-from waymoot.history import History
+from waymoot.evidence.history import History
 from waymoot.proposer import Abstain, Query
 from waymoot.tuned.blend import Blend, Signals, relative
-from waymoot.tuned.geography import AMONG_HAUNTS, HAUNTS, NEARNESS, among_haunts, nearness
-from waymoot.tuned.neighbours import Company, Neighbours
+from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, FREQUENT_PLACES, NEARNESS, among_frequent_places, nearness
+from waymoot.tuned.neighbours import CoVisitors, Neighbours
 from waymoot.tuned.profile import ANCHORS, Profile
 from waymoot.tuned.ties import backed, second_hand
+from waymoot.world.geo import nearest_km
 
 SUPPORTS = {"friends": 0.6, "close friends": 0.2, "home ground": 0.0, "circle": 0.2, "like friends": 0.1}
 
 
-class Friends(Blend):
+class TunedFriends(Blend):
     WEIGHTS = {
         **{f"log {name}": weight for name, weight in SUPPORTS.items()},
         **dict.fromkeys(SUPPORTS, 0.0),
-        **{f"friends' {name}": 0.0 for name in AMONG_HAUNTS},
-        **AMONG_HAUNTS,
+        **{f"friends' {name}": 0.0 for name in AMONG_FREQUENT_PLACES},
+        **AMONG_FREQUENT_PLACES,
         **NEARNESS,
         "fans": 0.3,
         "many fans": 0.0,
@@ -37,24 +37,30 @@ class Friends(Blend):
             raise Abstain("this user has no friends yet")
         closeness = self._closeness(query, friends)
         close, home = self._support(query, friends, closeness), self._home_ground(history, friends, closeness)
-        haunts = (home > 0).nonzero()[0]
-        haunts = haunts[best(haunts, home[haunts], HAUNTS)][::-1]
+        frequent = (home > 0).nonzero()[0]
+        frequent = frequent[best(frequent, home[frequent], FREQUENT_PLACES)][::-1]
         supports = {
             "friends": self._support(query, friends, np.ones(len(friends))),
             "close friends": close,
             "home ground": home,
             "circle": self._support(query, *second_hand(evidence.friends, query.user)),
-            "like friends": Company(query.discretion, haunts, query.user).walk(home[haunts], damping=0.75),
+            "like friends": CoVisitors(query.discretion, frequent, query.user).walk(home[frequent], damping=0.75),
         }
         if not (close.any() or supports["circle"].any()):
             raise Abstain("this user's friends have liked nothing yet")
         places = backed(
-            query, close, supports["circle"], supports["like friends"], self._around(query, haunts, history.fans)
+            query,
+            close,
+            supports["circle"],
+            supports["like friends"],
+            self._around(query, frequent, history.fans),
         )
         values = {name: v for kind, given in supports.items() for name, v in relative(kind, given[places]).items()}
-        values |= {f"friends' {name}": v for name, v in among_haunts(query, places, haunts, home[haunts]).items()}
+        values |= {
+            f"friends' {name}": v for name, v in among_frequent_places(query, places, frequent, home[frequent]).items()
+        }
         values |= {"fans": np.log1p(history.fans[places]), "many fans": np.log1p(history.fans[places] / 10)}
-        return Signals(places, values | Profile(query).haunts(places) | nearness(query, places))
+        return Signals(places, values | Profile(query).frequent_places(places) | nearness(query, places))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         evidence, history = query.evidence, query.evidence.derive(History)
@@ -83,10 +89,10 @@ class Friends(Blend):
         return Neighbours(users, weights, weights).support(query.discretion)
 
     @staticmethod
-    def _around(query: Query, haunts: Indices, fans: Floats) -> Floats:
-        """Popularity near the friends' chief haunts."""
+    def _around(query: Query, frequent: Indices, fans: Floats) -> Floats:
+        """Popularity near the friends' most frequent places."""
         places = query.evidence.places
-        anchors = places.points[haunts[places.located[haunts]][-ANCHORS:]]
+        anchors = places.points[frequent[places.located[frequent]][-ANCHORS:]]
         return fans / (nearest_km(places.axes, anchors) + 5) if len(anchors) else np.zeros(len(fans))
 
     @staticmethod

@@ -3,14 +3,14 @@
 import numpy as np
 
 from waymoot.arrays import Floats, Indices
-from waymoot.geo import EARTH_KM, chord_km, on_globe
 from waymoot.proposer import Query
+from waymoot.world.geo import EARTH_KM, chord_km, on_globe
 
-HAUNTS = 100
+FREQUENT_PLACES = 100
 RIVALS_KM = 0.3
 ONSETS_KM = {"next door": 0.005, "very near": 0.05, "near": 0.4, "in reach": 5}
 NEARNESS = {"near": 1.0, "very near": 0.3, "in reach": 0.1, "next door": 0.05, "few nearer": 0.5}
-AMONG_HAUNTS = {"by a haunt": 0.1, "street": 0.0, "quarter": 0.1, "city": 0.2, "latest area": 0.1}
+AMONG_FREQUENT_PLACES = {"by a haunt": 0.1, "street": 0.0, "quarter": 0.1, "city": 0.2, "latest area": 0.1}
 
 
 def km_from_position(query: Query, places: Indices | slice = slice(None)) -> Floats:
@@ -39,13 +39,13 @@ def few_rivals(query: Query, places: Indices) -> Floats:
     return -np.log(np.maximum((1 / (1 + (chord_km(points, points) / RIVALS_KM) ** 2)).sum(axis=1), 1))
 
 
-def among_haunts(query: Query, places: Indices, haunts: Indices, weights: Floats) -> dict[str, Floats]:
-    """How thickly the haunts, given oldest first, lie around each place, at the scale of a street, quarter and city."""
+def among_frequent_places(query: Query, places: Indices, frequent: Indices, weights: Floats) -> dict[str, Floats]:
+    """How densely the frequent places, oldest first, lie around each place: in its street, quarter and city."""
     points = query.evidence.places.points
-    located = (query.evidence.places.located[haunts] & (weights > 0)).nonzero()[0][-HAUNTS:]
+    located = (query.evidence.places.located[frequent] & (weights > 0)).nonzero()[0][-FREQUENT_PLACES:]
     if not len(located):
         return {}
-    squared = np.abs(2 * EARTH_KM**2 + points[places] @ (-2 * points[haunts[located]].T))
+    squared = np.abs(2 * EARTH_KM**2 + points[places] @ (-2 * points[frequent[located]].T))
     shares = weights[located] / weights[located].sum()
     fresh = 0.8 ** np.arange(len(located))[::-1]
     street, quarter, city = (scale**2 / (scale**2 + squared) for scale in (0.2, 2, 20))

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.linalg import eigh, qr
 
 from waymoot.arrays import Floats, Indices, best
-from waymoot.catalogue import Catalogue
-from waymoot.history import History
-from waymoot.privacy import pairs
+from waymoot.evidence.catalogue import Catalogue
+from waymoot.evidence.history import History
+from waymoot.evidence.privacy import pairs
 from waymoot.proposer import Model, Query
 
 BLOCK = 2000

@@ -6,7 +6,7 @@ import numpy as np
 
 from waymoot.arrays import Floats, Indices, Mask, spans
 from waymoot.evidence import Evidence, row
-from waymoot.history import DISLIKED, LIKED, History
+from waymoot.evidence.history import DISLIKED, LIKED, History
 from waymoot.proposer import Query
 
 FEWEST_CRITICS = 3

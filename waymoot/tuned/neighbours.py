@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 
 from waymoot.arrays import Floats, Indices, best, numbered, spans
-from waymoot.privacy import Discretion
+from waymoot.evidence.privacy import Discretion
 
 PROFILE = 200
 """A user is known by this many of their latest places."""
@@ -39,7 +39,7 @@ def _in_common(users: Indices, places: Indices, count: int) -> Floats:
     return (seen @ seen.T).astype(float)
 
 
-class Company:
+class CoVisitors:
     """Everyone else who has been to some places, given oldest first, as far as the privacy rule lets them count."""
 
     def __init__(self, discretion: Discretion, places: Indices, besides: int | None) -> None:
@@ -81,7 +81,7 @@ class Company:
             Neighbours(users, *both).support(self.discretion) for both in zip(voices[::2], open_voices, strict=True)
         ]
 
-    def sequel(self, weights: Floats) -> tuple[Floats, Floats]:
+    def next_places(self, weights: Floats) -> tuple[Floats, Floats]:
         """Where these people went in the few steps after the latest of the places, and in the few before."""
         history = self.history
         late = self.which >= len(self.places) - SEQUEL_FROM

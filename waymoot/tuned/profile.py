@@ -6,11 +6,11 @@ import numpy as np
 
 from waymoot.arrays import Floats, Indices, rows_times, times_rows
 from waymoot.evidence import Evidence
-from waymoot.geo import nearest_km
-from waymoot.history import History
+from waymoot.evidence.history import History
 from waymoot.proposer import Query
-from waymoot.tuned.geography import among_haunts
-from waymoot.tuned.neighbours import PROFILE, Company
+from waymoot.tuned.geography import among_frequent_places
+from waymoot.tuned.neighbours import PROFILE, CoVisitors
+from waymoot.world.geo import nearest_km
 
 ANCHORS = 3
 RECENT = 8
@@ -30,11 +30,11 @@ class Profile:
         self.recency: Floats = np.exp(-self.history.age[entries][-PROFILE:] / RECENT)
 
     @cached_property
-    def company(self) -> Company:
-        return Company(self.query.discretion, self.places, self.query.user)
+    def covisitors(self) -> CoVisitors:
+        return CoVisitors(self.query.discretion, self.places, self.query.user)
 
-    def haunts(self, places: Indices) -> dict[str, Floats]:
-        return among_haunts(self.query, places, self.places, np.sqrt(self.visits))
+    def frequent_places(self, places: Indices) -> dict[str, Floats]:
+        return among_frequent_places(self.query, places, self.places, np.sqrt(self.visits))
 
     def around(self) -> Floats | float:
         """For every place, a rough decay from the user's latest and most visited places: good for a shortlist."""

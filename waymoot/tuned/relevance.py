@@ -3,9 +3,9 @@
 import numpy as np
 
 from waymoot.arrays import Floats, Indices, Mask, among, spans
-from waymoot.catalogue import Catalogue
 from waymoot.evidence import Evidence, row
-from waymoot.history import DISLIKED, LIKED
+from waymoot.evidence.catalogue import Catalogue
+from waymoot.evidence.history import DISLIKED, LIKED
 
 FEWEST_PLACES, FEWEST_OTHERS = 3, 3
 

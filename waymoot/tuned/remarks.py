@@ -4,7 +4,7 @@ import numpy as np
 
 from ontology.recommendation import Reason
 from waymoot.arrays import Indices
-from waymoot.habits import ITS_KIND, ITS_OWN, OUTDOORS, WORDS, Occasion
+from waymoot.evidence.habits import ITS_KIND, ITS_OWN, OUTDOORS, WORDS, Occasion
 
 MATTERS = np.log(1.3)
 PHRASES = {

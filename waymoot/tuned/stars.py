@@ -9,10 +9,10 @@ import numpy as np
 from ontology.recommendation import Request
 from waymoot.arrays import Floats, Indices, numbered, spans
 from waymoot.evidence import Evidence, row
-from waymoot.history import History
+from waymoot.evidence.history import History
 from waymoot.proposer import Model, Query
-from waymoot.replay import Replay, shuffled
 from waymoot.tuned.relevance import carry_over, supported
+from waymoot.tuning.replay import Replay, shuffled
 
 Values = dict[str, Any]
 PLACE_PRIOR, USER_PRIOR = 5, 4

@@ -5,16 +5,16 @@ import numpy as np
 from ontology.recommendation import Reason
 from waymoot.arrays import Floats, Indices, numbered
 from waymoot.evidence import Evidence
-from waymoot.history import DISLIKED, History
-from waymoot.privacy import headcount
+from waymoot.evidence.history import DISLIKED, History
+from waymoot.evidence.privacy import headcount
 from waymoot.proposer import Abstain, Model, Query, Scores
 from waymoot.reasons import Verdict, people
-from waymoot.replay import Replay
 from waymoot.tuned import linear, stars
 from waymoot.tuned.blend import Blend, Signals, relative, shortlist
-from waymoot.tuned.geography import AMONG_HAUNTS, NEARNESS, nearness, within_reach
+from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, nearness, within_reach
+from waymoot.tuned.popularity import POPULARITY, Popularity
 from waymoot.tuned.profile import Profile
-from waymoot.tuned.standing import STANDING, Standing
+from waymoot.tuning.replay import Replay
 
 SUPPORTS = {
     **{"alike": 0.2, "walk": 0.3, "ridge": 0.2, "ease": 0.2},
@@ -22,14 +22,14 @@ SUPPORTS = {
 }
 
 
-class Taste(Blend):
+class TunedTaste(Blend):
     WEIGHTS = {
         **{f"log {name}": weight for name, weight in SUPPORTS.items()},
         **dict.fromkeys(SUPPORTS, 0.0),
         "spectrum": 0.5,
         "category": 0.3,
-        **STANDING,
-        **AMONG_HAUNTS,
+        **POPULARITY,
+        **AMONG_FREQUENT_PLACES,
         **NEARNESS,
     }
     EITHER_WAY = frozenset({"fans", "returns", "trend"})
@@ -48,13 +48,13 @@ class Taste(Blend):
             raise Abstain("this user has rated and visited nothing yet")
         if not own.liking.any():
             raise Abstain("this user has liked no place yet")
-        company = own.company
-        after, before = company.sequel(own.recency)
-        ridge, ridge_lately = company.ridge(0.5 + 0.5 * own.liking, own.recency)
+        covisitors = own.covisitors
+        after, before = covisitors.next_places(own.recency)
+        ridge, ridge_lately = covisitors.ridge(0.5 + 0.5 * own.liking, own.recency)
         supports = {
-            "alike": company.alike(own.liking * own.visits**0.3),
-            "alike lately": company.alike(own.recency / company.crowd**0.25, liked_too=False),
-            "walk": company.walk((0.2 + own.liking) * (0.3 + own.recency)),
+            "alike": covisitors.alike(own.liking * own.visits**0.3),
+            "alike lately": covisitors.alike(own.recency / covisitors.crowd**0.25, liked_too=False),
+            "walk": covisitors.walk((0.2 + own.liking) * (0.3 + own.recency)),
             "ridge": ridge,
             "ridge lately": ridge_lately,
             "after": after,
@@ -72,16 +72,16 @@ class Taste(Blend):
         places = shortlist(query, within_reach(query, overall * (own.history.fans > 0)))
         values = {name: v for kind, support in supports.items() for name, v in relative(kind, support[places]).items()}
         values["spectrum"] = linear.by_spectrum(query, own.places, own.liking * (0.3 + own.recency), places)
-        values |= query.evidence.derive(Standing).of(places) | own.categories(places)
-        return Signals(places, values | own.haunts(places) | nearness(query, places))
+        values |= query.evidence.derive(Popularity).of(places) | own.categories(places)
+        return Signals(places, values | own.frequent_places(places) | nearness(query, places))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         """Name the user's own favourite whose fans most agree on the place. Check-ins count only where three do."""
         own = Profile(query)
-        history, company, catalogue = own.history, own.company, query.evidence.places
-        fond = (history.liking[company.entries] == 1) & (own.liking[company.which] == 1)
-        users, links = company.users[fond], company.which[fond]
-        rated, nameable = history.rated[company.entries[fond]], catalogue.visible_to(query.request.user)[own.places]
+        history, covisitors, catalogue = own.history, own.covisitors, query.evidence.places
+        fond = (history.liking[covisitors.entries] == 1) & (own.liking[covisitors.which] == 1)
+        users, links = covisitors.users[fond], covisitors.which[fond]
+        rated, nameable = history.rated[covisitors.entries[fond]], catalogue.visible_to(query.request.user)[own.places]
 
         entries, which = history.visitors_of(places)
         visitors, visitor = numbered(history.user[entries], history.shape[0])
@@ -98,7 +98,7 @@ class Taste(Blend):
         def reason(likes: Floats, dislikes: Floats) -> Reason | None:
             if not likes.any():
                 return None
-            link = int(((likes - dislikes) / np.sqrt(company.crowd)).argmax())
+            link = int(((likes - dislikes) / np.sqrt(covisitors.crowd)).argmax())
             name = (catalogue.names[own.places[link]] or catalogue.ids[own.places[link]])[:200]
             verdict = Verdict(int(likes[link]), int(dislikes[link]))
             return verdict.reason("taste", f"{people(verdict.likes)} who liked {name} liked it too")

@@ -7,7 +7,7 @@ from ontology.recommendation import Reason
 from waymoot import reasons
 from waymoot.arrays import Floats, Indices, times_rows
 from waymoot.evidence import Evidence, row
-from waymoot.history import liking
+from waymoot.evidence.history import liking
 from waymoot.proposer import Abstain, Query
 from waymoot.tuned.blend import Blend, Signals, relative
 from waymoot.tuned.geography import NEARNESS, nearness
@@ -23,7 +23,7 @@ def _admirers(evidence: Evidence) -> Floats:
     return np.log1p(evidence.derive(_liked_ratings).sum(axis=0))
 
 
-class DeclaredTrust(Blend):
+class TunedTrust(Blend):
     """Trust is one-sided, so it reads ratings and never check-ins."""
 
     WEIGHTS = {

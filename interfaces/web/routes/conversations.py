@@ -9,10 +9,10 @@ from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, R
 from fastapi.responses import StreamingResponse
 
 from interfaces.traces import Line, Trace
-from interfaces.web.desk import Here, operators_only
 from interfaces.web.errors import documented
 from interfaces.web.guard import token_of
 from interfaces.web.paging import AfterNumber, Limit, Page, Search, page
+from interfaces.web.state import State, operators_only
 from waymoot.store import tickets
 
 routes = APIRouter(prefix="/api", tags=["conversations"], dependencies=[Depends(operators_only)])
@@ -23,22 +23,22 @@ STREAM = {"description": "An event for each message, whose data is its `Line`.",
 
 
 @routes.get("/conversations")
-def search_conversations(desk: Here, q: Search = "", after: AfterNumber = None, limit: Limit = 50) -> Page[Line]:
+def search_conversations(state: State, q: Search = "", after: AfterNumber = None, limit: Limit = 50) -> Page[Line]:
     """The first message of each, the latest first. `q` is a conversation's or a user's id, or words of any line."""
     return page(
-        list(map(Line.model_validate, desk.log.openings(after, limit + 1, q.strip()))), limit, lambda line: line.id
+        list(map(Line.model_validate, state.log.openings(after, limit + 1, q.strip()))), limit, lambda line: line.id
     )
 
 
 @routes.get("/conversations/{conversation:path}", responses=documented(404))
 async def get_conversation(
     conversation: str,
-    desk: Here,
+    state: State,
     wait: Annotated[float, Query(ge=0, le=5, description="Seconds. It is logged just after its answer has gone.")] = 0,
 ) -> Trace:
     """Its messages, ballots and tally."""
     end = monotonic() + wait
-    while not (entries := await asyncio.to_thread(desk.log.since, 0, conversation, whole=True)):
+    while not (entries := await asyncio.to_thread(state.log.since, 0, conversation, whole=True)):
         if monotonic() >= end:
             raise HTTPException(404, f"the log has no conversation {conversation}; it keeps only the latest")
         await asyncio.sleep(POLL_S / 3)
@@ -48,20 +48,20 @@ async def get_conversation(
 @routes.get("/log", response_class=Response, responses={200: STREAM})
 async def follow_log(
     request: Request,
-    desk: Here,
+    state: State,
     last_event_id: Annotated[
         int | None, Header(ge=0, le=2**62, description="Start after this message, not now.")
     ] = None,
     seconds: Annotated[float, Query(ge=0, le=86400, description="When the stream ends.")] = 3600,
 ) -> Response:
     """Server-sent events. The stream also ends once its token no longer holds."""
-    start = desk.log.start_of_last(0) if last_event_id is None else last_event_id
+    start = state.log.start_of_last(0) if last_event_id is None else last_event_id
 
     async def events(after: int) -> AsyncIterator[str]:
         end, spoke = monotonic() + seconds, monotonic()
         yield f"id: {after}\n\n"
-        while not desk.closing and tickets.bearer(desk.store, token_of(request.headers)):
-            entries = await asyncio.to_thread(desk.log.since, after, most=AT_ONCE)
+        while not state.closing and tickets.bearer(state.store, token_of(request.headers)):
+            entries = await asyncio.to_thread(state.log.since, after, most=AT_ONCE)
             if entries or monotonic() - spoke > QUIET_S:  # a proxy closes a silent stream
                 lines = (
                     f"id: {entry.id}\ndata: {Line.model_validate(entry).model_dump_json()}\n\n" for entry in entries

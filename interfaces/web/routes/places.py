@@ -7,18 +7,17 @@ import numpy as np
 from fastapi import APIRouter, Depends, HTTPException, Query
 from pydantic import BaseModel, Field
 
-from interfaces.web.desk import Caller, Desk, Here
 from interfaces.web.errors import documented
 from interfaces.web.paging import After, Limit, Page, Search, page
+from interfaces.web.state import AppState, Caller, State
 from ontology.accounts import CLUSTERAG, Account, Role
 from ontology.errors import NotReady
 from ontology.fields import Id
 from ontology.records import Key, Listing, Particulars, Receipt
-from waymoot import browsing
 from waymoot.arrays import Mask
-from waymoot.browsing import Box
-from waymoot.clustering.portraits import Clusters
-from waymoot.evidence import Evidence
+from waymoot.clustering.summaries import ClusterMap
+from waymoot.evidence import Evidence, browsing
+from waymoot.evidence.browsing import Box
 
 routes = APIRouter(prefix="/api", tags=["places"], responses=documented(400, 404, 413))
 Degrees = Annotated[float, Query(ge=-720, le=720)]
@@ -68,7 +67,7 @@ Within = Annotated[Box, Depends(_box)]
 
 @routes.get("/places")
 def search_places(
-    desk: Here,
+    state: State,
     caller: Caller,
     box: Within,
     q: Search = "",
@@ -78,7 +77,7 @@ def search_places(
     limit: Limit = 50,
 ) -> Page[Listed]:
     """In the order of their ids. `q` looks in the id, name and categories, with or without accents."""
-    evidence, allowed = _known_to(caller, desk)
+    evidence, allowed = _known_to(caller, state)
     if box != Box():
         allowed &= box.holds(evidence.places)
     if category:
@@ -90,40 +89,40 @@ def search_places(
 
 
 @routes.get("/places/{id:path}")
-def get_place(id: Id, desk: Here, caller: Caller) -> Listed:
-    evidence, allowed = _known_to(caller, desk)
+def get_place(id: Id, state: State, caller: Caller) -> Listed:
+    evidence, allowed = _known_to(caller, state)
     if found := _listed(evidence, np.flatnonzero(allowed & evidence.places.mask([id])).tolist()):
         return found[0]
     raise HTTPException(404, f"there is no place with the id {id}; ids are kept exactly as imported")
 
 
 @routes.put("/places/{id:path}")
-async def put_place(id: Id, given: Given, desk: Here, caller: Caller) -> Receipt:
+async def put_place(id: Id, given: Given, state: State, caller: Caller) -> Receipt:
     """Add a place, or replace all of it. For operators."""
-    return await desk.society.record(Listing(id=id, particulars=given.of(id), key=given.key), caller.jid)
+    return await state.society.record(Listing(id=id, particulars=given.of(id), key=given.key), caller.jid)
 
 
 @routes.patch("/places/{id:path}")
-async def change_place(id: Id, given: Given, desk: Here, caller: Caller) -> Receipt:
+async def change_place(id: Id, given: Given, state: State, caller: Caller) -> Receipt:
     """Change the fields that are given; null clears one. For operators."""
     only: Any = sorted(given.model_fields_set - {"id", "key"})
-    return await desk.society.record(Listing(id=id, particulars=given.of(id), only=only, key=given.key), caller.jid)
+    return await state.society.record(Listing(id=id, particulars=given.of(id), only=only, key=given.key), caller.jid)
 
 
 @routes.delete("/places/{id:path}")
-async def remove_place(id: Id, desk: Here, caller: Caller, key: Key | None = None) -> Receipt:
+async def remove_place(id: Id, state: State, caller: Caller, key: Key | None = None) -> Receipt:
     """Its ratings and check-ins stay as evidence, except those of a private one's owner. For operators."""
-    return await desk.society.record(Listing(id=id, remove=True, key=key), caller.jid)
+    return await state.society.record(Listing(id=id, remove=True, key=key), caller.jid)
 
 
 @routes.get("/map")
-def chart(desk: Here, caller: Caller, box: Within) -> Chart:
+def chart(state: State, caller: Caller, box: Within) -> Chart:
     """What to draw of a part of the world."""
-    evidence, allowed = _known_to(caller, desk)
+    evidence, allowed = _known_to(caller, state)
     places, allowed = evidence.places, allowed & box.holds(evidence.places)
     cluster = np.zeros(len(places), dtype=int)
     with suppress(NotReady):
-        clusters = Clusters(evidence, desk.model(CLUSTERAG))
+        clusters = ClusterMap(evidence, state.model(CLUSTERAG))
         cluster[clusters.places] = clusters.number
     dots = [
         Dot(id=places.ids[p], name=places.names[p], lat=places.lat[p], lon=places.lon[p], cluster=cluster[p] or None)
@@ -132,8 +131,8 @@ def chart(desk: Here, caller: Caller, box: Within) -> Chart:
     return Chart(places=dots, total=allowed.sum())
 
 
-def _known_to(caller: Account, desk: Desk) -> tuple[Evidence, Mask]:
-    evidence = desk.mirror.latest()
+def _known_to(caller: Account, state: AppState) -> tuple[Evidence, Mask]:
+    evidence = state.mirror.latest()
     return evidence, evidence.offered & (caller.role == Role.OPERATOR or evidence.places.visible_to(str(caller.user)))
 
 

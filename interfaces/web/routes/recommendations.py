@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import SkipValidation
 
-from interfaces.web.desk import Caller, Here
 from interfaces.web.errors import Error, documented
+from interfaces.web.state import Caller, State
 from ontology.content import MAX_ITEMS, Problem, parse_item
 from ontology.recommendation import Answer, Request
 
@@ -14,22 +14,22 @@ routes = APIRouter(prefix="/api/recommendations", tags=["recommendations"], resp
 
 
 @routes.post("")
-async def recommend(request: Request, desk: Here, caller: Caller) -> Answer:
+async def recommend(request: Request, state: State, caller: Caller) -> Answer:
     """Where should this user go?"""
-    answer = await desk.society.ask(request, caller.jid)
-    desk.metrics.answered([answer])
+    answer = await state.society.ask(request, caller.jid)
+    state.metrics.answered([answer])
     return answer
 
 
 @routes.post("/batch")
 async def recommend_for_many(
     requests: Annotated[list[SkipValidation[Request]], Body(min_length=1, max_length=MAX_ITEMS)],
-    desk: Here,
+    state: State,
     caller: Caller,
 ) -> list[Answer | Error]:
     """An outcome for each request, in order, from one negotiation. A faulty one costs only its own."""
     items = [parse_item(request, Request) for request in requests]
-    asked = iter(await desk.society.ask_all([item for item in items if not isinstance(item, Problem)], caller.jid))
+    asked = iter(await state.society.ask_all([item for item in items if not isinstance(item, Problem)], caller.jid))
     outcomes = [item if isinstance(item, Problem) else next(asked) for item in items]
-    desk.metrics.answered(outcome for outcome in outcomes if isinstance(outcome, Answer))
+    state.metrics.answered(outcome for outcome in outcomes if isinstance(outcome, Answer))
     return [outcome if isinstance(outcome, Answer) else Error(error=outcome.gist()) for outcome in outcomes]

@@ -4,15 +4,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Query
 
-from interfaces.web.desk import Caller, Here, operators_only
 from interfaces.web.errors import documented
 from interfaces.web.paging import After, AfterNumber, Limit, Page, Search, page
+from interfaces.web.state import Caller, State, operators_only
+from ontology.access import vet_list
 from ontology.content import Problem, parse_item
 from ontology.fields import Id, Time
 from ontology.records import Befriend, CheckIn, Forget, Key, Rate, Receipt, Trust
 from ontology.rows import CheckInRow, FriendshipRow, RatingRow, Rows, RowsWanted, TrustRow
-from waymoot import browsing
-from waymoot.access import vet_list
+from waymoot.evidence import browsing
 from waymoot.store.listing import rows_of
 
 routes = APIRouter(prefix="/api", responses=documented(400, 404, 413))
@@ -26,91 +26,91 @@ def _checked(kind: Any, fields: dict[str, object]) -> Any:
     return item
 
 
-async def _removing(desk: Here, caller: Caller, kind: Any, **fields: object) -> Receipt:
-    return await desk.society.record(_checked(kind, fields | {"remove": True}), caller.jid)
+async def _removing(state: State, caller: Caller, kind: Any, **fields: object) -> Receipt:
+    return await state.society.record(_checked(kind, fields | {"remove": True}), caller.jid)
 
 
-def _listed(desk: Here, caller: Caller, **fields: object) -> Rows:
+def _listed(state: State, caller: Caller, **fields: object) -> Rows:
     wanted = _checked(RowsWanted, fields)
     if problem := vet_list(caller, wanted):
         raise HTTPException(403, problem.error)
-    return rows_of(desk.store, wanted)
+    return rows_of(state.store, wanted)
 
 
 @routes.post("/ratings", tags=["ratings"])
-async def rate(rating: Rate, desk: Here, caller: Caller) -> Receipt:
+async def rate(rating: Rate, state: State, caller: Caller) -> Receipt:
     """It replaces the user's earlier rating of the place, and shows in the very next answer."""
-    return await desk.society.record(rating, caller.jid)
+    return await state.society.record(rating, caller.jid)
 
 
 @routes.delete("/ratings", tags=["ratings"])
-async def remove_rating(user: Named, place: Named, desk: Here, caller: Caller) -> Receipt:
-    return await _removing(desk, caller, Rate, user=user, place=place)
+async def remove_rating(user: Named, place: Named, state: State, caller: Caller) -> Receipt:
+    return await _removing(state, caller, Rate, user=user, place=place)
 
 
 @routes.post("/checkins", tags=["checkins"])
-async def check_in(checkin: CheckIn, desk: Here, caller: Caller) -> Receipt:
+async def check_in(checkin: CheckIn, state: State, caller: Caller) -> Receipt:
     """Give its `time` or a `key`, so that a retry is stored once."""
-    return await desk.society.record(checkin, caller.jid)
+    return await state.society.record(checkin, caller.jid)
 
 
 @routes.delete("/checkins", tags=["checkins"])
 async def remove_check_in(
-    user: Named, place: Named, desk: Here, caller: Caller, time: Time | None = None, key: Key | None = None
+    user: Named, place: Named, state: State, caller: Caller, time: Time | None = None, key: Key | None = None
 ) -> Receipt:
     """The one at `time`, or else the latest."""
-    return await _removing(desk, caller, CheckIn, user=user, place=place, time=time, key=key)
+    return await _removing(state, caller, CheckIn, user=user, place=place, time=time, key=key)
 
 
 @routes.post("/friends", tags=["friends"])
-async def befriend(wish: Befriend, desk: Here, caller: Caller) -> Receipt:
+async def befriend(wish: Befriend, state: State, caller: Caller) -> Receipt:
     """An operator speaks for both sides. A person's is pending until the other side sends its own."""
-    return await desk.society.record(wish, caller.jid)
+    return await state.society.record(wish, caller.jid)
 
 
 @routes.delete("/friends", tags=["friends"])
-async def remove_friendship(user: Named, friend: Named, desk: Here, caller: Caller) -> Receipt:
+async def remove_friendship(user: Named, friend: Named, state: State, caller: Caller) -> Receipt:
     """Trust between the two ends with it."""
-    return await _removing(desk, caller, Befriend, user=user, friend=friend)
+    return await _removing(state, caller, Befriend, user=user, friend=friend)
 
 
 @routes.post("/trust", tags=["trust"])
-async def declare_trust(trust: Trust, desk: Here, caller: Caller) -> Receipt:
+async def declare_trust(trust: Trust, state: State, caller: Caller) -> Receipt:
     """A person can trust only a friend."""
-    return await desk.society.record(trust, caller.jid)
+    return await state.society.record(trust, caller.jid)
 
 
 @routes.delete("/trust", tags=["trust"])
-async def remove_trust(user: Named, trusts: Named, desk: Here, caller: Caller) -> Receipt:
+async def remove_trust(user: Named, trusts: Named, state: State, caller: Caller) -> Receipt:
     """Either of the two may end it."""
-    return await _removing(desk, caller, Trust, user=user, trusts=trusts)
+    return await _removing(state, caller, Trust, user=user, trusts=trusts)
 
 
 @routes.get("/ratings", tags=["ratings"], response_model=Page[RatingRow])
 def list_ratings(
-    user: Named, desk: Here, caller: Caller, place: Id | None = None, after: AfterNumber = None, limit: Limit = 50
+    user: Named, state: State, caller: Caller, place: Id | None = None, after: AfterNumber = None, limit: Limit = 50
 ) -> Rows:
     """One user's, the latest written first."""
-    return _listed(desk, caller, table="ratings", user=user, place=place, after=after, limit=limit)
+    return _listed(state, caller, table="ratings", user=user, place=place, after=after, limit=limit)
 
 
 @routes.get("/checkins", tags=["checkins"], response_model=Page[CheckInRow])
 def list_checkins(
-    user: Named, desk: Here, caller: Caller, place: Id | None = None, after: AfterNumber = None, limit: Limit = 50
+    user: Named, state: State, caller: Caller, place: Id | None = None, after: AfterNumber = None, limit: Limit = 50
 ) -> Rows:
     """One user's, the latest written first."""
-    return _listed(desk, caller, table="checkins", user=user, place=place, after=after, limit=limit)
+    return _listed(state, caller, table="checkins", user=user, place=place, after=after, limit=limit)
 
 
 @routes.get("/friends", tags=["friends"], response_model=Page[FriendshipRow])
-def list_friends(user: Named, desk: Here, caller: Caller, after: AfterNumber = None, limit: Limit = 50) -> Rows:
+def list_friends(user: Named, state: State, caller: Caller, after: AfterNumber = None, limit: Limit = 50) -> Rows:
     """One user's, whichever side asked, the latest written first."""
-    return _listed(desk, caller, table="friends", user=user, after=after, limit=limit)
+    return _listed(state, caller, table="friends", user=user, after=after, limit=limit)
 
 
 @routes.get("/trust", tags=["trust"], response_model=Page[TrustRow])
 def list_trust(
-    desk: Here,
+    state: State,
     caller: Caller,
     user: Id | None = None,
     trusts: Id | None = None,
@@ -118,16 +118,16 @@ def list_trust(
     limit: Limit = 50,
 ) -> Rows:
     """Whom `user` trusts, or who trusts the user `trusts`. The latest written come first."""
-    return _listed(desk, caller, table="trust", user=user, trusts=trusts, after=after, limit=limit)
+    return _listed(state, caller, table="trust", user=user, trusts=trusts, after=after, limit=limit)
 
 
 @routes.get("/users", tags=["users"], dependencies=[Depends(operators_only)])
-def search_users(desk: Here, q: Search = "", after: After = None, limit: Limit = 50) -> Page[str]:
+def search_users(state: State, q: Search = "", after: After = None, limit: Limit = 50) -> Page[str]:
     """The ids of those whom a row names, in order."""
-    return page(browsing.users(desk.mirror.latest(), q, after, limit + 1), limit, str)
+    return page(browsing.users(state.mirror.latest(), q, after, limit + 1), limit, str)
 
 
 @routes.delete("/users/{user:path}", tags=["users"])
-async def forget(user: Id, desk: Here, caller: Caller) -> Receipt:
+async def forget(user: Id, state: State, caller: Caller) -> Receipt:
     """Erase the user's rows, private places, accounts and conversations."""
-    return await desk.society.record(Forget(user=user), caller.jid)
+    return await state.society.record(Forget(user=user), caller.jid)

@@ -3,9 +3,9 @@
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, Field
 
-from interfaces.web.desk import Caller, Here
 from interfaces.web.errors import documented
 from interfaces.web.guard import token_of
+from interfaces.web.state import Caller, State
 from ontology.accounts import CLIENTS, Role
 from ontology.content import Strict
 from ontology.recommendation import Method
@@ -44,29 +44,29 @@ class Bearer(BaseModel):
 
 
 @routes.post("", responses=documented(400, 413))
-def sign_in(given: SignIn, desk: Here) -> Session:
+def sign_in(given: SignIn, state: State) -> Session:
     """It needs no token."""
-    account = tickets.redeem(desk.store, given.code.strip())
+    account = tickets.redeem(state.store, given.code.strip())
     if account is None or account.role not in CLIENTS:
         raise HTTPException(401, "this code is wrong, used or expired; `waymoot link` prints a new one")
-    return Session(token=tickets.issue(desk.store, account.jid, tickets.Ticket.SESSION))
+    return Session(token=tickets.issue(state.store, account.jid, tickets.Ticket.SESSION))
 
 
 @routes.get("")
-async def who_am_i(desk: Here, caller: Caller) -> Bearer:
-    settings = desk.home.settings
+async def who_am_i(state: State, caller: Caller) -> Bearer:
+    settings = state.home.settings
     return Bearer(
         **caller.model_dump(include={"name", "role", "user"}),
         method=settings.method,
         weathers=list(Weather),
         moods=list(Mood),
         tiles=Tiles(url=settings.tile_url, credit=settings.tile_credit) if settings.online else None,
-        notice=town.NOTICE if desk.home.demo else None,
-        example=town.REGULAR if desk.home.demo else None,
+        notice=town.NOTICE if state.home.demo else None,
+        example=town.REGULAR if state.home.demo else None,
     )
 
 
 @routes.delete("", status_code=204)
-def sign_out(request: Request, desk: Here, _caller: Caller) -> None:
+def sign_out(request: Request, state: State, _caller: Caller) -> None:
     """It ends a session. An account's own token ends with `waymoot account remove`."""
-    tickets.revoke(desk.store, token_of(request.headers))
+    tickets.revoke(state.store, token_of(request.headers))

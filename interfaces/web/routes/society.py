@@ -10,19 +10,19 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel, Field
 
-from agents.society import FOUNDERS
-from interfaces.web.desk import Desk, Here, operators_only
+from agents.common.society import FOUNDERS
+from interfaces.web.state import AppState, State, operators_only
 from ontology.accounts import CLUSTERAG, CORAG
 from ontology.errors import NotReady, WaymootError
-from ontology.society import Roll, Standing
-from waymoot import browsing
-from waymoot.clustering.portraits import Clusters, Portrait
-from waymoot.scales import BUILT_IN, POINTS, tuned_scales
+from ontology.society import AgentStatus, Roll
+from waymoot.clustering.summaries import ClusterMap, ClusterSummary
+from waymoot.evidence import browsing
 from waymoot.store import accounts, generations
 from waymoot.store.backend import Trouble
 from waymoot.store.health import probe
 from waymoot.store.listing import sizes
-from waymoot.voting import in_precedence
+from waymoot.vote.borda import in_precedence
+from waymoot.vote.scales import BUILT_IN, POINTS, tuned_scales
 
 routes = APIRouter(tags=["society"])
 OPERATORS = [Depends(operators_only)]
@@ -39,7 +39,7 @@ class Weights(BaseModel):
 
 
 class Society(BaseModel):
-    agents: list[Standing] = Field(description="Without CorAg, none is known to be ready.")
+    agents: list[AgentStatus] = Field(description="Without CorAg, none is known to be ready.")
     version: int
     generation: int
     users: int
@@ -48,7 +48,7 @@ class Society(BaseModel):
 
 
 class Clustering(BaseModel):
-    clusters: list[Portrait] = Field(description="Empty before the first tuning.")
+    clusters: list[ClusterSummary] = Field(description="Empty before the first tuning.")
 
 
 @routes.get("/api/health")
@@ -58,58 +58,58 @@ async def health() -> Health:
 
 
 @routes.get("/api/ready")
-async def ready(desk: Here) -> Health:
+async def ready(state: State) -> Health:
     """All six agents are ready and writes succeed; otherwise 503, with the problem. It needs no token."""
-    if trouble := await asyncio.to_thread(_store_trouble, desk, int(monotonic())):
+    if trouble := await asyncio.to_thread(_store_trouble, state, int(monotonic())):
         raise NotReady(trouble)
-    if awaited := [agent.name for agent in (await _roll(desk)).agents if agent.name in FOUNDERS and not agent.ready]:
+    if awaited := [agent.name for agent in (await _roll(state)).agents if agent.name in FOUNDERS and not agent.ready]:
         raise NotReady(f"not ready: {', '.join(awaited)}")
     return Health(ok=True)
 
 
 @routes.get("/api/society", dependencies=OPERATORS)
-async def describe_society(desk: Here) -> Society:
+async def describe_society(state: State) -> Society:
     """Who is present, the size of the data, and the tuning in use."""
-    return await asyncio.to_thread(_described, desk, await _roll(desk))
+    return await asyncio.to_thread(_described, state, await _roll(state))
 
 
 @routes.get("/api/clusters", dependencies=OPERATORS)
-def describe_clusters(desk: Here) -> Clustering:
+def describe_clusters(state: State) -> Clustering:
     with suppress(NotReady):
-        return Clustering(clusters=Clusters(desk.mirror.latest(), desk.model(CLUSTERAG)).portraits())
+        return Clustering(clusters=ClusterMap(state.mirror.latest(), state.model(CLUSTERAG)).summaries())
     return Clustering(clusters=[])
 
 
 @routes.get("/metrics", dependencies=OPERATORS, response_class=PlainTextResponse)
-async def metrics(desk: Here) -> Response:
+async def metrics(state: State) -> Response:
     """In Prometheus's text format."""
-    text = desk.metrics.text(await _roll(desk), await asyncio.to_thread(sizes, desk.store))
+    text = state.metrics.text(await _roll(state), await asyncio.to_thread(sizes, state.store))
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @lru_cache(1)
-def _store_trouble(desk: Desk, _second: int) -> str | None:
+def _store_trouble(state: AppState, _second: int) -> str | None:
     """Cached for a second, and without the store's path or address, since anyone may ask."""
-    if error := probe(desk.store, desk.log):
+    if error := probe(state.store, state.log):
         return f"the store {error.what if isinstance(error, Trouble) else 'cannot be used; see `waymoot status`'}"
     return None
 
 
-async def _roll(desk: Desk) -> Roll:
+async def _roll(state: AppState) -> Roll:
     with suppress(WaymootError):
-        return await desk.society.roll()
-    expected = [account.name for account in accounts.proposers(desk.store) if account.expected]
-    agents = [Standing(name=name, ready=False, pid=None) for name in (CORAG, *in_precedence(expected))]
-    return Roll(agents=agents, version=desk.store.version(), generation=generations.current(desk.store).number)
+        return await state.society.roll()
+    expected = [account.name for account in accounts.proposers(state.store) if account.expected]
+    agents = [AgentStatus(name=name, ready=False, pid=None) for name in (CORAG, *in_precedence(expected))]
+    return Roll(agents=agents, version=state.store.version(), generation=generations.current(state.store).number)
 
 
-def _described(desk: Desk, roll: Roll) -> Society:
-    voters, model = [agent.name for agent in roll.agents if agent.name != CORAG], desk.model(CORAG)
+def _described(state: AppState, roll: Roll) -> Society:
+    voters, model = [agent.name for agent in roll.agents if agent.name != CORAG], state.model(CORAG)
     footings = []
-    for footing, built_in in BUILT_IN.items():
-        learned = [voter for voter in voters if f"{voter}: {footing}" in model]
+    for segment, built_in in BUILT_IN.items():
+        learned = [voter for voter in voters if f"{voter}: {segment}" in model]
         voting = learned or [voter for voter in voters if voter in built_in or voter not in FOUNDERS]
-        weights = {voter: scale[0] / POINTS for voter, scale in tuned_scales(voting, footing, model).items()}
-        footings.append(Weights(footing=footing, learned=bool(learned), weights=weights))
-    users = desk.mirror.latest().derive(browsing.named_users).sum()
-    return Society(**roll.model_dump(exclude={"web"}), users=users, rows=sizes(desk.store), footings=footings)
+        weights = {voter: scale[0] / POINTS for voter, scale in tuned_scales(voting, segment, model).items()}
+        footings.append(Weights(footing=segment, learned=bool(learned), weights=weights))
+    users = state.mirror.latest().derive(browsing.named_users).sum()
+    return Society(**roll.model_dump(exclude={"web"}), users=users, rows=sizes(state.store), footings=footings)

@@ -3,7 +3,7 @@
 import json
 import re
 
-from agents.enrolment import expel
+from agents.common.enrolment import expel
 from interfaces.web.guard import MAX_BODY
 from ontology.acl import Ontology
 from tests.support.waiting import eventually

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import check_look, go, opened
 from tests.support.waiting import until
-from waymoot.geo import spoken
+from waymoot.world.geo import spoken
 
 SCRIPT = "<script>alert(1)</script>"
 
@@ -127,7 +127,7 @@ def test_an_agent_is_seen_to_go_missing_and_to_return(page, demo):
     try:
         expect(state).to_contain_text("Missing")
         go(page, "Vote")
-        expect(page.locator(".panel", has_text="Did not vote")).to_contain_text(re.compile("TrAg.*Missing"))
+        expect(page.locator(".society", has_text="Did not vote")).to_contain_text(re.compile("TrAg.*Missing"))
         go(page, "Society")
     finally:
         os.kill(pid, signal.SIGCONT)
@@ -248,7 +248,7 @@ def test_every_view_is_accessible_and_fits_the_screen(demo, browser, width, sche
             "Ask": ".card",
             "Vote": ".ballot",
             "Negotiation": ".diagram",
-            "Society": ".portraits li",
+            "Society": ".summaries li",
         }.items():
             go(page, view)
             expect(page.locator(sign).first).to_be_visible()

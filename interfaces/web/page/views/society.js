@@ -19,7 +19,7 @@ const FOOTINGS = {
 export function society(main, me, signal) {
   const [facts, list] = [
     h("div.facts", {}, h("div.state.loading", { role: "status" }, "Loading…")),
-    h("div.portraits"),
+    h("div.summaries"),
   ];
   const chart = h("div.map", { role: "region", "aria-label": "Map of the clusters" });
   const clusters = panel("Clusters", h("div.clusters", {}, chart, list));
@@ -40,7 +40,7 @@ export function society(main, me, signal) {
     generation = now.generation;
     loadClusters(
       () => get("clusters"),
-      (found) => portraits(found.clusters, map),
+      (found) => summaries(found.clusters, map),
     );
   }
 
@@ -94,7 +94,7 @@ function weights({ generation, footings }) {
   );
 }
 
-function portraits(clusters, map) {
+function summaries(clusters, map) {
   if (!clusters.length)
     return empty("No clusters yet", "ClusterAg finds them at the first tuning, once the store has places.");
   const buttons = clusters.map((cluster) => {

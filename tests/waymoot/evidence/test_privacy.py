@@ -1,0 +1,159 @@
+"""Strangers' check-ins back a place only where three agree, and no one of them decides."""
+
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from tests.support import snooping
+from tests.support.data import ballot, evidence, query, society_of, stars
+from waymoot.demo.town import Size, generate
+from waymoot.evaluation.sources import as_stored
+from waymoot.evidence import Evidence, privacy
+from waymoot.evidence.history import History
+from waymoot.skills import ClustersSkill, ContextSkill, FriendsSkill, TasteSkill
+from waymoot.tuned import context, linear, taste
+from waymoot.tuned.timing import Timing
+
+NOON = datetime(2026, 1, 5, 12)
+
+
+def tuned(proposer, known, **fields):
+    return ballot(proposer, known, method="tuned", **fields)
+
+
+def outings(users, *places):
+    return [(user, place, NOON + timedelta(hours=hour)) for user in users for hour, place in enumerate(places)]
+
+
+@pytest.fixture(scope="module")
+def planted():
+    random = np.random.default_rng(0)
+    before, victims = snooping.plant(as_stored(generate(Size(300, 1600, 2500, 9000))), 40, random)
+    return before, snooping.take_bait(before, victims, random), victims
+
+
+@pytest.mark.xdist_group("planted")
+@pytest.mark.parametrize("is_tuned", [False, True])
+def test_snoops_find_under_a_twentieth_of_the_planted_check_ins(planted, is_tuned):
+    found = snooping.share_found(society_of(Evidence.of(planted[1]), is_tuned), *planted)
+    assert len(found) == 24
+    assert max(found.values()) < 0.05, found
+
+
+@pytest.mark.xdist_group("planted")
+def test_without_the_rule_the_same_snoops_find_most_of_them(planted, monkeypatch):
+    monkeypatch.setattr(privacy, "CROWD", 1)
+    before, after, victims = planted
+    found = snooping.share_found(society_of(Evidence.of(after), tuned=False), before, after, victims[:10])
+    assert min(found["RatAg, top ten"], found["RatAg, two orders"]) > 0.5
+    assert found["vote, top ten"] > 0.25
+
+
+def test_a_sum_needs_three_people_and_leaves_out_the_two_largest():
+    groups, amounts = (
+        np.array([0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4]),
+        np.array([9, 9, 9, 100, 2, 1, 9, 9, 0.0, 7, 7, 7, 7]),
+    )
+    assert privacy.agreed(groups, amounts, 6).tolist() == [0, 0, 1, 0, 14, 0]
+
+
+@pytest.mark.parametrize(("strangers", "offered"), [("v", False), ("vw", False), ("vwx", True)])
+def test_ratag_follows_strangers_check_ins_only_where_three_agree(strangers, offered):
+    cast = tuned(TasteSkill(), evidence(checkins=[("ana", "a"), *outings(strangers, "a", "secret")]))
+    assert cast.places == ["secret"] if offered else "too few" in cast.refused
+
+
+def test_ratag_follows_one_friends_check_ins_and_one_strangers_ratings():
+    assert tuned(
+        TasteSkill(), evidence(checkins=[("ana", "a"), *outings(["bo"], "a", "x")], friends=[("ana", "bo")])
+    ).places
+    assert tuned(TasteSkill(), evidence(ratings=stars("ana: a5; zed: a5 x5"))).places == ["x"]
+
+
+def test_a_strangers_ratings_do_not_give_away_where_they_checked_in():
+    ratings = stars("ana: a5 b5; yan: b5 y5; zed: b5 z5")
+
+    def ratio(checkins):
+        values = taste.TunedTaste().signals(query(evidence(ratings=ratings, checkins=checkins), method="tuned")).values
+        return {name: values[name][0] / values[name][1] for name in ("alike", "ridge")}
+
+    assert ratio([("zed", "a")]) == approx(ratio([("zed", "elsewhere")]))
+    assert (
+        "too few" in tuned(TasteSkill(), evidence(ratings=stars("ana: a5; zed: z5"), checkins=[("zed", "a")])).refused
+    )
+
+
+def test_one_strangers_many_links_to_a_place_count_as_one_person():
+    own = [f"p{n}" for n in range(4)]
+    assert (
+        "too few"
+        in tuned(TasteSkill(), evidence(checkins=outings(["ana"], *own) + outings("v", *own, "secret"))).refused
+    )
+
+
+def test_people_from_the_askers_other_places_do_not_make_up_the_three_for_a_lone_stranger():
+    def offered(secret):
+        checkins = outings(["ana"], "p", "lair") + outings("bcd", "p", *"ABCD") + outings("v", "lair", secret)
+        return tuned(
+            TasteSkill(), evidence(checkins=checkins + [("w", x) for x in "ABCD" if x != secret], places="ABCD")
+        ).places
+
+    assert offered("D") == offered("B") == list("ABCD")
+
+
+def test_moves_from_the_next_street_do_not_make_up_the_three_for_a_lone_stranger():
+    places = [
+        ("lair", None, 60, 25),
+        ("near", None, 60.005, 25),
+        ("A", None, 60.002, 25.01),
+        ("B", None, 60.002, 24.99),
+    ]
+    checkins = outings("bcd", "near", "A") + outings("efg", "near", "B") + outings("v", "lair", "B")
+    asked = query(evidence(places, checkins=checkins), method="tuned", at=(60, 25), candidates=["A", "B"])
+    assert np.ptp(context.TunedContext().signals(asked).values["next from nearby"]) == approx(0)
+
+
+def test_a_places_rhythm_needs_three_besides_the_asker_and_a_regular_counts_once():
+    regular = [("v", "a", NOON + timedelta(weeks=week)) for week in range(30)]
+    at_midnight = [(user, "a", NOON + timedelta(hours=12)) for user in ("ana", "x", "y")]
+    assert not Timing(evidence(checkins=regular + at_midnight[:2])).rhythm.any()
+    assert Timing(evidence(checkins=regular + at_midnight)).rhythm[0, 0] == approx((3 - 1) / (4 + 4))
+
+
+def test_frag_hears_friends_of_friends_check_ins_only_where_three_agree():
+    friends = [("bo", user) for user in ("ana", "x", "y", "z")]
+    checkins = [("bo", "shared"), *outings("xyz", "shared", "three"), ("x", "two"), ("y", "two")]
+    assert tuned(FriendsSkill(), evidence(checkins=checkins, friends=friends)).places == ["shared", "three"]
+
+
+def test_one_strangers_check_in_does_not_open_frags_ballot_to_their_ratings():
+    known = evidence(ratings=stars("bo: a5; zed: x5"), checkins=[("zed", "a")], friends=[("ana", "bo")])
+    assert tuned(FriendsSkill(), known).places == ["a"]
+
+
+@pytest.mark.parametrize(("movers", "first"), [("v", "east"), ("vw", "east"), ("vwx", "west")])
+def test_where_strangers_went_next_counts_only_where_three_did_however_often(movers, first):
+    places = [("here", None, 0, 0), ("east", None, 0, 0.005), ("west", None, 0, -0.005)]
+    day = {"here": NOON, "west": NOON + timedelta(hours=1), "east": NOON + timedelta(hours=169)}
+    checkins = [(u, p, time + timedelta(weeks=w)) for u in movers for p, time in day.items() for w in (0, 2, 4)]
+    known, fields = evidence(places, checkins=checkins), {"at": (0, 0), "exclude": ["here"]}
+    assert tuned(ContextSkill(), known, **fields).places[0] == first
+    values = context.TunedContext().signals(query(known, method="tuned", **fields)).values
+    assert {np.ptp(values[name]) > 0 for name in ("next", "next from nearby", "same outing")} == {first == "west"}
+
+
+@pytest.mark.parametrize(("people", "linked"), [(["ana", "v", "w"], False), (["ana", "v", "w", "x"], True)])
+def test_a_model_links_two_places_only_through_three_people_besides_the_asker(people, linked):
+    known = evidence(checkins=outings(people, "a", "b"))
+    assert linear.ease(known.derive(History), known.places)["ease"].any() == linked
+
+
+def test_a_strangers_moods_do_not_put_their_places_in_one_cluster():
+    places = [(f"p{n:02}", None, n // 10, 0) for n in range(20)]
+    checkins = [{"user": f"u{n}", "place": place[0], "mood": "normal"} for n, place in enumerate(places[2:-2])]
+    checkins += [{"user": "v", "place": place, "mood": "worried"} for place in ("p00", "p01", "p18", "p19")]
+    memberships = ClustersSkill().learn(evidence(places, checkins=checkins))["memberships"]
+    assert memberships[0] == approx(memberships[5])
+    assert memberships[0] != approx(memberships[19], abs=0.1)

@@ -1,0 +1,46 @@
+"""Every check-in and rating, with the words for its situation."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ontology.records import CONTEXT
+from waymoot.arrays import Floats
+from waymoot.evidence import Evidence
+from waymoot.world.clock import DAYTIME_OF_HOUR, WEEKDAYS, season_of
+
+SEASONS = np.array([[season_of(month, southern) for month in range(13)] for southern in (False, True)], dtype=object)
+
+
+def visits(evidence: Evidence) -> pd.DataFrame:
+    """Ratings and then check-ins, as `History.events` counts them.
+
+    A place's clock gives the words that a check-in lacks, if it has a position. Midnight sharp is a date alone.
+    A rating's time is when it was given, so it has only its own words, and of those only what no check-in there tells.
+    """
+    places, checkins = evidence.places, evidence.rows["checkins"].reset_index(drop=True).assign(weekday=None)
+    timed = checkins[checkins["time"].notna() & places.located[checkins["place"]]]
+    place, local = timed["place"].to_numpy(), timed["time"].copy()
+    for zone in np.unique(places.zone[place]) if len(place) else ():
+        times = timed["time"][places.zone[place] == zone]
+        local[times.index] = times.dt.tz_localize("UTC").dt.tz_convert(places.zones[zone]).dt.tz_localize(None)
+    words = pd.DataFrame(clock_words(pd.DatetimeIndex(local), places.lat[place]), index=timed.index, dtype=object)
+    words["daytime"] = words["daytime"].where(local != local.dt.normalize())
+    as_words = dict.fromkeys(words, object)
+    checkins = checkins.astype(as_words).fillna({column: words[column] for column in words})
+    ratings = evidence.rows["ratings"].reset_index(drop=True).assign(count=1, weekday=None).astype(as_words)
+    told = checkins.groupby(["user", "place"])[[*CONTEXT]].count() > 0
+    told = told.reindex(pd.MultiIndex.from_frame(ratings[["user", "place"]]), fill_value=False)
+    ratings[[*CONTEXT]] = ratings[[*CONTEXT]].mask(told.to_numpy(dtype=bool))
+    return pd.concat([ratings, checkins], ignore_index=True)
+
+
+def clock_words(local: pd.DatetimeIndex, lat: Floats) -> dict[str, NDArray[Any]]:
+    """For the time on each of some clocks, at its latitude."""
+    return {
+        "daytime": np.array(DAYTIME_OF_HOUR, dtype=object)[local.hour],
+        "weekday": np.array(WEEKDAYS, dtype=object)[local.day_of_week],
+        "season": SEASONS[(lat < 0).astype(int), local.month],
+    }

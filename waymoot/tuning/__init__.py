@@ -1,0 +1,1 @@
+"""What settings and weights are learned from: the replay of past requests, and the fit."""

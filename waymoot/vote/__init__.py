@@ -1,0 +1,1 @@
+"""CorAg's vote: the Borda count, what each ballot weighs, and the answer."""

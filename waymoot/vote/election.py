@@ -1,0 +1,178 @@
+"""One request's vote, from the proposers' bids to the answer."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from statistics import fmean
+
+import numpy as np
+
+from ontology.content import Content, Problem, Refusal
+from ontology.negotiation import Award, Ballot, Call, Explanation, Poll, Prediction, StarsWanted
+from ontology.recommendation import Answer, Place, Reason
+from waymoot.arrays import best
+from waymoot.evidence import Evidence
+from waymoot.evidence.eligibility import eligible, in_reach
+from waymoot.evidence.history import History
+from waymoot.paper.context import nearest_or_most
+from waymoot.proposer import Model
+from waymoot.reasons import warnings
+from waymoot.tuned.stars import baseline
+from waymoot.tuning.replay import segment
+from waymoot.vote.borda import Tally, borda, in_precedence
+from waymoot.vote.notes import Notes
+from waymoot.vote.scales import POINTS, paper_scales, tuned_scales
+from waymoot.world.geo import distance_km
+
+Bid = Ballot | Refusal | Problem
+
+
+class Election:
+    def __init__(
+        self, evidence: Evidence, call: Call, proposers: Iterable[str], bids: Mapping[str, Bid], model: Model
+    ) -> None:
+        """`model` holds the scales that CorAg learned."""
+        self.evidence = evidence
+        self.call = call
+        self.request = call.request
+        self.eligible = eligible(evidence, self.request, call.situation)
+        self.in_reach = in_reach(evidence, self.request, self.eligible)
+        self.bids = bids
+        self.missing = in_precedence(name for name in proposers if self.request.invites(name) and name not in bids)
+        self.ballots: dict[str, Ballot] = {}
+        self.refused: dict[str, str] = {}
+        for voter in in_precedence(bids):
+            self._admit(voter, bids[voter])
+        self.lists = {voter: ballot.places for voter, ballot in self.ballots.items()}
+        self.tuned = self.request.method == "tuned"
+        self.scales = (
+            tuned_scales(list(self.lists), segment(evidence, self.request), model)
+            if self.tuned
+            else paper_scales(list(self.lists), self.request.k)
+        )
+        voted = borda(self.lists, self.scales, self.request.k)
+        self.winners = voted + self._unvoted(voted)
+        self.user = evidence.user(self.request.user)
+        self.won = evidence.places.find(winner.place for winner in self.winners)
+
+    def verdicts(self) -> dict[str, Award | Refusal]:
+        """What each proposer that made a proposal is told."""
+        verdicts: dict[str, Award | Refusal] = {}
+        for voter, bid in self.bids.items():
+            if won := [winner.place for winner in self.winners if voter in winner.ranks]:
+                verdicts[voter] = Award(call=self.call, places=won)
+            elif not isinstance(bid, Refusal):
+                verdicts[voter] = Refusal(refused=self.refused.get(voter, "outvoted"))
+        return verdicts
+
+    def stars_wanted(self) -> StarsWanted | None:
+        if self.tuned and self.winners and self.evidence.ratings.nnz:
+            return StarsWanted(call=self.call, places=[winner.place for winner in self.winners])
+        return None
+
+    def poll(self) -> Poll:
+        scales = {voter: scale[: len(self.lists[voter])] for voter, scale in self.scales.items()}
+        return Poll(request=self.request, ballots=self.lists, scales=scales, refused=self.refused, missing=self.missing)
+
+    def answer(
+        self,
+        conversation: str,
+        results: Mapping[str, Explanation | Refusal | Problem],
+        prediction: Content | None = None,
+    ) -> Answer:
+        ratings = self._predicted(prediction) if self.tuned else self._mean_of_ballots()
+        explanations = {voter: result for voter, result in results.items() if isinstance(result, Explanation)}
+        return Answer(
+            conversation=conversation,
+            method=self.request.method,
+            places=[
+                self._place(winner, ratings.get(winner.place), self._reasons(winner, explanations, against))
+                for winner, against in zip(self.winners, warnings(self.evidence, self.user, self.won), strict=True)
+            ],
+            weights={voter: scale[0] / POINTS if self.tuned else 1 for voter, scale in self.scales.items()},
+            refused=self.refused,
+            missing=self.missing,
+            situation=self.call.situation,
+            notes=self._notes(),
+            ballots=self.lists if self.request.ballots else None,
+        )
+
+    def _admit(self, voter: str, bid: Bid) -> None:
+        index, is_eligible = self.evidence.places.index, self.in_reach.data
+        if isinstance(bid, Refusal):
+            self.refused[voter] = bid.refused
+        elif isinstance(bid, Problem):
+            self.refused[voter] = f"its ballot is void: {bid.error}"
+        elif places := [place for place in bid.places if place in index and is_eligible[index[place]]]:
+            self.ballots[voter] = bid.model_copy(update={"places": places[: self.request.depth]})
+        else:
+            self.refused[voter] = "its ballot names no eligible place"
+
+    def _unvoted(self, voted: list[Tally]) -> list[Tally]:
+        """What fills a short list: nearest or most popular first, but candidates under `paper` by id.
+
+        A request that names its voters gets their list alone.
+        """
+        request, places = self.request, self.evidence.places
+        short = request.k - len(voted)
+        if not short or (request.voters and request.candidates is None):
+            return []
+        left = np.flatnonzero(self.eligible & ~places.mask(winner.place for winner in voted))
+        if request.candidates is None or self.tuned:
+            liked = self.evidence.derive(History).fans if self.tuned else self.evidence.popularity
+            left = left[best(left, nearest_or_most(liked, places, request.at)[left], short)]
+        return [Tally(places.ids[place], {}, {}) for place in left[:short]]
+
+    def _mean_of_ballots(self) -> dict[str, float]:
+        given = {w.place: [self.ballots[voter].ratings.get(w.place) for voter in w.ranks] for w in self.winners}
+        return {place: fmean(filter(None, stars)) for place, stars in given.items() if any(stars)}
+
+    def _predicted(self, prediction: Content | None) -> dict[str, float]:
+        """RatAg's stars or, without them, those of the biases alone."""
+        if isinstance(prediction, Prediction):
+            return prediction.ratings
+        stars = baseline(self.evidence, self.user, self.won).tolist()
+        return {winner.place: value for winner, value in zip(self.winners, stars, strict=True) if not np.isnan(value)}
+
+    def _place(self, winner: Tally, rating: float | None, reasons: list[Reason]) -> Place:
+        places = self.evidence.places
+        index = places.index[winner.place]
+        lat, lon = places.lat[index], places.lon[index]
+        located = not np.isnan(lat)
+        at, time = self.request.at, self.call.situation.local_time
+        return Place(
+            id=winner.place,
+            name=places.names[index],
+            lat=lat if located else None,
+            lon=lon if located else None,
+            distance_km=round(float(distance_km(at, lat, lon)), 3) if at and located else None,
+            open_until=time and places.hours.open_until(index, time, self.request.has_clock),
+            rating=rating and round(rating, 3),
+            points=winner.points,
+            ranks=winner.ranks,
+            points_by=winner.points_by,
+            reasons=reasons,
+        )
+
+    def _reasons(self, winner: Tally, told: Mapping[str, Explanation], against: Mapping[str, Reason]) -> list[Reason]:
+        """The voters' reasons and one remark. Before them, the warnings that they leave out."""
+        keenest_first = sorted(filter(told.__contains__, winner.ranks), key=lambda voter: -winner.points_by[voter])
+        reasons = [(voter, told[voter].reasons.get(winner.place)) for voter in keenest_first]
+        remarks = [(voter, remark) for voter in keenest_first if (remark := told[voter].remarks.get(winner.place))]
+        given = [
+            reason.model_copy(update={"by": voter})
+            for voter, reason in reasons + remarks[:1]
+            if reason and self._may_be_named.issuperset(reason.users)
+        ]
+        kinds = {reason.kind for reason in given}
+        return [warning for kind, warning in against.items() if kind not in kinds] + given
+
+    @cached_property
+    def _may_be_named(self) -> set[str]:
+        """A reason that names anyone but the asker's friends and those they trust is dropped."""
+        return set(self.evidence.user_ids[self.evidence.ties(self.user)])
+
+    def _notes(self) -> list[str]:
+        notes = [*self.call.notes, *Notes(self.evidence, self.request, self.call.situation).on(self.won)]
+        if self.winners and not any(ballot.personal for ballot in self.ballots.values()):
+            notes.append("this list is not personal: no agent that knows this user's taste had a vote")
+        return notes

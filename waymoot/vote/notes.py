@@ -1,0 +1,88 @@
+"""What an answer says beside its places: why there are none, what was not understood, and what is far."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from ontology.fields import Position
+from ontology.recommendation import Request, Situation
+from waymoot.arrays import Indices, Mask
+from waymoot.evidence import Evidence
+from waymoot.evidence.catalogue import category_key
+from waymoot.evidence.eligibility import REACH_KM, eligible
+from waymoot.world.geo import distance_km, spoken
+
+NAMED = 10
+"""A note names at most this many ids or words."""
+
+
+class Notes:
+    def __init__(self, evidence: Evidence, request: Request, situation: Situation) -> None:
+        self.evidence = evidence
+        self.places = evidence.places
+        self.request = request
+        self.situation = situation
+
+    def on(self, winners: Indices) -> list[str]:
+        notes = [*self._unknown_categories(), *self._distance(winners)]
+        if not len(winners):
+            notes = [*notes, *filter(None, [self._why_empty()])] or ["no place passes the request's filters"]
+        return notes + list(self._unknown_candidates())
+
+    @cached_property
+    def _known(self) -> Mask:
+        """The places that exist for this user. No note may tell of any other."""
+        return self.evidence.offered & self.places.visible_to(self.request.user)
+
+    def _eligible(self, **changes: object) -> Mask:
+        return eligible(self.evidence, self.request.model_copy(update=changes), self.situation)
+
+    def _why_empty(self) -> str | None:
+        if not self.evidence.offered.any():
+            return "the store holds no places yet: import places.csv, ratings.csv or checkins.csv with `waymoot import`"
+        if self._eligible().any():
+            return "none of the voters asked for had anything to propose"
+        if self._eligible(open_now=False).any():
+            return "every place that fits is closed then; set `open_now` to false to see them"
+        if self._eligible(open_now=False, revisit=True).any():
+            return "this user has been to every place that fits; set `revisit` to see those again"
+        return None
+
+    def _unknown_candidates(self) -> Iterator[str]:
+        index = self.places.index
+        if unknown := [id_ for id_ in self.request.candidates or () if id_ not in index or not self._known[index[id_]]]:
+            yield f"left out, as the store lists no such place: {', '.join(unknown[:NAMED])}"
+
+    def _unknown_categories(self) -> Iterator[str]:
+        if not (self.request.categories and self._known.any()):
+            return
+        in_use = (self._known @ self.places.kinds).nonzero()[0]
+        known = {self.places.category_keys[number]: self.places.categories[number] for number in in_use}
+        unknown = {key: word for word in self.request.categories if (key := category_key(word)) not in known}
+        for key, word in islice(unknown.items(), NAMED):
+            nearest = get_close_matches(key, known) or get_close_matches(key, known, n=1, cutoff=0)
+            advice = f"the nearest known: {', '.join(map(known.__getitem__, nearest))}"
+            yield f'no place has the category "{word}"; {advice if known else "the places have no categories"}'
+
+    def _distance(self, winners: Indices) -> Iterator[str]:
+        if not (at := self.request.at):
+            return
+        km = distance_km(at, self.places.lat[winners], self.places.lon[winners])
+        far = km[km > REACH_KM]
+        if (km <= REACH_KM).any():
+            if len(far):
+                are = "is" if len(far) == 1 else "are"
+                yield f"{len(far)} of these places {are} far: {spoken(far.min())} away or more"
+        elif REACH_KM < (nearest := self._nearest_km(at)) < np.inf:
+            swapped = abs(at[1]) <= 90 and self._nearest_km((at[1], at[0])) < nearest / 10
+            hint = "; latitude and longitude may be swapped" if swapped else ""
+            yield f"nothing is near: the nearest place is {spoken(nearest)} away{hint}"
+        elif len(far):
+            yield f"no place that fits is near: these are {spoken(far.min())} away or more"
+
+    def _nearest_km(self, at: Position) -> float:
+        located = self._known & self.places.located
+        return float(distance_km(at, self.places.lat[located], self.places.lon[located]).min(initial=np.inf))

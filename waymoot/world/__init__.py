@@ -1,0 +1,1 @@
+"""The world outside the store: position, time, opening hours and weather."""

@@ -18,6 +18,7 @@ from waymoot.evidence import Evidence
 from waymoot.evidence.history import History
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
 from waymoot.tuning.replay import Case, Replay
+from waymoot.tuning.segments import Segment
 from waymoot.world.geo import distance_km
 
 Scorer = Callable[[int], Floats]
@@ -36,7 +37,7 @@ class Peer(Proposer):
     def learn(self, evidence: Evidence) -> Model:
         replay = Replay(evidence)
         positioned = isinstance(self, NearAndPopular)
-        cases = [case for case in replay.cases if case.segment != "new" and bool(case.request.at) == positioned]
+        cases = [case for case in replay.cases if case.segment != Segment.NEW and bool(case.request.at) == positioned]
         rehearsed = cases[0].evidence if cases else replay.evidence
         choices = [(liked, setting) for liked in {False, bool(evidence.ratings.nnz)} for setting in self.GRID]
         self._use(evidence, *max(choices, key=lambda choice: self._trial(rehearsed, choice, cases[-CASES:])))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ontology.accounts import CORAG
 from ontology.fields import MAX_IDS
 from ontology.recommendation import Reason
 from waymoot.arrays import Indices, among, spans
@@ -36,10 +35,6 @@ class Verdict:
             return None
         text = f"{praise}, though {self.dislikes} disliked it" if self.dislikes else praise
         return Reason(kind=kind, text=text, users=list(self.fans[:MAX_IDS]) if named else [])
-
-    def warning(self, kind: str, critics: str) -> Reason:
-        others = f", though {self.likes} liked it" if self.likes else ""
-        return Reason(kind=kind, text=f"{critics} disliked it{others}", by=CORAG)
 
 
 def of_raters(evidence: Evidence, users: Indices, places: Indices) -> list[Verdict]:
@@ -79,27 +74,6 @@ def trusted_liked(query: Query, places: Indices) -> list[Reason | None]:
 
 def in_circle(verdict: Verdict) -> Reason | None:
     return verdict.reason("circle", f"{people(verdict.likes)} with friends in common liked it")
-
-
-def warnings(evidence: Evidence, user: int | None, places: Indices) -> list[dict[str, Reason]]:
-    """For each place: who of the user's ties disliked it, and whether most people did.
-
-    Each is by the kind of the reason that would have told of them.
-    """
-    friends, trusted = row(evidence.friends, user)[0], row(evidence.trust, user)[0]
-    verdicts = (of_raters(evidence, users, places) for users in (friends, np.setdiff1d(trusted, friends)))
-    found: list[dict[str, Reason]] = [{} for _ in places]
-    for told, place, of_friends, of_trusted in zip(found, places, *verdicts, strict=True):
-        if of_friends.dislikes:
-            told["friends"] = of_friends.warning("friends-disliked", f"{of_friends.dislikes} of your friends")
-        if of_trusted.dislikes:
-            told["trust"] = of_trusted.warning("trust-disliked", f"{people(of_trusted.dislikes)} you trust")
-        stars = row(evidence.raters, place)[1]
-        of_all = Verdict(int((stars >= LIKED).sum()), int((stars <= DISLIKED).sum()))
-        fans = of_all.likes + evidence.visitors[place] - len(stars)
-        if of_all.dislikes > max(fans, of_friends.dislikes + of_trusted.dislikes):
-            told["popular"] = of_all.warning("disliked", people(of_all.dislikes))
-    return found
 
 
 def away(query: Query, places: Indices) -> list[Reason | None]:

@@ -17,7 +17,7 @@ from ontology.errors import WaymootError
 from ontology.society import LEARN_S, Learn, Learned, Tune, Tuned
 from waymoot.store import generations
 from waymoot.tuning.replay import Replay
-from waymoot.vote.scales import learn_scales
+from waymoot.vote.learning import learn_weights
 
 GATHERING_S = 30
 """How long after its start CorAg waits for everyone, before it tunes those who came."""
@@ -63,7 +63,7 @@ class Tuner:
         evidence = replace(await asyncio.to_thread(self.agent.mirror.at, generation.version))
         outcomes = {name: outcome for name in proposers if (outcome := await self._teach(talk, name, lesson))}
         learned = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Learned)}
-        scales = await asyncio.to_thread(lambda: learn_scales(Replay(evidence), learned))
+        scales = await asyncio.to_thread(lambda: learn_weights(Replay(evidence), learned))
         await self._keep_lease()
         await asyncio.to_thread(generations.save_model, self.store, self.agent.account.name, generation.number, scales)
         await asyncio.to_thread(generations.commit, self.store, generation.number, outcomes)

@@ -15,7 +15,7 @@ from waymoot.progress import Progress, quietly
 from waymoot.proposer import Proposer
 from waymoot.settings import Settings
 from waymoot.skills import SKILLS
-from waymoot.tuning.replay import FEW
+from waymoot.tuning.segments import FEW
 
 SOCIETY = "society (tuned)"
 WITHHELD = "society, context withheld"

@@ -11,7 +11,7 @@ from waymoot.evidence import Evidence
 from waymoot.proposer import Model, Proposer, Query, cast_ballot, give_stars, tune_on_replay
 from waymoot.tuning.replay import Replay
 from waymoot.vote.election import Bid, Election
-from waymoot.vote.scales import learn_scales
+from waymoot.vote.learning import learn_weights
 from waymoot.world.situation import worked_out
 
 
@@ -40,7 +40,7 @@ class OfflineSociety:
         key = frozenset(voters)
         if key not in self._scales:
             learned = {name: self._learned[name] for name in voters if name in self._learned}
-            self._scales[key] = learn_scales(self.replay, learned) if len(learned) > 1 else {}
+            self._scales[key] = learn_weights(self.replay, learned) if len(learned) > 1 else {}
         return self._scales[key]
 
 

@@ -11,7 +11,7 @@ from ontology.recommendation import Request
 from waymoot.arrays import Indices, Mask
 from waymoot.evidence import Evidence, Tables
 from waymoot.evidence.history import LIKED, History
-from waymoot.tuning.replay import latest, moves, shuffled, without
+from waymoot.tuning.holdout import latest, moves, shuffled, without
 
 HELD_OUT = 0.2
 NEWCOMER_SIZES = (0, 2)

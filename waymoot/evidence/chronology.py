@@ -6,6 +6,8 @@ import pandas as pd
 from waymoot.arrays import Indices
 from waymoot.evidence import Evidence
 
+SAME_OUTING = np.timedelta64(6, "h")
+"""Two check-ins of one user that are at most this far apart belong to one outing."""
 SORTED = 0.25
 """Public data in true order of time shows 0.04 to 0.14 by `_agreement`."""
 FEWEST_ROWS, FEWEST_VISITS = 1000, 5

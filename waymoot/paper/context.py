@@ -3,29 +3,18 @@
 import numpy as np
 from scipy.sparse import csc_array
 
-from ontology.fields import Position
 from ontology.recommendation import Reason
 from waymoot import reasons
-from waymoot.arrays import Floats, Indices
+from waymoot.arrays import Indices
 from waymoot.evidence import Evidence, row
-from waymoot.evidence.catalogue import Catalogue
+from waymoot.evidence.fallback import nearest_or_most_popular
 from waymoot.evidence.privacy import CROWD
 from waymoot.proposer import Proposer, Query, Scores
-from waymoot.world.geo import EARTH_KM, distance_km
-
-
-def nearest_or_most(popularity: Floats, places: Catalogue, at: Position | None) -> Floats:
-    """A score for every place. Those without coordinates follow the farthest, most popular first."""
-    if at is None:
-        return popularity
-    distance = distance_km(at, places.lat, places.lon)
-    beyond_all = popularity - popularity.max(initial=0) - 4 * EARTH_KM
-    return np.where(np.isnan(distance), beyond_all, -distance)
 
 
 class PaperContext(Proposer):
     def rank(self, query: Query) -> Scores:
-        values = nearest_or_most(query.evidence.popularity, query.evidence.places, query.request.at)
+        values = nearest_or_most_popular(query.evidence.popularity, query.evidence.places, query.request.at)
         return Scores(np.arange(len(values)), values, personal=False)
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:

@@ -16,7 +16,8 @@ from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
 from waymoot.tuned.misgivings import Misgivings
 from waymoot.tuned.remarks import remarks
 from waymoot.tuning import softmax
-from waymoot.tuning.replay import Replay, segment
+from waymoot.tuning.replay import Replay
+from waymoot.tuning.segments import segment_of
 
 SHORTLIST = 150
 LIFTS = {f"lift {column}": 1.0 for column in WORDS}
@@ -58,7 +59,7 @@ class Blend(Proposer):
 
     def rank(self, query: Query) -> Scores:
         signals = self.signals(query)
-        weights = query.model.get(f"weights {segment(query.evidence, query.request)}", self._built_in())
+        weights = query.model.get(f"weights {segment_of(query.evidence, query.request)}", self._built_in())
         return Scores(signals.places, self._table(query, signals) @ weights, personal=signals.personal)
 
     def remark(self, query: Query, places: Indices) -> list[Reason | None]:

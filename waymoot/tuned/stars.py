@@ -8,17 +8,15 @@ import numpy as np
 
 from ontology.recommendation import Request
 from waymoot.arrays import Floats, Indices, numbered, spans
-from waymoot.evidence import Evidence, row
+from waymoot.evidence import row
+from waymoot.evidence.biases import Biases
 from waymoot.evidence.history import History
+from waymoot.evidence.relevance import carry_over, supported
 from waymoot.proposer import Model, Query
-from waymoot.tuned.relevance import carry_over, supported
-from waymoot.tuning.replay import Replay, shuffled
+from waymoot.tuning.holdout import shuffled
+from waymoot.tuning.replay import Replay
 
 Values = dict[str, Any]
-PLACE_PRIOR, USER_PRIOR = 5, 4
-"""A bias is shrunk as if this many more ratings had shown none."""
-MIDDLE, PEOPLE_PRIOR = 3, 5
-"""The mean is over people, so that no one sets it, and is shrunk toward the middle of the scale by this many more."""
 USERS = 3000
 PULL = 10.0
 WEIGHTS = {
@@ -40,36 +38,6 @@ WEIGHTS = {
 }
 OTHERS = {"mean", "place", "trusted", "the place's kind"}
 """The signals that do not rest on the user's own ratings."""
-
-
-class Biases:
-    """r = mean + b_user + b_place + residual, by alternating shrunk means."""
-
-    def __init__(self, evidence: Evidence) -> None:
-        ratings = evidence.ratings
-        users, places = ratings.shape
-        self.rated, self.raters = np.diff(ratings.indptr), np.bincount(ratings.indices, minlength=places)
-        self.mean = float(evidence.mean_ratings.sum() + PEOPLE_PRIOR * MIDDLE) / (
-            np.count_nonzero(self.rated) + PEOPLE_PRIOR
-        )
-        self.residuals, given = ratings.copy(), ratings.sign()
-        self.residuals.data -= self.mean
-        by_place, by_user = self.residuals.sum(axis=0), self.residuals.sum(axis=1)
-        self.user: Floats = np.zeros(users)
-        for _ in range(4):
-            self.place: Floats = (by_place - self.user @ given) / (self.raters + PLACE_PRIOR)
-            self.user = (by_user - given @ self.place) / (self.rated + USER_PRIOR)
-        self.residuals.data -= self.user.repeat(self.rated) + self.place[ratings.indices]
-        self.by_place = self.residuals.tocsc()
-
-
-def baseline(evidence: Evidence, user: int | None, places: Indices) -> Floats:
-    """The biases alone. NaN where nothing supports any stars."""
-    if not evidence.ratings.nnz:
-        return np.full(len(places), np.nan)
-    biases = evidence.derive(Biases)
-    own = 0 if user is None else biases.user[user] * carry_over(evidence, user, places)
-    return supported(evidence, user, places, np.clip(biases.mean + own + biases.place[places], 1, 5))
 
 
 def predict(query: Query, places: Indices) -> Floats | None:

@@ -6,9 +6,9 @@ from scipy.sparse import csr_array
 
 from waymoot.arrays import Floats, Indices, Mask, spans
 from waymoot.evidence import Evidence
+from waymoot.evidence.chronology import SAME_OUTING
 from waymoot.evidence.history import History
 from waymoot.evidence.privacy import CROWD, CROWD_AND_ASKER, Discretion
-from waymoot.tuning.replay import SAME_OUTING
 
 PRIOR_VISITS = 4
 LATELY = {"this season": 60, "this week": 10}

@@ -1,40 +1,27 @@
 """The past, asked again: requests whose right answers are known because their rows are held out."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
-import pandas as pd
 
 from ontology.recommendation import Request, Situation
-from waymoot.arrays import Floats, Indices, Mask
+from waymoot.arrays import Indices
 from waymoot.evidence import Evidence, row
 from waymoot.evidence.eligibility import eligible, in_reach
 from waymoot.evidence.history import History
+from waymoot.tuning.holdout import NEVER, digest, latest, moves, shuffled, without
+from waymoot.tuning.segments import Segment, segment_of
 from waymoot.world.situation import worked_out
 
 SHARES = (0.2, 0.1)
 """A fifth of a user's places is held out, which asks for lasting taste. Half of the users have a tenth held out,
 which asks what comes next, from a history as fresh as a live request's."""
 LATER = 0.2
-FEW = 4
-"""Up to this many places, a user's history is thin."""
 REGULARS, NEWCOMERS, MOVES = 2500, 900, 6000
 NEWCOMER_SHARE = 0.15
-NEVER = np.datetime64("NaT")
-SAME_OUTING = np.timedelta64(6, "h")
-
-
-def segment(evidence: Evidence, request: Request) -> str:
-    """The situation for which weights are learned: how much history there is, and whether there is a position."""
-    places = len(row(evidence.visits, evidence.user(request.user))[0])
-    if request.at:
-        return "known, positioned" if places else "new, positioned"
-    return "regular" if places > FEW else "thin" if places else "new"
 
 
 @dataclass(frozen=True)
@@ -45,8 +32,8 @@ class Case:
     """The held-out places that the user went on to like."""
 
     @cached_property
-    def segment(self) -> str:
-        return segment(self.evidence, self.request)
+    def segment(self) -> Segment:
+        return segment_of(self.evidence, self.request)
 
     @cached_property
     def choices(self) -> int:
@@ -64,66 +51,6 @@ class Case:
         known = row(self.evidence.visits, self.evidence.user(self.request.user))[0]
         places = [[self.evidence.places.ids[place] for place in places] for places in (known, self.truth)]
         return digest(f"{self.request.model_dump_json()}{places}")
-
-
-def digest(text: str) -> str:
-    return hashlib.blake2s(text.encode(), digest_size=8).hexdigest()
-
-
-def shuffled(evidence: Evidence, users: Iterable[int], seed: int | None = None) -> list[int]:
-    """In an order that goes by id alone, so that a sample hardly changes when a user comes or goes."""
-    ids = evidence.users.to_numpy()
-    return sorted(users, key=lambda user: digest(f"{seed} {ids[user]}"))
-
-
-def without(evidence: Evidence, entries: Mask, since: np.datetime64 = NEVER) -> Evidence:
-    """The evidence less all rows of some entries of its history, and everyone's rows from some time on."""
-    history = evidence.derive(History)
-    dropped = np.zeros(len(history.events), dtype=bool)
-    dropped[history.events.index] = entries[history.entry_of_event] | (history.events["time"].to_numpy() >= since)
-    ratings, checkins = np.split(dropped, [len(evidence.rows["ratings"])])
-    rows = {"ratings": evidence.rows["ratings"][~ratings], "checkins": evidence.rows["checkins"][~checkins]}
-    return Evidence(evidence.version, evidence.users, evidence.places, evidence.rows | rows)
-
-
-def latest(history: History, share: float | Floats) -> Mask:
-    """Each user's latest places: that share of them, and at least one of two or more."""
-    sizes = history.sizes[history.user]
-    return history.age < np.maximum(np.floor(sizes * share + 1e-9), sizes > 1)
-
-
-def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tuple[Request, int]]:
-    """A sample of those entries that a user reached from another place within one outing, each with its request."""
-    history, places = evidence.derive(History), evidence.places
-    events = history.events.assign(entry=history.entry_of_event)
-    events = events[events["table"] == 1]
-    events = events.assign(first=~events["entry"].duplicated()).dropna(subset="time")
-    before = events.groupby("user")[["place", "time"]].shift()
-    entry = events["entry"].to_numpy()
-    is_move = (
-        events["first"] & (events["time"] - before["time"] <= SAME_OUTING) & held[entry] & (history.liking[entry] == 1)
-    )
-    found = pd.concat([events[["user", "place", "entry"]], before.set_axis(["start", "when"], axis=1)], axis=1)[is_move]
-    found = found.astype({"start": int})
-    found = found[~np.isnan(places.lat[found["start"]])]
-    ids = evidence.users.to_numpy()
-    order = [
-        digest(f"{seed} {ids[user]} {places.ids[place]}")
-        for user, place in zip(found["user"], found["place"], strict=True)
-    ]
-    return [
-        (
-            Request(
-                user=ids[user],
-                at=(places.lat[start], places.lon[start]),
-                when=when.to_pydatetime().replace(tzinfo=UTC),
-                open_now=False,  # today's hours say nothing of that day
-                exclude=[places.ids[start]],
-            ),
-            entry,
-        )
-        for user, _, entry, start, when in found.iloc[np.argsort(order)[:count]].itertuples(index=False)
-    ]
 
 
 class Replay:

@@ -11,16 +11,16 @@ from ontology.negotiation import Award, Ballot, Call, Explanation, Poll, Predict
 from ontology.recommendation import Answer, Place, Reason
 from waymoot.arrays import best
 from waymoot.evidence import Evidence
+from waymoot.evidence.biases import baseline_stars
 from waymoot.evidence.eligibility import eligible, in_reach
+from waymoot.evidence.fallback import nearest_or_most_popular
 from waymoot.evidence.history import History
-from waymoot.paper.context import nearest_or_most
 from waymoot.proposer import Model
-from waymoot.reasons import warnings
-from waymoot.tuned.stars import baseline
-from waymoot.tuning.replay import segment
+from waymoot.tuning.segments import segment_of
 from waymoot.vote.borda import Tally, borda, in_precedence
 from waymoot.vote.notes import Notes
 from waymoot.vote.scales import POINTS, paper_scales, tuned_scales
+from waymoot.vote.warnings import warnings
 from waymoot.world.geo import distance_km
 
 Bid = Ballot | Refusal | Problem
@@ -45,7 +45,7 @@ class Election:
         self.lists = {voter: ballot.places for voter, ballot in self.ballots.items()}
         self.tuned = self.request.method == "tuned"
         self.scales = (
-            tuned_scales(list(self.lists), segment(evidence, self.request), model)
+            tuned_scales(list(self.lists), segment_of(evidence, self.request), model)
             if self.tuned
             else paper_scales(list(self.lists), self.request.k)
         )
@@ -119,7 +119,7 @@ class Election:
         left = np.flatnonzero(self.eligible & ~places.mask(winner.place for winner in voted))
         if request.candidates is None or self.tuned:
             liked = self.evidence.derive(History).fans if self.tuned else self.evidence.popularity
-            left = left[best(left, nearest_or_most(liked, places, request.at)[left], short)]
+            left = left[best(left, nearest_or_most_popular(liked, places, request.at)[left], short)]
         return [Tally(places.ids[place], {}, {}) for place in left[:short]]
 
     def _mean_of_ballots(self) -> dict[str, float]:
@@ -130,7 +130,7 @@ class Election:
         """RatAg's stars or, without them, those of the biases alone."""
         if isinstance(prediction, Prediction):
             return prediction.ratings
-        stars = baseline(self.evidence, self.user, self.won).tolist()
+        stars = baseline_stars(self.evidence, self.user, self.won).tolist()
         return {winner.place: value for winner, value in zip(self.winners, stars, strict=True) if not np.isnan(value)}
 
     def _place(self, winner: Tally, rating: float | None, reasons: list[Reason]) -> Place:

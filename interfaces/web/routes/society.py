@@ -21,8 +21,10 @@ from waymoot.store import accounts, generations
 from waymoot.store.backend import Trouble
 from waymoot.store.health import probe
 from waymoot.store.listing import sizes
+from waymoot.tuning.segments import Segment
 from waymoot.vote.borda import in_precedence
-from waymoot.vote.scales import BUILT_IN, POINTS, tuned_scales
+from waymoot.vote.scales import POINTS, tuned_scales
+from waymoot.vote.weights import can_vote, weight_key
 
 routes = APIRouter(tags=["society"])
 OPERATORS = [Depends(operators_only)]
@@ -105,11 +107,11 @@ async def _roll(state: AppState) -> Roll:
 
 def _described(state: AppState, roll: Roll) -> Society:
     voters, model = [agent.name for agent in roll.agents if agent.name != CORAG], state.model(CORAG)
-    footings = []
-    for segment, built_in in BUILT_IN.items():
-        learned = [voter for voter in voters if f"{voter}: {segment}" in model]
-        voting = learned or [voter for voter in voters if voter in built_in or voter not in FOUNDERS]
+    segments = []
+    for segment in Segment:
+        learned = [voter for voter in voters if weight_key(voter, segment) in model]
+        voting = learned or [voter for voter in voters if can_vote(voter, segment)]
         weights = {voter: scale[0] / POINTS for voter, scale in tuned_scales(voting, segment, model).items()}
-        footings.append(Weights(footing=segment, learned=bool(learned), weights=weights))
+        segments.append(Weights(footing=segment, learned=bool(learned), weights=weights))
     users = state.mirror.latest().derive(browsing.named_users).sum()
-    return Society(**roll.model_dump(exclude={"web"}), users=users, rows=sizes(state.store), footings=footings)
+    return Society(**roll.model_dump(exclude={"web"}), users=users, rows=sizes(state.store), footings=segments)

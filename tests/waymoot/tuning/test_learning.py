@@ -11,7 +11,9 @@ from waymoot.proposer import Proposer, Scores, tune_on_replay
 from waymoot.skills import SKILLS
 from waymoot.tuning import softmax
 from waymoot.tuning.replay import Replay
-from waymoot.vote.scales import BUILT_IN, POINTS, learn_scales, tuned_scales
+from waymoot.tuning.segments import Segment
+from waymoot.vote.learning import learn_weights
+from waymoot.vote.scales import POINTS, tuned_scales
 
 CITY = {"users": 400, "places": 800, "ratings": 9000, "checkins": 3000}
 
@@ -92,7 +94,7 @@ def test_the_vote_learns_to_follow_an_outsider_who_is_right_and_not_a_founder_wh
         )
 
     learned = {"Oracle": ballots(lambda case: case.truth), "RatAg": ballots(lambda _: random.permutation(800)[:100])}
-    scales = tuned_scales(["Oracle", "RatAg"], "regular", learn_scales(replay, learned))
+    scales = tuned_scales(["Oracle", "RatAg"], "regular", learn_weights(replay, learned))
     assert scales["Oracle"][0] > 10 * scales["RatAg"][0] > 0
     assert all(scale == sorted(scale, reverse=True) and len(scale) == 100 for scale in scales.values())
     built_in = tuned_scales(["Oracle", "RatAg"], "regular", {})
@@ -115,7 +117,7 @@ def test_a_useless_voter_comes_to_weigh_little_in_the_demo_even_for_a_stranger()
     society = society_of(town())
     society.proposers["NorthAg"] = NorthAg()
     society.tune("NorthAg")
-    for segment in BUILT_IN:
+    for segment in Segment:
         voters = ["ContextAg"] if segment.startswith("new") else list(SKILLS)
         assert shares(society, [*voters, "NorthAg"], segment)["NorthAg"] < 0.1
 
@@ -133,7 +135,7 @@ def test_weights_do_not_jump_between_two_voters_that_are_level():
             keys = (case.key for case in replay.cases)
             return Learned(places=replay.whole.places.ids, ballots=dict(zip(keys, map(list, lists), strict=True)))
 
-        model = learn_scales(replay, {"RatAg": ballots(0, extra_hits), "FrAg": ballots(1, 0)})
+        model = learn_weights(replay, {"RatAg": ballots(0, extra_hits), "FrAg": ballots(1, 0)})
         return tuned_scales(["RatAg", "FrAg"], "regular", model)["RatAg"][0] / POINTS
 
     level, nudged, ahead = map(share_of_ratag, (0, 62, 400))
@@ -145,6 +147,6 @@ def test_a_voter_that_reports_made_up_cases_changes_nobodys_scale():
     replay = Replay(town(users=200, places=60, ratings=2500, checkins=100))
     honest = {"ContextAg": tune_on_replay(SKILLS["ContextAg"](), replay)[1]}
     liar = Learned(cases=1, places=["p1"], ballots={"no such case": [0]})
-    alone, beside = learn_scales(replay, honest), learn_scales(replay, honest | {"Liar": liar})
+    alone, beside = learn_weights(replay, honest), learn_weights(replay, honest | {"Liar": liar})
     assert alone
     np.testing.assert_equal(beside, alone)

@@ -1,0 +1,76 @@
+"""Choosing rows to hold out, and taking them out of the evidence. The replay and `evaluate` both use it."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import UTC
+
+import numpy as np
+import pandas as pd
+
+from ontology.recommendation import Request
+from waymoot.arrays import Floats, Mask
+from waymoot.evidence import Evidence
+from waymoot.evidence.chronology import SAME_OUTING
+from waymoot.evidence.history import History
+
+NEVER = np.datetime64("NaT")
+
+
+def digest(text: str) -> str:
+    return hashlib.blake2s(text.encode(), digest_size=8).hexdigest()
+
+
+def shuffled(evidence: Evidence, users: Iterable[int], seed: int | None = None) -> list[int]:
+    """In an order that goes by id alone, so that a sample hardly changes when a user comes or goes."""
+    ids = evidence.users.to_numpy()
+    return sorted(users, key=lambda user: digest(f"{seed} {ids[user]}"))
+
+
+def without(evidence: Evidence, entries: Mask, since: np.datetime64 = NEVER) -> Evidence:
+    """The evidence less all rows of some entries of its history, and everyone's rows from some time on."""
+    history = evidence.derive(History)
+    dropped = np.zeros(len(history.events), dtype=bool)
+    dropped[history.events.index] = entries[history.entry_of_event] | (history.events["time"].to_numpy() >= since)
+    ratings, checkins = np.split(dropped, [len(evidence.rows["ratings"])])
+    rows = {"ratings": evidence.rows["ratings"][~ratings], "checkins": evidence.rows["checkins"][~checkins]}
+    return Evidence(evidence.version, evidence.users, evidence.places, evidence.rows | rows)
+
+
+def latest(history: History, share: float | Floats) -> Mask:
+    """Each user's latest places: that share of them, and at least one of two or more."""
+    sizes = history.sizes[history.user]
+    return history.age < np.maximum(np.floor(sizes * share + 1e-9), sizes > 1)
+
+
+def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tuple[Request, int]]:
+    """A sample of those entries that a user reached from another place within one outing, each with its request."""
+    history, places = evidence.derive(History), evidence.places
+    events = history.events.assign(entry=history.entry_of_event)
+    events = events[events["table"] == 1]
+    events = events.assign(first=~events["entry"].duplicated()).dropna(subset="time")
+    before = events.groupby("user")[["place", "time"]].shift()
+    entry = events["entry"].to_numpy()
+    is_move = (
+        events["first"] & (events["time"] - before["time"] <= SAME_OUTING) & held[entry] & (history.liking[entry] == 1)
+    )
+    found = pd.concat([events[["user", "place", "entry"]], before.set_axis(["start", "when"], axis=1)], axis=1)[is_move]
+    found = found.astype({"start": int})
+    found = found[~np.isnan(places.lat[found["start"]])]
+    ids = evidence.users.to_numpy()
+    order = [
+        digest(f"{seed} {ids[user]} {places.ids[place]}")
+        for user, place in zip(found["user"], found["place"], strict=True)
+    ]
+    return [
+        (
+            Request(
+                user=ids[user],
+                at=(places.lat[start], places.lon[start]),
+                when=when.to_pydatetime().replace(tzinfo=UTC),
+                open_now=False,  # today's hours say nothing of that day
+                exclude=[places.ids[start]],
+            ),
+            entry,
+        )
+        for user, _, entry, start, when in found.iloc[np.argsort(order)[:count]].itertuples(index=False)
+    ]

@@ -20,12 +20,13 @@ from ontology.recommendation import Request
 from ontology.records import Forget, Listing, Receipt, Record
 from ontology.rows import Rows, RowsWanted
 from ontology.society import CATCH_UP_S, CatchUp, CaughtUp
+from waymoot.context.briefing import brief
+from waymoot.context.filling import Filling, fill
 from waymoot.skills import ContextSkill
 from waymoot.store import accounts, recording, users, versions
 from waymoot.store.listing import rows_of
 from waymoot.store.receipts import fingerprint
 from waymoot.world.clock import zone_at
-from waymoot.world.context import Context, Filling
 from waymoot.world.weather import Forecasts
 from xmpp.behaviour import report
 
@@ -39,7 +40,7 @@ class ContextAg(ProposerAgent):
         await super().setup()
         await asyncio.to_thread(zone_at, 0, 0)  # the first look-up loads the map of time zones
         settings = self.home.settings
-        self.context = Context(self.store, Forecasts(settings.weather_url) if settings.online else None)
+        self.forecasts = Forecasts(settings.weather_url) if settings.online else None
         self._lookouts = ThreadPoolExecutor(32)  # for each conversation, so that none waits for another's weather
         self.offer(Service(Ontology.RECOMMENDATION, Performative.QUERY_REF, Request, COORDINATOR, self.describe))
         self.scrubber = Scrubber(self, self.log, self.store)
@@ -49,9 +50,9 @@ class ContextAg(ProposerAgent):
         self.offer(Service(Ontology.RECORDS, Performative.QUERY_REF, RowsWanted, CLIENTS, self.list_rows, vet_list))
 
     async def describe(self, _talk: Conversation, _sender: Account, requests: list[Request]) -> list[Briefing]:
-        if self.context.forecasts is None:
-            return self.context.brief(requests)
-        return await asyncio.wrap_future(self._lookouts.submit(self.context.brief, requests))
+        if self.forecasts is None:
+            return brief(self.store, self.forecasts, requests)
+        return await asyncio.wrap_future(self._lookouts.submit(brief, self.store, self.forecasts, requests))
 
     async def list_rows(self, _talk: Conversation, _sender: Account, lists: list[RowsWanted]) -> list[Rows]:
         return await asyncio.to_thread(lambda: [rows_of(self.store, wanted) for wanted in lists])
@@ -72,7 +73,7 @@ class ContextAg(ProposerAgent):
             note = filling.note and f"done, but {filling.note}"
             return outcome.model_copy(update={"note": note, "filled": outcome.filled | filling.columns})
 
-        fillings = await asyncio.wrap_future(self._lookouts.submit(self.context.fill, records))
+        fillings = await asyncio.wrap_future(self._lookouts.submit(fill, self.store, self.forecasts, records))
         return [
             await (self.forget(record, sender) if isinstance(record, Forget) else self.in_turn(write, record, filling))
             for record, filling in zip(records, fillings, strict=True)

@@ -9,13 +9,13 @@ from ontology.content import parse_item
 from ontology.records import CONTEXT, Befriend, CheckIn, Listing, Rate, Receipt, Record, Trust
 from ontology.rows import RowsWanted
 from tests.support.data import load
+from waymoot.context.filling import fill
 from waymoot.store import generations
 from waymoot.store.database import Store
 from waymoot.store.listing import rows_of
 from waymoot.store.migrations import migrate
 from waymoot.store.mirror import Mirror
 from waymoot.store.recording import forget, record
-from waymoot.world.context import Context
 from waymoot.world.weather import Forecasts
 
 PLACES = "id,lat,lon\ntokyo,35.68,139.69\nla,34.05,-118.24\nnowhere,,"
@@ -120,7 +120,7 @@ def test_the_time_of_a_rating_and_a_date_alone_tell_no_hour_and_no_weather(store
         CheckIn(user="ana", place="nowhere", time="2026-01-04T12:00+09:00"),
         CheckIn(user="ana", place="tokyo", time=today),
     ]
-    filled = [list(filling.columns) for filling in Context(store, Forecasts(meteo.url)).fill(acts)]
+    filled = [list(filling.columns) for filling in fill(store, Forecasts(meteo.url), acts)]
     assert (filled, meteo.calls) == ([[], [], [], [], [], ["daytime"], ["season"]], [])
     assert rate(store, time="2026-01-04T23:00") == {}
 

@@ -7,8 +7,9 @@ from ontology.records import Befriend, CheckIn
 from tests.support.data import load
 from tests.support.meteo import open_meteo
 from tests.support.waiting import until
+from waymoot.context.briefing import brief
+from waymoot.context.filling import fill
 from waymoot.world import weather
-from waymoot.world.context import Context
 from waymoot.world.weather import Forecasts, Reading
 from xmpp.certificates import issue
 
@@ -131,7 +132,7 @@ def test_a_day_beyond_the_forecast_is_not_asked_for(meteo, forecasts, days, cove
 
 def test_a_request_is_looked_up_only_if_it_has_a_position_and_states_no_weather(meteo, forecasts, store):
     fields = {}, {"at": (1, 1), "weather": "snow"}, {"at": HERE}, {"at": HERE, "when": "2001-01-01"}
-    briefings = Context(store, forecasts).brief([Request(user="ana", **each) for each in fields])
+    briefings = brief(store, forecasts, [Request(user="ana", **each) for each in fields])
     assert [briefing.situation.weather for briefing in briefings] == [None, "snowy", "rainy", None]
     assert ([len(briefing.notes) for briefing in briefings], len(meteo.calls)) == ([0, 0, 0, 1], 1)
 
@@ -145,6 +146,6 @@ def test_a_visit_is_filled_in_only_where_it_is_silent(meteo, forecasts, store):
         CheckIn(user="ana", place="home"),
         Befriend(user="ana", friend="bo"),
     ]
-    filled = [filling.columns for filling in Context(store, forecasts).fill(acts)]
+    filled = [filling.columns for filling in fill(store, forecasts, acts)]
     assert filled == [{"season": "summer", "daytime": "morning"}, {"weather": "rainy"}, {}, {}, {}]
     assert len(meteo.calls) == 1

@@ -1,0 +1,1 @@
+"""What ContextAg adds to a request or a check-in: the words for its time and, where it may ask, the weather."""

@@ -54,10 +54,9 @@ async def _beside_the_floor(city: Society, client: Client, folder: Path) -> floa
     beside = f"p50 of the floor's {len(trace.messages)} messages"
     for percentile in (50, 99):
         row(f"One request, p{percentile}", float(np.percentile(ours, percentile)), "ms", beside, median(theirs))
-    used = (city.processor_s() - before).most_common()
-    print(
-        "| Processor time, in ms a request |", ", ".join(f"{n} {1000 * s / len(ours):.1f}" for n, s in used), "| | | |"
-    )
+    used = city.processor_s() - before
+    for process, total_s in [("all processes", used.total()), *used.most_common()]:
+        row(f"Processor time for one request: {process}", 1000 * total_s / len(ours), "ms")
     return median(ours)
 
 

@@ -11,7 +11,6 @@ from rich.style import Style
 
 from interfaces.cli.terminal import escaped, out, print_json
 from interfaces.cli.views import print_poll
-from interfaces.traces import Message, Trace, polls_in
 from ontology.errors import WaymootError
 from waymoot.home import Home
 
@@ -41,6 +40,7 @@ def trace(
     json: Annotated[bool, typer.Option("--json", help="JSON Lines; for a conversation, one object.")] = False,
 ) -> None:
     """Show the message log, or one negotiation."""
+    from interfaces.traces import Message
     from waymoot.store.log import Log
 
     log = Log.open(Home.find())
@@ -62,6 +62,8 @@ def trace(
 
 
 def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: bool, everything: bool) -> None:
+    from interfaces.traces import Trace, polls_in
+
     if not entries:
         raise WaymootError(f"the log has no conversation {conversation}; `waymoot trace` lists the latest")
     if json:

@@ -1,12 +1,12 @@
 """The message log: a bounded table that raises no version, and under SQLite has a file of its own."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 from sqlalchemy import (
     BigInteger,
@@ -60,11 +60,11 @@ APPEND = insert(messages).inline()
 FILLED = select(func.max(messages.c.filled))
 TRIM = delete(messages).where(messages.c.filled <= bindparam("oldest"))
 ERASE = delete(messages).where(messages.c.conversation == bindparam("erased"))
-LINE = ("id", "time", "conversation", "sender", "receiver", "performative", "gist")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Line(BaseModel, frozen=True):
+    """A logged message, summed up in one line."""
+
     id: int
     time: datetime
     conversation: str
@@ -72,6 +72,12 @@ class Entry:
     receiver: str
     performative: str
     gist: str
+
+
+LINE = tuple(Line.model_fields)
+
+
+class Entry(Line, frozen=True):
     acl: Acl | None = None
     minutes: str | None = None
 

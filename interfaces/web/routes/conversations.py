@@ -8,12 +8,13 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from interfaces.traces import Line, Trace
+from interfaces.traces import Trace
 from interfaces.web.errors import documented
 from interfaces.web.guard import token_of
 from interfaces.web.paging import AfterNumber, Limit, Page, Search, page
 from interfaces.web.state import State, operators_only
 from waymoot.store import tickets
+from waymoot.store.log import LINE, Line
 
 routes = APIRouter(prefix="/api", tags=["conversations"], dependencies=[Depends(operators_only)])
 POLL_S, QUIET_S = 0.15, 15
@@ -25,9 +26,7 @@ STREAM = {"description": "An event for each message, whose data is its `Line`.",
 @routes.get("/conversations")
 def search_conversations(state: State, q: Search = "", after: AfterNumber = None, limit: Limit = 50) -> Page[Line]:
     """The first message of each, the latest first. `q` is a conversation's or a user's id, or words of any line."""
-    return page(
-        list(map(Line.model_validate, state.log.openings(after, limit + 1, q.strip()))), limit, lambda line: line.id
-    )
+    return page(state.log.openings(after, limit + 1, q.strip()), limit, lambda line: line.id)
 
 
 @routes.get("/conversations/{conversation:path}", responses=documented(404))
@@ -63,9 +62,7 @@ async def follow_log(
         while not state.closing and tickets.bearer(state.store, token_of(request.headers)):
             entries = await asyncio.to_thread(state.log.since, after, most=AT_ONCE)
             if entries or monotonic() - spoke > QUIET_S:  # a proxy closes a silent stream
-                lines = (
-                    f"id: {entry.id}\ndata: {Line.model_validate(entry).model_dump_json()}\n\n" for entry in entries
-                )
+                lines = (f"id: {entry.id}\ndata: {entry.model_dump_json(include=set(LINE))}\n\n" for entry in entries)
                 yield "".join(lines) or ":\n\n"
                 after, spoke = entries[-1].id if entries else after, monotonic()
             if monotonic() >= end:

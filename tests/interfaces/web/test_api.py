@@ -1,4 +1,5 @@
 import asyncio
+import json
 import subprocess
 from pathlib import Path
 
@@ -95,6 +96,17 @@ async def test_conversations_are_found_by_user_words_and_id(operator):
 
     await eventually(lambda: found(ids[0]))
     assert [await found("bar b"), await found("for y"), await found(ids[0])] == [ids[::-1], ids[1:2], ids[:1]]
+
+
+async def test_the_list_of_conversations_and_the_stream_of_the_log_show_lines_without_their_bodies(stage, operator):
+    answer = (await operator.post("/api/recommendations", json={"user": "ana"})).json()
+    await stage.logged(answer["conversation"])
+    listed = (await operator.get("/api/conversations")).json()["items"][0]
+    events = (await operator.get("/api/log?seconds=0", headers={"Last-Event-ID": "0"})).text
+    streamed = json.loads(events.split("data: ")[1].splitlines()[0])
+    assert (
+        list(listed) == list(streamed) == ["id", "time", "conversation", "sender", "receiver", "performative", "gist"]
+    )
 
 
 async def test_metrics_count_answers_and_name_no_user(operator):

@@ -99,6 +99,13 @@ class Proposer(ABC):
                 scores.append(None)
         return self.learn(evidence), scores
 
+    def fits(self, model: Model) -> bool:
+        """Whether today's code can use a stored model in full. If it cannot, the society tunes again.
+
+        `rank` gets that model until then. An empty model must fit, and so must one that `tune` has just returned.
+        """
+        return True
+
     @abstractmethod
     def rank(self, query: Query) -> Scores:
         """Score places, or raise Abstain. Before the first tuning, the model is empty."""

@@ -40,6 +40,9 @@ class ByMethod(Proposer):
         model, scores = self._tuned.tune(evidence, replay)
         return self._paper.learn(evidence) | model, scores
 
+    def fits(self, model: Model) -> bool:
+        return self._paper.fits(model) and self._tuned.fits(model)
+
     def warm(self, evidence: Evidence, model: Model) -> None:
         """By answering, in passing, for those who have the most of each kind of evidence."""
         matrices = (evidence.visits, evidence.friends, evidence.trust)

@@ -1,9 +1,11 @@
 """How every tuned proposer works: it shortlists places, measures signals of each, and adds them up by weights."""
 
+import logging
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from typing import ClassVar
 
 import numpy as np
@@ -13,17 +15,22 @@ from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.evidence import Evidence
 from waymoot.evidence.habits import WORDS, learn_habits
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
+from waymoot.tuned import named_weights
 from waymoot.tuned.misgivings import Misgivings
 from waymoot.tuned.remarks import remarks
 from waymoot.tuning import softmax
 from waymoot.tuning.replay import Replay
-from waymoot.tuning.segments import segment_of
+from waymoot.tuning.segments import Segment, segment_of
 
 SHORTLIST = 150
 LIFTS = {f"lift {column}": 1.0 for column in WORDS}
-"""Signals that every proposer has. Bayes' rule gives each the weight 1."""
-MISGIVINGS = 1.0
-"""The least weight against what the asker's ties disliked. The replay would learn less, as people still go there."""
+"""Signals that every Blend has: the log lifts of the request's context. Bayes' rule gives each the weight 1."""
+DISLIKES = "disliked by ties"
+"""Another that every Blend has: minus the share of the asker's friends and trusted people who disliked the place."""
+DISLIKES_WEIGHT = 1.0
+"""Its built-in weight, and its lowest. The replay would learn less, since people still go to such places."""
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -48,52 +55,77 @@ def relative(name: str, support: Floats) -> dict[str, Floats]:
 
 
 class Blend(Proposer):
+    """Ranks by  score(place) = sum over signals s of weight_s * value_s(place),  with weights for each segment."""
+
     WEIGHTS: ClassVar[Mapping[str, float]]
-    """Every signal, with the weight that serves until there is enough data to learn one."""
+    """Every signal, in any order, with the weight that serves until there is enough data to learn one."""
     EITHER_WAY: ClassVar[frozenset[str]] = frozenset()
-    """The signals that may count against a place. The others are support, and their weights stay at zero or above."""
+    """The signals whose weight may be learned as negative. The others' stay at zero or above."""
     READS_CHECKINS: ClassVar[bool] = True
+    """Whether its context lifts are learned from check-ins as well as ratings."""
 
     @abstractmethod
-    def signals(self, query: Query) -> Signals: ...
+    def signals(self, query: Query) -> Signals:
+        """Shortlist places and measure them, or raise Abstain. Each signal needs its line in WEIGHTS."""
 
     def rank(self, query: Query) -> Scores:
-        signals = self.signals(query)
-        weights = query.model.get(f"weights {segment_of(query.evidence, query.request)}", self._built_in())
-        return Scores(signals.places, self._table(query, signals) @ weights, personal=signals.personal)
+        signals, key = self.signals(query), _weights_key(segment_of(query.evidence, query.request))
+        weights = named_weights.from_model(query.model, key, self._built_in())
+        values = self._table(query, signals, weights) @ np.array(list(weights.values()), dtype=float)
+        return Scores(signals.places, values, personal=signals.personal)
 
     def remark(self, query: Query, places: Indices) -> list[Reason | None]:
         return remarks(query.occasion, places)
 
+    def fits(self, model: Model) -> bool:
+        return all(named_weights.fits(model, _weights_key(segment), self._built_in()) for segment in Segment)
+
     def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
-        """Learn the weights for each segment from the replay, in which only moves have a situation."""
-        trial = self.learn(replay.evidence)
+        """Learn the weights for each segment from the replay. Of its cases, only moves have a situation."""
+        built_in, trial = self._built_in(), self.learn(replay.evidence)
         trial |= learn_habits(replay.earlier, self.READS_CHECKINS) if replay.moves else {}
-        measured: dict[int, tuple[Signals, Floats]] = {}
-        lists: dict[str, list[tuple[Floats, Mask]]] = {}
+        measured: dict[int, tuple[Indices, Floats]] = {}
+        lists: dict[Segment, list[tuple[Floats, Mask]]] = {}
         for number, case in enumerate(replay.cases):
             with suppress(Abstain):
                 query = Query(case.evidence, case.request, case.situation, trial)
                 signals = self.signals(query)
-                table: Floats = self._table(query, signals).astype(np.float32)
-                measured[number] = replace(signals, values={}), table
+                table: Floats = self._table(query, signals, built_in).astype(np.float32)
+                measured[number] = signals.places, table
                 lists.setdefault(case.segment, []).append((table, np.isin(signals.places, case.truth)))
-        lowest = np.array(
-            [-np.inf if name in self.EITHER_WAY else 0 for name in (*self.WEIGHTS, *LIFTS)] + [MISGIVINGS]
-        )
-        weights = {name: softmax.fit(tables, self._built_in(), lowest) for name, tables in lists.items()}
+
+        prior, bounds = np.array(list(built_in.values()), dtype=float), np.array(list(map(self._lowest, built_in)))
+        weights = {segment: softmax.fit(tables, prior, bounds) for segment, tables in lists.items()}
+
         scores: list[Scores | None] = [None] * len(replay.cases)
-        for number, (signals, table) in measured.items():
-            scores[number] = Scores(signals.places, table @ weights[replay.cases[number].segment])
-        learned = {f"weights {name}": values for name, values in weights.items()}
-        return self.learn(evidence) | learn_habits(evidence, self.READS_CHECKINS) | learned, scores
+        for number, (places, table) in measured.items():
+            scores[number] = Scores(places, table @ weights[replay.cases[number].segment])
+        model = self.learn(evidence) | learn_habits(evidence, self.READS_CHECKINS)
+        for segment, learned in weights.items():
+            model |= named_weights.to_model(_weights_key(segment), built_in, learned)
+        return model, scores
 
-    def _built_in(self) -> Floats:
-        return np.array([*self.WEIGHTS.values(), *LIFTS.values(), MISGIVINGS], dtype=float)
+    def _built_in(self) -> dict[str, float]:
+        return {**self.WEIGHTS, **LIFTS, DISLIKES: DISLIKES_WEIGHT}
 
-    def _table(self, query: Query, signals: Signals) -> Floats:
+    def _lowest(self, signal: str) -> float:
+        """The lower bound on a learned weight."""
+        return DISLIKES_WEIGHT if signal == DISLIKES else -np.inf if signal in self.EITHER_WAY else 0
+
+    def _table(self, query: Query, signals: Signals, names: Collection[str]) -> Floats:
+        """A row for each place, and a column for each name. A signal that was left out is zero."""
         absent = np.zeros(len(signals.places))
         lifts = {f"lift {column}": lift[signals.places] for column, lift in query.occasion.lifts.items()}
-        values = {**signals.values, **lifts}
-        columns = [values.get(name, absent) for name in (*self.WEIGHTS, *LIFTS)]
-        return np.array([*columns, -Misgivings(query).share(signals.places)], dtype=float).T
+        values = {**signals.values, **lifts, DISLIKES: -Misgivings(query).share(signals.places)}
+        for name in values.keys() - names:
+            _warn_once_of_unweighted(type(self).__name__, name)
+        return np.array([values.get(name, absent) for name in names], dtype=float).T
+
+
+def _weights_key(segment: Segment) -> str:
+    return f"weights {segment}"
+
+
+@cache
+def _warn_once_of_unweighted(proposer: str, signal: str) -> None:
+    log.warning('%s.signals() gives "%s", which is ignored: add it to %s.WEIGHTS', proposer, signal, proposer)

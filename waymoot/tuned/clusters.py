@@ -15,7 +15,11 @@ from waymoot.tuned.profile import Profile
 
 
 class TunedClusters(Blend):
-    WEIGHTS = {"affinity": 1.0, "fans": 1.0, **NEARNESS}
+    WEIGHTS = {
+        "affinity": 1.0,
+        "fans": 1.0,
+        **NEARNESS,
+    }
 
     def learn(self, evidence: Evidence) -> Model:
         if not evidence.offered.any():
@@ -38,7 +42,8 @@ class TunedClusters(Blend):
         overall = affinity * fans
         places = shortlist(query, within_reach(query, overall))
         values = {"affinity": np.log(affinity[places]), "fans": np.log1p(fans[places])}
-        return Signals(places, values | nearness(query, places))
+        values |= nearness(query, places)
+        return Signals(places, values)
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         return reasons.likeness(query, places)

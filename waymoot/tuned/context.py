@@ -17,8 +17,16 @@ from waymoot.tuned.timing import Timing, lately, phases
 HERE_KM, NEARBY_KM = 0.15, 1.5
 UNTRIED = 10
 ON_THE_MOVE = {
-    **{"next": 0.3, "next from nearby": 0.1, "same outing": 0.05, "stride from here": 0.1, "own stride": 0.1},
-    **{"arrivals": 0.0, "few rivals": 0.0, "worth the way": 0.0, "untried next door": 0.0, "as busy as here": 0.0},
+    "next": 0.3,
+    "next from nearby": 0.1,
+    "same outing": 0.05,
+    "stride from here": 0.1,
+    "own stride": 0.1,
+    "arrivals": 0.0,
+    "few rivals": 0.0,
+    "worth the way": 0.0,
+    "untried next door": 0.0,
+    "as busy as here": 0.0,
 }
 CYCLES = {"hour": 0.6, "half day": 0.3, "weekday": 0.3}
 
@@ -26,7 +34,10 @@ CYCLES = {"hour": 0.6, "half day": 0.3, "weekday": 0.3}
 class TunedContext(Blend):
     WEIGHTS = {
         **POPULARITY,
-        **{"fans": 0.6, "category": 0.3, "this season": 0.0, "this week": 0.0},
+        "fans": 0.6,  # in place of the weight in POPULARITY
+        "category": 0.3,
+        "this season": 0.0,
+        "this week": 0.0,
         **AMONG_FREQUENT_PLACES,
         **NEARNESS,
         **ON_THE_MOVE,
@@ -44,7 +55,8 @@ class TunedContext(Blend):
             places, values = self._at_home(query, own), {}
         values |= {name: np.log(visits[places] + 0.2) for name, visits in query.evidence.derive(lately).items()}
         personal = own.frequent_places(places) | own.categories(places) if len(own.places) else {}
-        return Signals(places, values | query.evidence.derive(Popularity).of(places) | personal, bool(personal))
+        values |= query.evidence.derive(Popularity).of(places) | personal
+        return Signals(places, values, bool(personal))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         verdicts = reasons.of_strangers(query.evidence.derive(History), places, None, query.user)

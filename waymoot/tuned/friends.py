@@ -60,7 +60,8 @@ class TunedFriends(Blend):
             f"friends' {name}": v for name, v in among_frequent_places(query, places, frequent, home[frequent]).items()
         }
         values |= {"fans": np.log1p(history.fans[places]), "many fans": np.log1p(history.fans[places] / 10)}
-        return Signals(places, values | Profile(query).frequent_places(places) | nearness(query, places))
+        values |= Profile(query).frequent_places(places) | nearness(query, places)
+        return Signals(places, values)
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         evidence, history = query.evidence, query.evidence.derive(History)

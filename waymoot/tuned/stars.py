@@ -1,5 +1,6 @@
 """Predicted stars: user and place biases, plus what neighbours, similar places and trusted people make of the rest."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import median
 from typing import Any, Self
@@ -13,10 +14,12 @@ from waymoot.evidence.biases import Biases
 from waymoot.evidence.history import History
 from waymoot.evidence.relevance import carry_over, supported
 from waymoot.proposer import Model, Query
+from waymoot.tuned import named_weights
 from waymoot.tuning.holdout import shuffled
 from waymoot.tuning.replay import Replay
 
 Values = dict[str, Any]
+KEY = "star weights"
 USERS = 3000
 PULL = 10.0
 WEIGHTS = {
@@ -44,12 +47,16 @@ def predict(query: Query, places: Indices) -> Floats | None:
     """NaN where nothing supports any stars."""
     if not query.evidence.ratings.nnz:
         return None
-    weights = query.model.get("star weights", np.array(list(WEIGHTS.values())))
-    stars = query.evidence.derive(Biases).mean + signals(query, places) @ weights
+    weights = named_weights.from_model(query.model, KEY, WEIGHTS)
+    stars = query.evidence.derive(Biases).mean + _table(query, places, weights) @ np.array(list(weights.values()))
     return supported(query.evidence, query.user, places, np.clip(stars, 1, 5))
 
 
-def weigh(replay: Replay) -> Model:
+def fits(model: Model) -> bool:
+    return named_weights.fits(model, KEY, WEIGHTS)
+
+
+def learn_weights(replay: Replay) -> Model:
     """Ridge regression of the held-out ratings on the signals, drawn toward the built-in weights."""
     history, evidence = replay.history, replay.evidence
     held = replay.latest & history.rated
@@ -58,21 +65,23 @@ def weigh(replay: Replay) -> Model:
     tables, stars = [], []
     for user in shuffled(evidence, np.unique(history.user[held]))[:USERS]:
         entries = history.indptr[user] + np.flatnonzero(held[history.of(user)])[-100:]
-        tables.append(signals(Query(evidence, Request(user=evidence.users[user])), history.place[entries]))
+        tables.append(_table(Query(evidence, Request(user=evidence.users[user])), history.place[entries], WEIGHTS))
         stars.append(history.stars[entries])
     x, prior = np.vstack(tables), np.array(list(WEIGHTS.values()))
     left = np.concatenate(stars) - evidence.derive(Biases).mean - x @ prior
     pull = PULL * np.diag(1 + 2 * x.var(axis=0))
-    return {"star weights": (prior + np.linalg.solve(x.T @ x + pull, x.T @ left)).round(4)}
+    return named_weights.to_model(KEY, WEIGHTS, (prior + np.linalg.solve(x.T @ x + pull, x.T @ left)).round(4))
 
 
-def signals(query: Query, places: Indices) -> Floats:
-    """A row for each place, and a column for each of WEIGHTS."""
+def _table(query: Query, places: Indices, names: Collection[str]) -> Floats:
+    """A row for each place, and a column for each name."""
     guess = Guess(query, places)
     values = guess.from_biases() | guess.from_people() | guess.from_places() | guess.from_habits()
+    if unmatched := values.keys() ^ set(names):
+        raise KeyError(f"the star signals {sorted(unmatched)} need both a value and a line in WEIGHTS, in {__name__}")
     carried = carry_over(query.evidence, query.user, places)
-    table = np.empty((len(places), len(WEIGHTS)))
-    for column, name in enumerate(WEIGHTS):
+    table = np.empty((len(places), len(names)))
+    for column, name in enumerate(names):
         table[:, column] = values[name] * (1 if name in OTHERS else carried)
     return table
 

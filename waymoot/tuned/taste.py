@@ -17,8 +17,15 @@ from waymoot.tuned.profile import Profile
 from waymoot.tuning.replay import Replay
 
 SUPPORTS = {
-    **{"alike": 0.2, "walk": 0.3, "ridge": 0.2, "ease": 0.2},
-    **{"alike lately": 0.1, "ridge lately": 0.1, "ease lately": 0.0, "after": 0.1, "before": 0.0},
+    "alike": 0.2,
+    "walk": 0.3,
+    "ridge": 0.2,
+    "ease": 0.2,
+    "alike lately": 0.1,
+    "ridge lately": 0.1,
+    "ease lately": 0.0,
+    "after": 0.1,
+    "before": 0.0,
 }
 
 
@@ -40,7 +47,10 @@ class TunedTaste(Blend):
 
     def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
         model, scores = super().tune(evidence, replay)
-        return model | stars.weigh(replay), scores
+        return model | stars.learn_weights(replay), scores
+
+    def fits(self, model: Model) -> bool:
+        return super().fits(model) and stars.fits(model)
 
     def signals(self, query: Query) -> Signals:
         own = Profile(query)
@@ -73,7 +83,8 @@ class TunedTaste(Blend):
         values = {name: v for kind, support in supports.items() for name, v in relative(kind, support[places]).items()}
         values["spectrum"] = linear.by_spectrum(query, own.places, own.liking * (0.3 + own.recency), places)
         values |= query.evidence.derive(Popularity).of(places) | own.categories(places)
-        return Signals(places, values | own.frequent_places(places) | nearness(query, places))
+        values |= own.frequent_places(places) | nearness(query, places)
+        return Signals(places, values)
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         """Name the user's own favourite whose fans most agree on the place. Check-ins count only where three do."""

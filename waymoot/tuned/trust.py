@@ -47,7 +47,9 @@ class TunedTrust(Blend):
             raise Abstain("the people this user trusts have liked nothing yet")
         places = backed(query, direct, indirect)
         values = relative("trusted", direct[places]) | relative("their trusted", indirect[places])
-        return Signals(places, values | {"fans": evidence.derive(_admirers)[places]} | nearness(query, places))
+        values["fans"] = evidence.derive(_admirers)[places]
+        values |= nearness(query, places)
+        return Signals(places, values)
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         further, _ = second_hand(query.evidence.trust, query.user, most=len(query.evidence.users))

@@ -53,7 +53,7 @@ class Trace(BaseModel):
 
 def polls_in(entries: Sequence[Entry]) -> list[Poll]:
     polls = TypeAdapter(list[Poll])
-    return [poll for entry in entries if entry.minutes for poll in polls.validate_json(entry.minutes)]
+    return [poll for entry in entries if entry.decisions for poll in polls.validate_json(entry.decisions)]
 
 
 def _tally(poll: Poll) -> list[Count]:

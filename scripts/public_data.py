@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from waymoot.evidence import Tables
+from waymoot.tables import Tables
 
 FEWEST_RATINGS = 5
 

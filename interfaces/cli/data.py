@@ -74,13 +74,12 @@ def export(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace tables that are already there.")] = False,
 ) -> None:
     """Write the five tables as CSV files that import to the same data."""
-    from waymoot.store.database import Store
-    from waymoot.store.mirror import whole_store
+    from waymoot.store.mirror import stored_tables
     from waymoot.tables.writer import write_files
 
     home = Home.find()
     with progress_bar("Exporting") as progress:
-        tables = whole_store(Store.open(home))
+        tables = stored_tables(home)
         write_files(tables, folder, overwrite, progress)
     if home.demo:
         (folder / "INVENTED.txt").write_text(f"{town.NOTICE}.\n", encoding="utf-8")

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
     from waymoot.evaluation.results import Results
     from waymoot.evaluation.splits import HoldOut, Split
-    from waymoot.evidence import Tables
     from waymoot.proposer import Proposer
+    from waymoot.tables import Tables
 
 commands = typer.Typer()
 

@@ -10,8 +10,8 @@ import pandas as pd
 from waymoot.arrays import Indices
 from waymoot.demo import NEWCOMER, REGULAR
 from waymoot.demo.words import EPITHETS, GIVEN_NAMES, KINDS
-from waymoot.evidence import Tables
 from waymoot.evidence.visits import clock_words
+from waymoot.tables import Tables
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from ontology.errors import WaymootError
-from waymoot.evidence import Tables
 from waymoot.home import Home
-from waymoot.store.database import Store
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import scratch_store
-from waymoot.store.mirror import whole_store
+from waymoot.store.mirror import stored_tables, whole_store
+from waymoot.tables import Tables
 from waymoot.tables.hints import Hints
 from waymoot.tables.origin import Notify
 from waymoot.tables.reader import Part, no_zones, read_sources, tables_of, zones_in
@@ -28,7 +27,7 @@ def train_and_test(
     held = [_test_source(test, hints, notify)] if test else []
     parts = read_sources(find_sources(paths, hints.table, notify) + held, hints, notify)
     held_part = parts.pop() if test else None
-    train = as_stored(tables_of(parts, notify)) if paths else whole_store(Store.open(home))
+    train = as_stored(tables_of(parts, notify)) if paths else stored_tables(home)
     return train, _held_out(held_part, train, notify) if held_part else None
 
 

@@ -9,8 +9,9 @@ import pandas as pd
 from ontology.errors import WaymootError
 from ontology.recommendation import Request
 from waymoot.arrays import Indices, Mask
-from waymoot.evidence import Evidence, Tables
+from waymoot.evidence import Evidence
 from waymoot.evidence.history import LIKED, History
+from waymoot.tables import Tables
 from waymoot.tuning.holdout import latest, moves, shuffled, without
 
 HELD_OUT = 0.2

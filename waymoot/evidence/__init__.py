@@ -14,9 +14,9 @@ from scipy.sparse import csc_array, csr_array
 
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence.catalogue import Catalogue
+from waymoot.tables import Tables
 
 T = TypeVar("T")
-Tables = dict[str, pd.DataFrame]
 USER_COLUMNS = {"ratings": ["user"], "checkins": ["user"], "friends": ["user", "friend"], "trust": ["user", "trusts"]}
 
 

@@ -10,7 +10,6 @@ import pandas as pd
 from sqlalchemy import Connection, or_, select
 
 from ontology.errors import WaymootError
-from waymoot.evidence import Tables
 from waymoot.home import Home
 from waymoot.photos.exif import Photo
 from waymoot.photos.labels import labels_of
@@ -21,6 +20,7 @@ from waymoot.store.importing import import_within
 from waymoot.store.places import PHOTO_ID
 from waymoot.store.schema import NO_TIME, checkins, places
 from waymoot.store.users import mistyped
+from waymoot.tables import Tables
 from waymoot.tables.columns import TABLES
 from waymoot.world.clock import zone_at
 from waymoot.world.geo import apart_km

@@ -1,34 +1,38 @@
-"""Reads that every message needs, and that seldom change."""
+"""A short-lived cache for the reads that every message needs, such as its sender's account."""
 
 from collections.abc import Callable, Hashable
-from functools import wraps
+from functools import lru_cache, wraps
 from time import monotonic, sleep
-from typing import Concatenate, ParamSpec, TypeVar
-
-from waymoot.store.database import Store
+from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
-LASTS_S = 0.25
+TTL_S = 0.25
 
 
-def ttl_cached(read: Callable[Concatenate[Store, P], T]) -> Callable[Concatenate[Store, P], T]:
-    """What is found is used again for a moment. Whoever changes it waits that moment out, by `wait_for_caches`."""
+def ttl_cached(read: Callable[P, T]) -> Callable[P, T]:
+    """Cache the function's results for at most 250 ms. None is never cached, so a new row is found at once.
+
+    Code that changes or removes what the function reads must then call `wait_for_caches`.
+    """
 
     @wraps(read)
-    def cached(store: Store, /, *arguments: P.args, **named: P.kwargs) -> T:
-        moment = int(monotonic() / LASTS_S)
-        if store.cache[0] != moment:
-            store.cache = moment, {}
-        seen: dict[Hashable, T] = store.cache[1]
+    def cached(*arguments: P.args, **named: P.kwargs) -> T:
+        cache = _cache_for(period=int(monotonic() / TTL_S))
         key = read, arguments, *named.items()
-        if (found := seen.get(key)) is None:
-            found = seen[key] = read(store, *arguments, **named)
-        return found
+        if (result := cache.get(key)) is None:
+            result = cache[key] = read(*arguments, **named)
+        return result
 
     return cached
 
 
 def wait_for_caches() -> None:
-    """After this, no process goes by what it read before."""
-    sleep(LASTS_S)
+    """Sleep until the cache of every process has expired."""
+    sleep(TTL_S)
+
+
+@lru_cache(maxsize=1)
+def _cache_for(period: int) -> dict[Hashable, Any]:
+    """Each period of TTL_S starts with an empty cache, and drops the one before."""
+    return {}

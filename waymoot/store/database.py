@@ -1,6 +1,6 @@
 """Transactions on the store and the log, under SQLite or PostgreSQL."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import lru_cache
 from operator import itemgetter
@@ -12,7 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from ontology.errors import NotReady, WaymootError
 from waymoot.home import Home
-from waymoot.store import schema
+from waymoot.store import schema, versions
 from waymoot.store.postgres import Postgres
 from waymoot.store.sqlite import Sqlite
 
@@ -39,7 +39,6 @@ class Database:
 class Store(Database):
     def __init__(self, where: Home | Path) -> None:
         super().__init__(where.postgres_url or where.store_file if isinstance(where, Home) else where, durable=True)
-        self.cache: tuple[int, dict[Hashable, Any]] = 0, {}
 
     @classmethod
     def open(cls, home: Home) -> Self:
@@ -66,8 +65,6 @@ class Store(Database):
         return revision == schema.REVISION
 
     def version(self) -> int:
-        from waymoot.store import versions  # it loads pandas, which would slow `status` down by half
-
         with self.reading() as connection:
             return versions.current(connection)
 

@@ -6,11 +6,11 @@ rows' own table speaks for them, so they are left to it.
 
 from sqlalchemy import Connection, bindparam, delete, exists, or_, select
 
-from waymoot.evidence import Tables
 from waymoot.store import schema
 from waymoot.store.database import run_for_each
 from waymoot.store.places import PHOTO_ID
 from waymoot.store.schema import checkins, friends, places, ratings, trust
+from waymoot.tables import Tables
 
 Keys = dict[str, set[tuple[str, ...]]]
 """Primary keys, by table."""

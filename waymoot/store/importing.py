@@ -23,12 +23,12 @@ from sqlalchemy import (
     update,
 )
 
-from waymoot.evidence import Tables
 from waymoot.home import Home
 from waymoot.progress import Progress, quietly
 from waymoot.store import dependents, schema, versions
 from waymoot.store.database import Store, Upsert, run_for_each, upsert
 from waymoot.store.migrations import scratch_store
+from waymoot.tables import Tables
 from waymoot.world.clock import daytime_as_written, zone_at
 
 CHUNK = 20_000

@@ -1,4 +1,7 @@
-"""The message log: a bounded table that raises no version, and under SQLite has a file of its own."""
+"""The message log: the latest conversations, up to a fixed size.
+
+Writing to it does not raise the store's version. Under SQLite it has a file of its own.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
@@ -36,15 +39,15 @@ from waymoot.store.sqlite import Damaged
 
 MAX_BYTES = 64 * 2**20
 ROW_BYTES = 1024
-"""What a message counts for beside its body, which also bounds the number of rows."""
-GIST = 300
+"""Added to the size of each message, so that MAX_BYTES also limits the number of rows."""
+MAX_GIST = 300
 
 metadata = MetaData()
 messages = Table(
     "messages",
     metadata,
     Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
-    Column("filled", BigInteger, nullable=False, index=True),  # all the bytes ever logged; a transcript shares one
+    Column("filled", BigInteger, nullable=False, index=True),  # bytes logged so far; one value per transcript
     Column("conversation", Text, nullable=False, index=True),
     Column("time", Double, nullable=False),
     Column("sender", Text, nullable=False),
@@ -53,8 +56,8 @@ messages = Table(
     Column("gist", Text, nullable=False),
     Column("mentions", Text, nullable=False),  # user ids, each between line breaks
     Column("acl", Text, nullable=False),
-    Column("minutes", Text),
-    sqlite_autoincrement=True,  # a follower's last id must never be given out again
+    Column("minutes", Text),  # the decisions as JSON, on the last message of a transcript
+    sqlite_autoincrement=True,  # ids are never reused, because readers follow the log by id
 )
 APPEND = insert(messages).inline()
 FILLED = select(func.max(messages.c.filled))
@@ -79,7 +82,7 @@ LINE = tuple(Line.model_fields)
 
 class Entry(Line, frozen=True):
     acl: Acl | None = None
-    minutes: str | None = None
+    decisions: str | None = None
 
     @classmethod
     def of(cls, row: Row[Any]) -> Self:
@@ -107,7 +110,7 @@ class Log(Database):
             _create_table(self)
 
     def _create_file(self, file: Path) -> None:
-        """Others open it as soon as it is there, so it appears with its table."""
+        """Create the file, or replace a damaged one. It is renamed into place, so no reader sees it without a table."""
         try:
             if file.exists():
                 self.backend.check()
@@ -119,8 +122,11 @@ class Log(Database):
             _create_table(Database(draft := file.with_suffix(".new"), durable=True))
             draft.replace(file)
 
-    def append(self, transcript: Sequence[Said], minutes: Sequence[Content], accounts: Directory) -> None:
-        """Bodies are logged as they were understood. Nothing is kept that names a user who has just been forgotten."""
+    def append(self, transcript: Sequence[Said], decisions: Sequence[Content], accounts: Directory) -> None:
+        """Log a conversation's messages, with their bodies as parsed, and what the agent decided in it.
+
+        Nothing is logged if it names a user whom it has just forgotten, or if a party has no account.
+        """
         forgotten = {item.user for said in transcript for item in said.items if isinstance(item, Forget)}
         transcript = [Said(said.time, said.message, [item.logged() for item in said.items]) for said in transcript]
         envelopes = [said.message for said in transcript]
@@ -131,7 +137,7 @@ class Log(Database):
             return
         people = {account.user for account in parties.values() if account.user}
         rows = [_row(said, parties, people) for said in transcript]
-        rows[-1]["minutes"] = dump(minutes) if minutes else None
+        rows[-1]["minutes"] = dump(decisions) if decisions else None
         size = sum(ROW_BYTES + len(row["acl"]) + len(row["minutes"] or "") for row in rows)
         with self.writing() as connection:
             filled = (connection.scalar(FILLED) or 0) + size
@@ -147,7 +153,7 @@ class Log(Database):
             run_for_each(connection, ERASE, ["erased"], others)
 
     def places_once_of(self, user: str) -> set[str]:
-        """The places that a logged write shows to have been private to the user, whatever became of them."""
+        """The places that were private to the user in any logged write, even if they no longer are."""
         theirs = select(messages.c.conversation).where(_mentions(user), messages.c.acl.contains("private_to"))
         logged = select(messages.c.acl).where(messages.c.conversation.in_(theirs)).order_by(messages.c.id)
         with self.reading() as connection:
@@ -161,7 +167,7 @@ class Log(Database):
         }
 
     def _naming(self, ids: Collection[str]) -> set[str]:
-        """The conversations in which one of the ids is a whole string of a body, in whichever field."""
+        """The conversations with a body in which any field holds exactly one of these ids."""
         wanted = set(_strings(to_json(list(ids), ensure_ascii=True).decode()))
         with self.reading() as connection:
             return {
@@ -176,7 +182,10 @@ class Log(Database):
             return connection.scalar(select(messages.c.id).order_by(messages.c.id.desc()).offset(count).limit(1)) or 0
 
     def openings(self, before: int | None, count: int, text: str = "") -> list[Entry]:
-        """The first message of each conversation, latest first. `text` is its id, a user's, or in any line."""
+        """The first message of each conversation, latest first.
+
+        `text` keeps the conversations with that id, those that mention that user, and those with it in a gist.
+        """
         first = func.min(messages.c.id).filter(messages.c.performative == "request")  # a late ballot is logged earlier
         found = select(first).group_by(messages.c.conversation).having(first > 0).order_by(first.desc()).limit(count)
         if text := _storable(text):
@@ -191,9 +200,9 @@ class Log(Database):
     def since(
         self, after: int, conversation: str | None = None, whole: bool = False, most: int | None = None
     ) -> list[Entry]:
-        """Messages in the order logged; with `whole`, their envelopes, bodies and minutes too."""
-        columns = (*LINE, "acl", "minutes") if whole else LINE
-        query = select(*messages.c[columns]).where(messages.c.id > after)
+        """Messages in the order logged; with `whole`, their envelopes, bodies and decisions too."""
+        details = (messages.c.acl, messages.c.minutes.label("decisions")) if whole else ()
+        query = select(*messages.c[LINE], *details).where(messages.c.id > after)
         if conversation is not None:
             query = query.where(messages.c.conversation == _storable(conversation))
         with self.reading() as connection:
@@ -207,17 +216,17 @@ def _create_table(database: Database) -> None:
 
 
 def _mentions(user: str) -> ColumnElement[bool]:
-    """Not by LIKE, which under SQLite ignores letter case."""
+    """Whether a message mentions the user. LIKE would not do, because under SQLite it ignores letter case."""
     return func.replace(messages.c.mentions, f"\n{user}\n", "") != messages.c.mentions
 
 
 def _strings(json: str) -> list[str]:
-    """The strings of a JSON text, each in a spelling that serves only to compare them."""
+    """The string literals of a JSON text. They are not unescaped, so use them only to compare with each other."""
     return json.replace("\\\\", "\0").replace('\\"', "\1").split('"')[1::2]
 
 
 def _storable(text: str) -> str:
-    """PostgreSQL's text holds no NUL."""
+    """Replace NUL characters, which PostgreSQL cannot store."""
     return text.replace("\0", "\N{REPLACEMENT CHARACTER}")
 
 
@@ -230,7 +239,7 @@ def _row(said: Said, parties: Mapping[str, Account], people: set[str]) -> dict[s
         "sender": parties[bare(message.sender)].name,
         "receiver": parties[bare(message.receiver)].name,
         "performative": message.performative.value,
-        "gist": _storable((more + items[0].gist())[:GIST]),
+        "gist": _storable((more + items[0].gist())[:MAX_GIST]),
         "mentions": "\n" + "".join(f"{user}\n" for user in people.union(*(item.mentions() for item in items))),
         "acl": message.model_copy(update={"content": dump(items)}).model_dump_json(),
         "minutes": None,

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,11 @@ import pandas as pd
 from sqlalchemy import Column, Connection, Double, Table, select
 
 from ontology.vocabulary import VOCABULARY
-from waymoot.evidence import Evidence, Tables, Touched
+from waymoot.evidence import Evidence, Touched
+from waymoot.home import Home
 from waymoot.store import schema, versions
 from waymoot.store.database import Store
+from waymoot.tables import Tables
 
 CHUNK = 20_000
 KINDS = {"time": "datetime64[us]", "count": "int64", "seq": "int64", "pending": "bool"}
@@ -43,11 +46,17 @@ class Mirror:
             old, version = self._evidence, versions.current(connection)
             if old and old.version == version:
                 return old
-            if old and (touched := versions.touched_since(connection, old.version)):
+            if old and (touched := _touched_since(connection, old.version)):
                 self._evidence = old.patched(touched, read_tables(connection, touched), version)
             else:
                 self._evidence = Evidence.of(read_tables(connection), version)
             return self._evidence
+
+
+def stored_tables(home: Home) -> Tables:
+    """Open the home's store, read all its tables, and close it."""
+    with closing(Store.open(home)) as store:
+        return whole_store(store)
 
 
 def whole_store(store: Store) -> Tables:
@@ -58,6 +67,17 @@ def whole_store(store: Store) -> Tables:
 def read_tables(connection: Connection, only: Touched | None = None) -> Tables:
     """The five tables in order of arrival, or only some places and the rows of some users."""
     return {name: _read(connection, table, only) for name, table in schema.DATA.items()}
+
+
+def _touched_since(connection: Connection, version: int) -> Touched | None:
+    """The users and places that changed after that version, or None if everything must be read again."""
+    if versions.last_reload(connection) > version or versions.current(connection) - version > versions.REMEMBERED:
+        return None
+    users, places = (
+        set(connection.scalars(select(column).where(column.table.c.version > version)))
+        for column in (schema.changes.c.user, schema.place_changes.c.place)
+    )
+    return Touched(users, places)
 
 
 def _read(connection: Connection, table: Table, only: Touched | None) -> pd.DataFrame:

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from waymoot.evidence import Touched
 from waymoot.store.schema import changes, counter, place_changes
 
 REMEMBERED = 1000
@@ -36,17 +35,6 @@ def touch_everything(connection: Connection) -> int:
     connection.execute(delete(changes))
     connection.execute(delete(place_changes))
     return version
-
-
-def touched_since(connection: Connection, version: int) -> Touched | None:
-    """What to read again, or None for everything."""
-    if last_reload(connection) > version or current(connection) - version > REMEMBERED:
-        return None
-    users, places = (
-        set(connection.scalars(select(column).where(column.table.c.version > version)))
-        for column in (changes.c.user, place_changes.c.place)
-    )
-    return Touched(users, places)
 
 
 def next_seq(connection: Connection, count: int) -> range:

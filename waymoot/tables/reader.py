@@ -13,7 +13,7 @@ import pandas as pd
 
 from ontology.errors import WaymootError
 from waymoot.progress import Progress, quietly
-from waymoot.tables import cells
+from waymoot.tables import Tables, cells
 from waymoot.tables.columns import STARS, TABLES, Column
 from waymoot.tables.decoding import WrongEncoding
 from waymoot.tables.duplicates import joined_places
@@ -51,7 +51,7 @@ def read_files(
     progress: Progress = quietly,
     hints: Hints | None = None,
     stored_zones: Zones = no_zones,
-) -> dict[str, pd.DataFrame]:
+) -> Tables:
     """Tables of plain Python values, with None for what is unknown."""
     hints = hints or Hints()
     parts = read_sources(find_sources(paths, hints.table, notify), hints, notify, progress)
@@ -77,7 +77,7 @@ def read_sources(sources: Sequence[Source], hints: Hints, notify: Notify, progre
     return parts
 
 
-def tables_of(parts: Sequence[Part], notify: Notify, stored_zones: Zones = no_zones) -> dict[str, pd.DataFrame]:
+def tables_of(parts: Sequence[Part], notify: Notify, stored_zones: Zones = no_zones) -> Tables:
     """Join the parts of each table. `stored_zones` knows the places that the parts do not locate."""
     grouped: dict[str, list[Part]] = {}
     for part in parts:

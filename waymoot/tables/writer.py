@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ontology.errors import WaymootError
-from waymoot.evidence import Tables
 from waymoot.progress import Progress, quietly
+from waymoot.tables import Tables
 from waymoot.tables.cells import shield
 from waymoot.tables.columns import TABLES
 from waymoot.tables.lists import marked

@@ -16,10 +16,12 @@ def log(any_home):
     log.close()
 
 
-def append(log, conversation, request):
+def append(log, conversation, request, decisions=()):
     acl = Acl(sender="a@h/1", receiver="b@h", performative="request", content="", conversation_id=conversation)
     log.append(
-        [Said(datetime.now(UTC), acl, [request])] * 2, [], lambda jid: Account(name=jid, jid=jid, role="operator")
+        [Said(datetime.now(UTC), acl, [request])] * 2,
+        decisions,
+        lambda jid: Account(name=jid, jid=jid, role="operator"),
     )
 
 
@@ -52,3 +54,8 @@ def test_erasing_a_place_takes_the_conversations_that_name_its_whole_id(log, pla
     append(log, "another", Request(user="bo", candidates=[f"{place}2", f'a"{place}"', "the "]))
     log.erase("ana", [place])
     assert {entry.conversation for entry in log.since(0)} == {"another"}
+
+
+def test_the_decisions_are_kept_with_the_last_message(log):
+    append(log, "c", Request(user="ana"), [Problem(error="a tie")])
+    assert [entry.decisions for entry in log.since(0, whole=True)] == [None, '[{"error":"a tie"}]']

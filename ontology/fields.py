@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 MAX_ID, MAX_IDS = 256, 10_000
 MAX_TEXT = 2000
 MAX_COUNT = 10**9
+COLDEST, HOTTEST = -90, 60
 YEARS = range(1900, 2200)
 CLOCK_SKEW = timedelta(minutes=5)
 """How far a writer's clock may be ahead, before its time counts as one from the future."""
@@ -102,7 +103,7 @@ Time = Annotated[datetime, BeforeValidator(_iso_time), AfterValidator(checked_ti
 Latitude = Annotated[float, AfterValidator(checked_latitude), Field(json_schema_extra={"minimum": -90, "maximum": 90})]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
 Position = tuple[Latitude, Longitude]
-Celsius = Annotated[float, Field(ge=-90, le=60)]
+Celsius = Annotated[float, Field(ge=COLDEST, le=HOTTEST)]
 
 OMITTED: Any = Field(default=None, exclude_if=_is_none)
 """The default of an optional field that stays out of the JSON until it is set."""

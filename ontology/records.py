@@ -2,9 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, GetPydanticSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
+from pydantic_core import core_schema
 
+from ontology.columns import Holds
 from ontology.content import Content, Strict, example
 from ontology.fields import MAX_TEXT, OMITTED, Category, Celsius, Count, Id, Latitude, Longitude, Stars, Text, Time
 from ontology.vocabulary import VOCABULARY, Daytime, Mood, Season, Traffic, Weather
@@ -160,17 +162,19 @@ class Forget(Act):
 
 
 class Particulars(Strict):
-    """The columns of a place."""
+    """The columns of a place, besides its id. This is their one definition: see `ontology.tables`."""
 
     model_config = example(name="Harbour Café", lat=35.93, lon=0.08, categories=["cafe"], opening_hours="07:00-19:00")
 
     name: Text | None = None
-    lat: Latitude | None = None
+    lat: Annotated[Latitude, Holds.LATITUDE] | None = None
     lon: Longitude | None = None
     categories: Annotated[list[Category], Field(max_length=MAX_TEXT)] | None = None
     opening_hours: Annotated[Text | None, Field(description="OpenStreetMap syntax.")] = None
     outdoor: bool | None = None
-    private_to: Annotated[Id | None, Field(description="The one user for whom the place exists.")] = None
+    private_to: Annotated[Id, Holds.USER] | None = Field(
+        default=None, description="The one user for whom the place exists."
+    )
 
     @model_validator(mode="after")
     def _has_a_whole_position(self) -> Self:
@@ -181,13 +185,17 @@ class Particulars(Strict):
         return self
 
 
+ColumnName = Annotated[str, GetPydanticSchema(lambda *_: core_schema.literal_schema(list(Particulars.model_fields)))]
+"""The name of a field of `Particulars`."""
+
+
 class Listing(Write):
     """Add a place or replace it, change some of its columns, or remove it."""
 
     act: Literal["place"] = "place"
     id: Id
     particulars: Particulars = Particulars()
-    only: list[Literal["name", "lat", "lon", "categories", "opening_hours", "outdoor", "private_to"]] | None = OMITTED
+    only: list[ColumnName] | None = OMITTED
     """The columns to change in a place that is already listed."""
     remove: SkipJsonSchema[bool] = False
 

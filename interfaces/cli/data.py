@@ -11,6 +11,7 @@ from interfaces.cli.file_options import As, Columns, Encoding, Scale, Timezone
 from interfaces.cli.session import converse
 from interfaces.cli.terminal import figures, out, progress_bar, say, table
 from ontology.errors import NoReply, NotReady, WaymootError
+from ontology.tables import TABLES
 from waymoot import demo as town
 from waymoot.home import Home
 from waymoot.tables.limits import check_size
@@ -21,7 +22,7 @@ commands = typer.Typer()
 @commands.command("import")
 def import_(
     paths: Annotated[
-        list[Path], typer.Argument(help="Files named places, ratings, checkins, friends or trust, or a folder.")
+        list[Path], typer.Argument(help=f"Files named after their tables ({', '.join(TABLES)}), or a folder.")
     ],
     replace: Annotated[
         bool, typer.Option("--replace", help="Also drop the rows that these tables no longer have.")
@@ -73,7 +74,7 @@ def export(
     folder: Path,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace tables that are already there.")] = False,
 ) -> None:
-    """Write the five tables as CSV files that import to the same data."""
+    """Write the tables as CSV files that import to the same data."""
     from waymoot.store.mirror import stored_tables
     from waymoot.tables.writer import write_files
 

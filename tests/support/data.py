@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from ontology.recommendation import Request
+from ontology.tables import TABLES
 from waymoot.demo.town import Size, generate
 from waymoot.evaluation.offline import OfflineSociety, Sitting
 from waymoot.evaluation.sources import as_stored
@@ -20,7 +21,6 @@ from waymoot.skills import SKILLS
 from waymoot.store.database import Store
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
-from waymoot.tables.columns import TABLES
 from waymoot.tables.reader import read_files
 from waymoot.world.situation import worked_out
 
@@ -30,10 +30,12 @@ def evidence(places=(), ratings=(), checkins=(), friends=(), trust=()):
     places = [(place,) if isinstance(place, str) else place for place in places]
     given = {"places": places, "ratings": ratings, "checkins": checkins, "friends": friends, "trust": trust}
     tables = {}
-    for name, columns in TABLES.items():
+    for name, definition in TABLES.items():
+        columns = definition.columns
         defaults = {column: traits.default for column, traits in columns.items()}
         rows = [
-            defaults | (row if isinstance(row, dict) else dict(zip(columns, row, strict=False))) for row in given[name]
+            defaults | (row if isinstance(row, dict) else dict(zip(columns, row, strict=False)))
+            for row in given.get(name, ())
         ]
         table = pd.DataFrame(rows, columns=list(columns), dtype=object).assign(seq=range(len(rows)))
         kinds = {"time": "datetime64[us]", "count": int, "pending": bool, "rating": float, "temperature": float}

@@ -12,12 +12,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
+from ontology.tables import TABLES_WITH_PLACE, USER_COLUMNS
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence.catalogue import Catalogue
 from waymoot.tables import Tables
 
 T = TypeVar("T")
-USER_COLUMNS = {"ratings": ["user"], "checkins": ["user"], "friends": ["user", "friend"], "trust": ["user", "trusts"]}
 
 
 def row(matrix: csr_array | csc_array, index: int | None) -> tuple[Indices, Floats]:
@@ -80,7 +80,7 @@ class Evidence:
             renumbered += seats.searchsorted(renumbered, side="right")
         if touched.places:
             kept = places.table[places.listed & ~places.table["id"].isin(touched.places)]
-            mentioned = {*places.named(np.flatnonzero(self.visitors)).tolist(), *_places_in(theirs)}
+            mentioned = {places.ids[place] for place in _places_in(self.rows)} | _places_in(theirs)
             places = Catalogue(pd.concat([kept, theirs["places"]]), mentioned)
             moved = np.array([places.index.get(place, -1) for place in self.places.ids], dtype=np.int32)
         stale = np.zeros(len(self.users), dtype=bool)
@@ -181,8 +181,9 @@ def _users_in(tables: Tables) -> set[str]:
     }
 
 
-def _places_in(tables: Tables) -> set[str]:
-    return {*tables["ratings"]["place"].unique(), *tables["checkins"]["place"].unique()}
+def _places_in(tables: Tables) -> set[Any]:
+    """The places that any row names, as ids or as indices, whichever the tables hold."""
+    return {place for name in TABLES_WITH_PLACE for place in tables[name]["place"].unique().tolist()}
 
 
 def _numbered(name: str, tables: Tables, users: pd.Index, places: Catalogue) -> pd.DataFrame:
@@ -193,6 +194,6 @@ def _numbered(name: str, tables: Tables, users: pd.Index, places: Catalogue) -> 
             codes, ids = pd.factorize(table[column].to_numpy())
             found = [places.index[id_] for id_ in ids] if column == "place" else users.to_numpy().searchsorted(ids)
             numbers[column] = np.array(found, dtype=np.int32)[codes]
-    first, second = numbers.values()
-    order = np.argsort(first.astype(np.int64) << 32 | second, kind="stable")
+    user, *others = numbers.values()
+    order = np.argsort(user.astype(np.int64) << 32 | (others[0] if others else 0), kind="stable")
     return table.assign(**numbers).iloc[order].reset_index(drop=True)

@@ -9,8 +9,9 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
+from ontology.tables import USER_COLUMNS
 from waymoot.arrays import Indices, Mask, best
-from waymoot.evidence import USER_COLUMNS, Evidence
+from waymoot.evidence import Evidence
 from waymoot.evidence.catalogue import Catalogue
 
 GRID = 24

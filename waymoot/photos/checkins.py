@@ -10,6 +10,7 @@ import pandas as pd
 from sqlalchemy import Connection, or_, select
 
 from ontology.errors import WaymootError
+from ontology.tables import TABLES
 from waymoot.home import Home
 from waymoot.photos.exif import Photo
 from waymoot.photos.labels import labels_of
@@ -21,7 +22,6 @@ from waymoot.store.places import PHOTO_ID
 from waymoot.store.schema import NO_TIME, checkins, places
 from waymoot.store.users import mistyped
 from waymoot.tables import Tables
-from waymoot.tables.columns import TABLES
 from waymoot.world.clock import zone_at
 from waymoot.world.geo import apart_km
 
@@ -44,7 +44,11 @@ class Known:
             raise WaymootError(problem.error)
         visible = or_(places.c.private_to.is_(None), places.c.private_to == user)
         located = select(*places.c["id", "name", "lat", "lon", "private_to"]).where(places.c.lat.is_not(None))
-        timed = select(*checkins.c[tuple(TABLES["checkins"])]).filter_by(user=user).where(checkins.c.time != NO_TIME)
+        timed = (
+            select(*checkins.c[tuple(TABLES["checkins"].columns)])
+            .filter_by(user=user)
+            .where(checkins.c.time != NO_TIME)
+        )
         return cls(
             {
                 place: Place(place, name, (lat, lon), from_photo=bool(owner and PHOTO_ID.fullmatch(place)))
@@ -146,7 +150,12 @@ def _plan(photos: list[Photo], user: str, known: Known, within_km: float) -> Pla
 
 
 def _new_checkin(user: str, burst: Burst) -> Row:
-    return dict.fromkeys(TABLES["checkins"]) | {"user": user, "place": burst.place.id, "time": burst.start, "count": 1}
+    return dict.fromkeys(TABLES["checkins"].columns) | {
+        "user": user,
+        "place": burst.place.id,
+        "time": burst.start,
+        "count": 1,
+    }
 
 
 def _checkin_of(burst: Burst, rows: list[Row], places: dict[str, Place]) -> Row | None:

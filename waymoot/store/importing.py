@@ -23,6 +23,7 @@ from sqlalchemy import (
     update,
 )
 
+from ontology.tables import TABLES
 from waymoot.home import Home
 from waymoot.progress import Progress, quietly
 from waymoot.store import dependents, schema, versions
@@ -76,7 +77,7 @@ def import_within(
     """`import_tables`, in the transaction of a caller whose rows depend on what it read there."""
     changes, supported = {}, dependents.supported(connection, tables)
     done, total = 0, sum(map(len, tables.values()))
-    for name, table in schema.DATA.items():  # places first, as local times need their positions
+    for name, table in schema.DATA.items():
         if name not in tables:
             continue
         rows = _one_for_each_key(table, _keyed(connection, name, tables[name]))
@@ -127,8 +128,9 @@ def _count(connection: Connection, table: Table) -> int:
 
 def _keyed(connection: Connection, name: str, rows: pd.DataFrame) -> pd.DataFrame:
     """The rows with their keys as they are stored."""
-    if name == "friends":
-        return rows.assign(pair=list(map(schema.pair, rows["user"], rows["friend"])))
+    if TABLES[name].symmetric:
+        one, other = TABLES[name].key
+        return rows.assign(pair=list(map(schema.pair, rows[one], rows[other])))
     if "time" not in rows:
         return rows
     times = list(zip(rows["place"].tolist(), rows["time"].tolist(), strict=True))

@@ -3,13 +3,16 @@
 import threading
 from collections.abc import Sequence
 from contextlib import closing
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Column, Connection, Double, Table, select
+from sqlalchemy import Connection, select
 
-from ontology.vocabulary import VOCABULARY
+from ontology.columns import Column, Holds
+from ontology.tables import TABLES
+from ontology.vocabulary import Word
 from waymoot.evidence import Evidence, Touched
 from waymoot.home import Home
 from waymoot.store import schema, versions
@@ -17,8 +20,14 @@ from waymoot.store.database import Store
 from waymoot.tables import Tables
 
 CHUNK = 20_000
-KINDS = {"time": "datetime64[us]", "count": "int64", "seq": "int64", "pending": "bool"}
-WORDS = {name: pd.CategoricalDtype([word.value for word in kind]) for name, kind in VOCABULARY.items()}
+SEQ = Column(Holds.COUNT)
+DTYPES = {
+    Holds.NUMBER: "float64",
+    Holds.LATITUDE: "float64",
+    Holds.STARS: "float64",
+    Holds.COUNT: "int64",
+    Holds.TIME: "datetime64[us]",
+}
 
 
 class Mirror:
@@ -66,7 +75,7 @@ def whole_store(store: Store) -> Tables:
 
 def read_tables(connection: Connection, only: Touched | None = None) -> Tables:
     """The five tables in order of arrival, or only some places and the rows of some users."""
-    return {name: _read(connection, table, only) for name, table in schema.DATA.items()}
+    return {name: _read(connection, name, only) for name in TABLES}
 
 
 def _touched_since(connection: Connection, version: int) -> Touched | None:
@@ -80,31 +89,38 @@ def _touched_since(connection: Connection, version: int) -> Touched | None:
     return Touched(users, places)
 
 
-def _read(connection: Connection, table: Table, only: Touched | None) -> pd.DataFrame:
-    columns = [column for column in table.c if column.name != "pair"]
-    query = select(*columns)
+def _read(connection: Connection, name: str, only: Touched | None) -> pd.DataFrame:
+    table, columns = schema.DATA[name], TABLES[name].columns | {"seq": SEQ}
+    query = select(*table.c[tuple(columns)])
     if only:
         query = query.where(table.c.user.in_(only.users) if "user" in table.c else table.c.id.in_(only.places))
-    cursor, ids = connection.execute(query).cursor, dict[str, str]()
-    chunks = [_frame(rows, columns, ids) for rows in iter(lambda: cursor.fetchmany(CHUNK), [])] or [
-        _frame([], columns, ids)
-    ]
-    return pd.concat(chunks, ignore_index=True).sort_values("seq", ignore_index=True)
+    cursor, texts = connection.execute(query).cursor, dict[str, str]()
+    chunks = [_frame(rows, columns, texts) for rows in iter(lambda: cursor.fetchmany(CHUNK), [])]
+    return pd.concat(chunks or [_frame([], columns, texts)], ignore_index=True).sort_values("seq", ignore_index=True)
 
 
-def _frame(rows: Sequence[tuple[Any, ...]], columns: list[Column[Any]], ids: dict[str, str]) -> pd.DataFrame:
-    """From the driver's own rows. Each word and id is held once, however many rows have it."""
-    frame: dict[str, Any] = {}
-    for column, values in zip(columns, zip(*rows, strict=True) if rows else [()] * len(columns), strict=True):
-        if column.name in WORDS:
-            codes = {word: code for code, word in enumerate(WORDS[column.name].categories)} | {None: -1}
-            frame[column.name] = pd.Categorical.from_codes(
-                np.fromiter(map(codes.get, values), np.int8), dtype=WORDS[column.name]
-            )
-        elif kind := "float64" if isinstance(column.type, Double) else KINDS.get(column.name):
-            frame[column.name] = np.array(values, dtype=kind)
-        elif column.name == "outdoor":
-            frame[column.name] = pd.Series([None if value is None else bool(value) for value in values], dtype=object)
-        else:
-            frame[column.name] = pd.Series(list(map(ids.setdefault, values, values)), dtype=object)
-    return pd.DataFrame(frame)
+def _frame(rows: Sequence[tuple[Any, ...]], columns: dict[str, Column], texts: dict[str, str]) -> pd.DataFrame:
+    """A data frame of the driver's raw rows. Equal texts share one object, kept in `texts`, to save memory."""
+    by_column = zip(*rows, strict=True) if rows else [()] * len(columns)
+    return pd.DataFrame(
+        {name: _array(column, cells, texts) for (name, column), cells in zip(columns.items(), by_column, strict=True)}
+    )
+
+
+def _array(column: Column, cells: Sequence[Any], texts: dict[str, str]) -> Any:
+    if column.holds in DTYPES:
+        return np.array(cells, dtype=DTYPES[column.holds])
+    if column.holds is Holds.WORD:
+        words = _categorical(column.words)
+        codes = {word: code for code, word in enumerate(words.categories)} | {None: -1}
+        return pd.Categorical.from_codes(np.fromiter(map(codes.get, cells), np.int8), dtype=words)
+    if column.holds is Holds.FLAG and column.default is not None:
+        return np.array(cells, dtype=bool)
+    if column.holds is Holds.FLAG:
+        return pd.Series([None if cell is None else bool(cell) for cell in cells], dtype=object)
+    return pd.Series(list(map(texts.setdefault, cells, cells)), dtype=object)
+
+
+@cache
+def _categorical(words: type[Word]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype([word.value for word in words])

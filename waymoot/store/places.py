@@ -7,9 +7,10 @@ from sqlalchemy import Connection, delete, exists, select, update
 from ontology.content import Problem
 from ontology.fields import Position
 from ontology.records import Listing, Receipt
+from ontology.tables import PLACE_COLUMNS, TABLES_WITH_PLACE
 from waymoot.store import versions
 from waymoot.store.rows import holds, put
-from waymoot.store.schema import checkins, places, ratings
+from waymoot.store.schema import DATA, checkins, places, ratings
 from waymoot.world.hours import tidied
 
 PHOTO_ID = re.compile(r"photo-[0-9a-f]{16}")
@@ -18,9 +19,8 @@ PHOTO_ID = re.compile(r"photo-[0-9a-f]{16}")
 
 def relist(connection: Connection, listing: Listing) -> Receipt | Problem:
     """The rows of a removed place stay as evidence, but for its owner's: without its listing, it is not private."""
-    columns = listing.particulars.model_dump(include=None if listing.only is None else set[str](listing.only))
-    if "categories" in columns:
-        columns["categories"] = ";".join(dict.fromkeys(columns["categories"] or ())) or None
+    given = listing.particulars.model_dump(include=None if listing.only is None else set(listing.only))
+    columns = {name: PLACE_COLUMNS[name].to_stored(value) for name, value in given.items()}
     stored = connection.execute(select(places).filter_by(id=listing.id)).first()
     if stored is None and (listing.remove or listing.only is not None):
         return no_place(listing.id)
@@ -41,8 +41,8 @@ def relist(connection: Connection, listing: Listing) -> Receipt | Problem:
         put(connection, places, {"id": listing.id} | columns)
     elif listing.remove:
         connection.execute(delete(places).filter_by(id=listing.id))
-        for table in (ratings, checkins) if owner else ():
-            connection.execute(delete(table).filter_by(user=owner, place=listing.id))
+        for name in TABLES_WITH_PLACE if owner else ():
+            connection.execute(delete(DATA[name]).filter_by(user=owner, place=listing.id))
     elif columns:
         connection.execute(update(places).filter_by(id=listing.id).values(columns))
     unreadable = (hours := columns.get("opening_hours")) and not tidied(hours)

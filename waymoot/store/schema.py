@@ -1,92 +1,68 @@
-"""The tables as the latest migration leaves them."""
+"""The store's SQL tables, as the latest migration leaves them. The tables of data follow `ontology.tables`."""
 
 from datetime import datetime, timedelta, tzinfo
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0007"
+from ontology.columns import Holds
+from ontology.tables import TABLES
+
+REVISION = max(file.name[:4] for file in Path(__file__).parent.glob("migrations/versions/[0-9]*.py"))
+"""The number of the latest migration. It is read from the files' names, because Alembic is slow to import."""
 NO_TIME = ""
-"""A time is part of a check-in's key, where NULL would never equal itself."""
+"""Stored for an unknown time. NULL would not do: a time is part of a check-in's key, and NULL never equals itself."""
+SQL_TYPES: dict[Holds, Any] = {
+    Holds.NUMBER: Double,
+    Holds.LATITUDE: Double,
+    Holds.STARS: Double,
+    Holds.COUNT: BigInteger,
+    Holds.FLAG: Boolean,
+}
+"""All other columns are text."""
 
 metadata = MetaData()
 
 
 def stamp(moment: datetime, zone: tzinfo) -> str:
-    """A time as it is stored: ISO 8601 in UTC at a fixed width, so that it sorts as text. `zone` is for a local one."""
+    """A time as it is stored: ISO 8601 in UTC at a fixed width, so that it sorts as text.
+
+    A time without an offset is taken to be in `zone`.
+    """
     offset = moment.utcoffset() if moment.tzinfo else zone.utcoffset(moment)
     return (moment - (offset or timedelta())).isoformat("T", "microseconds")[:26]
 
 
-def pair(user: str, friend: str) -> str:
-    """The key of a friendship, the same from either side. No id holds a line break."""
-    return "\n".join(sorted((user, friend)))
+def pair(one: str, other: str) -> str:
+    """The key of a row in a symmetric table, the same for both orders of the ids. No id holds a line break."""
+    return "\n".join(sorted((one, other)))
 
 
-def _context() -> list[Column[Any]]:
-    return [
-        *(Column(name, Text) for name in ("weather", "mood", "traffic")),
-        Column("temperature", Double),
-        *(Column(name, Text) for name in ("season", "daytime", "model_labelled")),
+def _data_table(name: str) -> Table:
+    """The defined columns, then `seq`. A symmetric table's key is an extra column, `pair`.
+
+    `seq` numbers the rows in the order of their arrival, which stands in for time where they have none.
+    """
+    definition = TABLES[name]
+    key = ("pair",) if definition.symmetric else definition.key
+    columns: list[Column[Any]] = [Column("pair", Text, primary_key=True)] if definition.symmetric else []
+    columns += [
+        Column(
+            field,
+            SQL_TYPES.get(column.holds, Text),
+            primary_key=field in key,
+            nullable=not column.required and column.default is None and column.holds is not Holds.TIME,
+            index=field == "user" and key[0] != "user",  # mirrors read rows by user
+        )
+        for field, column in definition.columns.items()
     ]
+    return Table(name, metadata, *columns, Column("seq", BigInteger, nullable=False))
 
 
-def _seq() -> Column[int]:
-    """The order in which rows arrived, which stands in for time where they have none."""
-    return Column("seq", BigInteger, nullable=False)
-
-
-places = Table(
-    "places",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("name", Text),
-    Column("lat", Double),
-    Column("lon", Double),
-    Column("categories", Text),
-    Column("opening_hours", Text),
-    Column("outdoor", Boolean),
-    Column("private_to", Text),
-    _seq(),
-)
-ratings = Table(
-    "ratings",
-    metadata,
-    Column("user", Text, primary_key=True),
-    Column("place", Text, primary_key=True),
-    Column("rating", Double, nullable=False),
-    Column("time", Text, nullable=False),
-    *_context(),
-    _seq(),
-)
-checkins = Table(
-    "checkins",
-    metadata,
-    Column("user", Text, primary_key=True),
-    Column("place", Text, primary_key=True),
-    Column("time", Text, primary_key=True),
-    Column("count", BigInteger, nullable=False),
-    *_context(),
-    _seq(),
-)
-friends = Table(
-    "friends",
-    metadata,
-    Column("pair", Text, primary_key=True),
-    Column("user", Text, nullable=False, index=True),
-    Column("friend", Text, nullable=False),
-    Column("pending", Boolean, nullable=False),
-    _seq(),
-)
-trust = Table(
-    "trust",
-    metadata,
-    Column("user", Text, primary_key=True),
-    Column("trusts", Text, primary_key=True),
-    Column("degree", Double, nullable=False),
-    _seq(),
-)
-DATA = {table.name: table for table in (places, ratings, checkins, friends, trust)}
+DATA = {name: _data_table(name) for name in TABLES}
+places, ratings, checkins = DATA["places"], DATA["ratings"], DATA["checkins"]
+friends, trust = DATA["friends"], DATA["trust"]
 
 counter = Table(
     "counter",

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, exists, or_, se
 
 from ontology.content import Problem
 from ontology.records import Receipt
-from waymoot.evidence import USER_COLUMNS
+from ontology.tables import USER_COLUMNS
 from waymoot.store import schema, versions
 from waymoot.store.database import Store
 from waymoot.store.rows import holds

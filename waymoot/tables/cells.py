@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from math import inf, isfinite
 
 from ontology.fields import MAX_COUNT, MAX_TEXT, checked_latitude, checked_text
 from ontology.vocabulary import Word
@@ -42,8 +43,10 @@ def checked(text: str) -> str:
 def number(low: float, high: float) -> Callable[[str], float]:
     def read(cell: str) -> float:
         value = _decimal(cell)
-        if not low <= value <= high:
-            raise ValueError(f"should lie between {low} and {high}")
+        if not (low <= value <= high and isfinite(value)):
+            raise ValueError(
+                f"should lie between {low} and {high}" if high < inf else f"should be a number from {low} up"
+            )
         return value
 
     return read

@@ -1,31 +1,71 @@
-"""The columns of the five tables, in the order that `export` writes them."""
+"""How the cells of each type of column are read from a file. `ontology.tables` defines the columns."""
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import Any
 
-from ontology import records
+from pydantic_core import from_json
+
+from ontology.columns import Column, Holds
 from ontology.fields import checked_id
-from ontology.vocabulary import VOCABULARY
+from ontology.records import CONTEXT
+from ontology.tables import TABLES, USER_COLUMNS
 from waymoot.tables import cells, lists
 from waymoot.tables.times import time_reader
 
 Reader = Callable[[str], Any]
+"""Gives the value of one cell, or raises ValueError with what is wrong."""
+
+FREE_TEXT = (Holds.USER, Holds.PLACE, Holds.TEXT, Holds.LIST)
+"""In these columns only a blank is unknown: `NA` or `null` is a name like any other."""
+COLUMNS = {name: column for table in TABLES.values() for name, column in table.columns.items()}
+"""The columns of all tables. A name means the same in every table that has it."""
+STARS = [name for name, column in COLUMNS.items() if column.holds is Holds.STARS]
+LISTS = [name for name, column in COLUMNS.items() if column.holds in (Holds.LIST, Holds.CONTEXT_NAMES)]
+PARTNERS = [name for names in USER_COLUMNS.values() for name in names if name != "user"]
+"""The columns that name a row's second user."""
 
 
-@dataclass(frozen=True)
-class Column:
-    reader: Callable[[Collection[str]], Reader]
-    """Given the column's distinct cells, it returns the reader of one."""
-    required: bool = False
-    default: Any = None
-    free_text: bool = False
-    """Here `NA` or `null` is a name like any other, and only a blank is unknown."""
+def reader_for(column: Column, texts: Collection[str]) -> Reader:
+    """The reader of the column's cells. `texts` are its distinct cells, which settle the format of dates and lists."""
+    match column.holds:
+        case Holds.USER | Holds.PLACE:
+            return _id
+        case Holds.TEXT:
+            return cells.text
+        case Holds.WORD:
+            return cells.word(column.words)
+        case Holds.LIST:
+            read = items_reader(texts)
+            return lambda cell: cells.checked(read(cell)) or None
+        case Holds.CONTEXT_NAMES:
+            return _context_names
+        case Holds.OBJECT:
+            return lambda cell: column.to_stored(_object(cell))
+        case Holds.NUMBER:
+            return cells.number(column.low, column.high)
+        case Holds.LATITUDE:
+            return cells.latitude
+        case Holds.STARS:
+            return cells.stars(1, 5)
+        case Holds.COUNT:
+            return cells.count
+        case Holds.FLAG:
+            return cells.flag
+        case Holds.TIME:
+            return time_reader(texts)
 
 
-def _each(read: Reader, **traits: Any) -> Column:
-    return Column(lambda _: read, **traits)
+def items_reader(texts: Collection[str]) -> Callable[[str], str]:
+    """A reader of lists, given its column's distinct cells. It joins the values with semicolons."""
+    on_commas = lists.commas_separate(texts)
+    return lambda cell: ";".join(lists.split(cells.unshield(cell), on_commas))
+
+
+def lacking(table: str, names: Collection[str]) -> list[str]:
+    """The table's required columns that are not among these."""
+    return [name for name, column in TABLES[table].columns.items() if column.required and name not in names]
 
 
 def _id(cell: str) -> str:
@@ -36,58 +76,16 @@ def _id(cell: str) -> str:
     return checked_id(cells.unshield(cell))
 
 
-def items_reader(column: Collection[str]) -> Callable[[str], str]:
-    """A reader of lists, given its column's distinct cells. It joins the values with semicolons."""
-    on_commas = lists.commas_separate(column)
-    return lambda cell: ";".join(lists.split(cells.unshield(cell), on_commas))
-
-
-def _categories_reader(column: Collection[str]) -> Reader:
-    read = items_reader(column)
-    return lambda cell: cells.checked(read(cell)) or None
-
-
-def _context_columns(cell: str) -> str | None:
+def _context_names(cell: str) -> str | None:
     names = lists.split(cell.lower())
-    if not set(names) <= set(records.CONTEXT):
-        raise ValueError(f"should name context columns, split on ';': {', '.join(records.CONTEXT)}")
+    if not set(names) <= set(CONTEXT):
+        raise ValueError(f"should name context columns, split on ';': {', '.join(CONTEXT)}")
     return ";".join(names) or None
 
 
-ID = _each(_id, required=True, free_text=True)
-TEXT = _each(cells.text, free_text=True)
-TIME = Column(time_reader)
-WORD = {name: _each(cells.word(kind)) for name, kind in VOCABULARY.items()}
-CONTEXT = {
-    "weather": WORD["weather"],
-    "mood": WORD["mood"],
-    "traffic": WORD["traffic"],
-    "temperature": _each(cells.number(-90, 60)),
-    "season": WORD["season"],
-    "daytime": WORD["daytime"],
-    "model_labelled": _each(_context_columns),
-}
-TABLES: dict[str, dict[str, Column]] = {
-    "places": {
-        "id": ID,
-        "name": TEXT,
-        "lat": _each(cells.latitude),
-        "lon": _each(cells.number(-180, 180)),
-        "categories": Column(_categories_reader, free_text=True),
-        "opening_hours": TEXT,
-        "outdoor": _each(cells.flag),
-        "private_to": _each(_id, free_text=True),
-    },
-    "ratings": {"user": ID, "place": ID, "rating": _each(cells.stars(1, 5), required=True), "time": TIME, **CONTEXT},
-    "checkins": {"user": ID, "place": ID, "time": TIME, "count": _each(cells.count, default=1), **CONTEXT},
-    "friends": {"user": ID, "friend": ID, "pending": _each(cells.flag, default=False)},
-    "trust": {"user": ID, "trusts": ID, "degree": _each(cells.stars(1, 5), default=5.0)},
-}
-STARS = ("rating", "degree")
-LISTS = ("categories", "model_labelled")
-PARTNERS = ("friend", "trusts")
-
-
-def lacking(table: str, names: Collection[str]) -> list[str]:
-    """The table's required columns that are not among these."""
-    return [name for name, column in TABLES[table].items() if column.required and name not in names]
+def _object(cell: str) -> dict[str, str]:
+    with suppress(ValueError):
+        value = from_json(cells.unshield(cell))
+        if isinstance(value, dict) and all(isinstance(text, str) for text in value.values()):
+            return value
+    raise ValueError('should be a JSON object of texts, such as {"wheelchair": "yes"}')

@@ -4,9 +4,11 @@ import re
 import shlex
 from collections.abc import Collection, Iterator
 
+from ontology.columns import Holds
 from ontology.errors import WaymootError
+from ontology.tables import TABLES
 from waymoot.tables import cells
-from waymoot.tables.columns import LISTS, STARS, TABLES, lacking
+from waymoot.tables.columns import FREE_TEXT, LISTS, STARS, lacking, reader_for
 from waymoot.tables.hints import SKIP, plain
 from waymoot.tables.likeness import candidates, is_typo, words
 from waymoot.tables.origin import Notify
@@ -69,14 +71,14 @@ def check_header(sheet: Sheet, notify: Notify) -> None:
         raise WaymootError(sheet.fault(0, "", "this looks like a header; map its names as --columns THEIRS=OURS,..."))
     if sheet.others:
         skipped = f"skipped the columns {_listed(list(sheet.others.values()))}"
-        notify("\n".join([f"{name}: {skipped}, as {table} has only {', '.join(TABLES[table])}", *advice]))
+        notify("\n".join([f"{name}: {skipped}, as {table} has only {', '.join(TABLES[table].columns)}", *advice]))
 
 
 def _likely(sheet: Sheet) -> dict[str, list[int]]:
     """For each of our columns that is absent, the file's that may be it. Any that fills a position's blanks counts."""
     others = {at: sheet.header[at] for at in sheet.others if plain(sheet.header[at]) not in sheet.origin.renames}
     found = {}
-    for ours in TABLES[sheet.origin.table]:
+    for ours in TABLES[sheet.origin.table].columns:
         ats = candidates(ours, others, sheet.sample) if ours not in sheet.names or ours in ("lat", "lon") else []
         if ours in sheet.names:
             given = set[int]().union(*(_filled(sheet, at) for at, name in enumerate(sheet.names) if name == ours))
@@ -128,7 +130,7 @@ def _lacks(sheet: Sheet, missing: list[str], mapping: Renames) -> str:
         else f"with no header, give --columns a name or - for each of its {len(names)} columns, "
         f"with {', '.join(required)} among them"
     )
-    may_be_data = sheet.header_line and not mapping and not TABLES[sheet.origin.table].keys() & sheet.names
+    may_be_data = sheet.header_line and not mapping and not TABLES[sheet.origin.table].columns.keys() & sheet.names
     if may_be_data and any(map(cells.NUMBER.fullmatch, names)):
         return f"{fault}; {by_order}"
     return f"{fault}; {by_name}" + f" or, {by_order}" * bool(may_be_data) + f". It has {_listed(names)}" * bool(names)
@@ -141,12 +143,12 @@ def _positions(sheet: Sheet, mapping: Renames, ours: str) -> list[int]:
 
 def _foreseen(sheet: Sheet, mapping: Renames) -> Iterator[str]:
     """Faults in the first cells that would need another option once the header is right."""
-    for ours, column in TABLES[sheet.origin.table].items():
-        if column.free_text or ours == "time" or (ours in STARS and sheet.origin.hints.scale):
+    for ours, column in TABLES[sheet.origin.table].columns.items():
+        if column.holds in (*FREE_TEXT, Holds.TIME) or (ours in STARS and sheet.origin.hints.scale):
             continue
         for at in _positions(sheet, mapping, ours) if sheet.header else ():
             texts = [text for text in sheet.sample(at) if not cells.is_unknown(text)]
-            read, text = column.reader(texts), ""
+            read, text = reader_for(column, texts), ""
             try:
                 for text in texts:
                     read(text)
@@ -157,7 +159,7 @@ def _foreseen(sheet: Sheet, mapping: Renames) -> Iterator[str]:
 
 def _objects(sheet: Sheet, found: Collection[str]) -> Iterator[str]:
     """Our columns that hold objects, none of whose fields is likely to be the value."""
-    for ours in (ours for ours in TABLES[sheet.origin.table] if ours not in (*sheet.names, *found)):
+    for ours in (ours for ours in TABLES[sheet.origin.table].columns if ours not in (*sheet.names, *found)):
         if fields := [name for name in sheet.others.values() if name.startswith(f"{ours}.")]:
             advice = f"map one of their fields to it ({_listed(fields)}) or, to skip them, add --columns {ours}=-"
             yield sheet.fault(None, ours, f"it holds objects; {advice}")
@@ -165,7 +167,7 @@ def _objects(sheet: Sheet, found: Collection[str]) -> Iterator[str]:
 
 def _guarded(sheet: Sheet) -> Iterator[str]:
     for ours, (pattern, doubt) in GUARDS.items():
-        if ours in TABLES[sheet.origin.table] and ours not in sheet.names:
+        if ours in TABLES[sheet.origin.table].columns and ours not in sheet.names:
             for at, name in sheet.others.items():
                 if re.fullmatch(pattern, name):
                     advice = f"Give the file such a column, or skip this: add --columns {sheet.theirs(at)}=-"
@@ -174,7 +176,7 @@ def _guarded(sheet: Sheet) -> Iterator[str]:
 
 def _zones(sheet: Sheet, mapping: Renames) -> Iterator[str]:
     """Beside a column of offsets or zones, a time without one is UTC in some exports and local time in others."""
-    if sheet.origin.hints.zone or "time" not in TABLES[sheet.origin.table]:
+    if sheet.origin.hints.zone or "time" not in TABLES[sheet.origin.table].columns:
         return
     doubtful = [at for at in _positions(sheet, mapping, "time") if not says_utc(sheet.theirs(at))]
     if any(has_no_offset(text) for at in doubtful for text in sheet.sample(at)):

@@ -9,7 +9,8 @@ from typing import Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from ontology.errors import WaymootError
-from waymoot.tables.columns import TABLES, lacking
+from ontology.tables import TABLES
+from waymoot.tables.columns import COLUMNS, lacking
 
 SKIP = "-"
 SCALE = re.compile(r"\s*(-?\d+(?:\.\d+)?)\s*(?:\.\.|to|[-:,; ])\s*(-?\d+(?:\.\d+)?)\s*")
@@ -61,12 +62,12 @@ class Hints:
 
     def renames_for(self, table: str) -> dict[str, str]:
         """Where a name is mapped twice, as in `shop=id,shop=place`, the mapping that the table has."""
-        return dict(sorted(self.renames, key=lambda pair: pair[1] in {SKIP, *TABLES[table]}))
+        return dict(sorted(self.renames, key=lambda pair: pair[1] in {SKIP, *TABLES[table].columns}))
 
     def order_for(self, table: str) -> list[str]:
         """Of the lists that name the table's required columns, the one with the fewest names of other tables."""
         fitting = [order for order in self.orders if not lacking(table, order)]
-        return min(fitting, key=lambda order: len(set(order) - {SKIP, *TABLES[table]}), default=[])
+        return min(fitting, key=lambda order: len(set(order) - {SKIP, *TABLES[table].columns}), default=[])
 
 
 def _pairs(text: str, table: str | None) -> list[tuple[str | None, str]]:
@@ -78,7 +79,7 @@ def _pairs(text: str, table: str | None) -> list[tuple[str | None, str]]:
         (plain(theirs) if sign else None, SKIP if ours.strip() in (SKIP, "_", "") else plain(ours))
         for theirs, sign, ours in parts
     ]
-    known = set[str]().union(*([TABLES[table]] if table else TABLES.values()))
+    known = TABLES[table].columns if table else COLUMNS
     if unknown := next((ours for _, ours in pairs if ours not in {SKIP, *known}), None):
         theirs_first = "; write the file's name first, as in poiLat=lat" if "=" in text else ""
         raise WaymootError(f"--columns: {unknown} is none of {', '.join(sorted(known))}{theirs_first}")

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from waymoot.tables import cells
-from waymoot.tables.columns import TABLES
+from waymoot.tables.columns import COLUMNS, reader_for
 from waymoot.world.hours import tidied
 
 PLACE = "(place|poi|venue|business|item|restaurant|spot|site|location|loc)"
@@ -21,7 +21,6 @@ NO_KINDS = {"node", "way", "relation", "feature", "point", "place", "yes", "no",
 """Values that say what sort of record a row is, or answer a question, and so name no kind of place."""
 DAYS = {"day", "days", "weekday", "weekdays"}
 """Beside such a column, hours are not those of the whole week."""
-COLUMNS = {name: column for table in TABLES.values() for name, column in table.items()}
 Fits = Callable[[list[str]], bool]
 
 
@@ -39,7 +38,7 @@ def _mostly(test: Callable[[str], object]) -> Fits:
 def _readable(ours: str) -> Fits:
     def fits(texts: list[str]) -> bool:
         try:
-            list(map(COLUMNS[ours].reader(texts), texts))
+            list(map(reader_for(COLUMNS[ours], texts), texts))
         except ValueError:
             return False
         return True

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from ontology.tables import PLACE, TABLES, USER
 from waymoot.tables import cells, lists
-from waymoot.tables.columns import ID, TABLES
 from waymoot.tables.origin import Notify
 from waymoot.tables.sheet import Sheet
 from waymoot.world.hours import tidied
@@ -23,7 +23,7 @@ def report_oddities(sheet: Sheet, values: dict[str, list[Any]], notify: Notify) 
 
 def _report_odd_ids(sheet: Sheet, notify: Notify) -> None:
     """They may be meant, but more often a program has made `12.0` of `12`, or a hand has slipped."""
-    for name in (name for name, column in TABLES[sheet.origin.table].items() if column is ID):
+    for name in (name for name, column in TABLES[sheet.origin.table].columns.items() if column in (USER, PLACE)):
         if odd := {text for text in set(sheet.columns[name]) if text != text.strip() or WITH_A_POINT.fullmatch(text)}:
             row, text = next((row, text) for row, text in enumerate(sheet.columns[name]) if text in odd)
             other = text.strip().removesuffix(".0")

@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ontology.columns import Column, Holds
 from ontology.errors import WaymootError
+from ontology.tables import TABLES
 from waymoot.progress import Progress, quietly
 from waymoot.tables import Tables, cells
-from waymoot.tables.columns import STARS, TABLES, Column
+from waymoot.tables.columns import FREE_TEXT, STARS, Reader, reader_for
 from waymoot.tables.decoding import WrongEncoding
 from waymoot.tables.duplicates import joined_places
 from waymoot.tables.future import Zones, without_future
@@ -131,10 +133,10 @@ def _read_table(sheet: Sheet, notify: Notify) -> pd.DataFrame:
     sheet = one_tie_a_row(sheet, notify)
     values: dict[str, list[Any]] = {}
     faults: list[Fault] = []
-    for name, column in TABLES[sheet.origin.table].items():
+    for name, column in TABLES[sheet.origin.table].columns.items():
         if name in sheet.columns:
-            values[name] = _read_column(name, _as_told(sheet, name, column), sheet.columns[name], faults)
-        elif column.default is not None or name == "time":
+            values[name] = _read_column(sheet, name, column, faults)
+        elif column.default is not None or column.holds is Holds.TIME:
             values[name] = [column.default] * len(sheet.lines)
     first = next(iter(values))
     if sheet.lines and FOOTER.match(last := sheet.columns[first][-1]):
@@ -145,15 +147,15 @@ def _read_table(sheet: Sheet, notify: Notify) -> pd.DataFrame:
     return without_own_ties(sheet.origin, pd.DataFrame(values, pd.Index(sheet.lines), dtype=object), notify)
 
 
-def _as_told(sheet: Sheet, name: str, column: Column) -> Column:
-    """The column under `--scale` and `--timezone`. Times under a name such as `time_utc` are in UTC."""
+def _reader(sheet: Sheet, name: str, column: Column, texts: Collection[str]) -> Reader:
+    """The column's reader, with `--scale` and `--timezone` applied. A name such as `time_utc` means UTC."""
     hints = sheet.origin.hints
-    if name in STARS and (scale := hints.scale):
-        return replace(column, reader=lambda _: cells.stars(*scale))
-    if name == "time":
+    if column.holds is Holds.STARS and hints.scale:
+        return cells.stars(*hints.scale)
+    if column.holds is Holds.TIME:
         named = UTC if all(says_utc(sheet.theirs(at)) for at in sheet.positions(name)) else None
-        return replace(column, reader=partial(time_reader, zone=hints.zone or named))
-    return column
+        return time_reader(texts, hints.zone or named)
+    return reader_for(column, texts)
 
 
 def _first_faults(sheet: Sheet, faults: list[Fault]) -> str:
@@ -163,13 +165,14 @@ def _first_faults(sheet: Sheet, faults: list[Fault]) -> str:
     return "\n".join(shown + [f"and {len(faults) - len(shown)} more faults"] * (len(faults) > len(shown)))
 
 
-def _read_column(name: str, column: Column, texts: list[str], faults: list[Fault]) -> list[Any]:
-    """Each distinct cell is read once."""
+def _read_column(sheet: Sheet, name: str, column: Column, faults: list[Fault]) -> list[Any]:
+    """The column's values. Its faults are added to `faults`. Each distinct cell is read only once."""
+    texts, is_free_text = sheet.columns[name], column.holds in FREE_TEXT
     distinct = set(texts)
-    read = column.reader(distinct)
+    read = _reader(sheet, name, column, distinct)
     meanings, wrong = {}, {}
     for text in distinct:
-        unknown = not text.strip() if column.free_text else cells.is_unknown(text)
+        unknown = not text.strip() if is_free_text else cells.is_unknown(text)
         try:
             meanings[text] = column.default if unknown and not column.required else read(text)
         except ValueError as error:

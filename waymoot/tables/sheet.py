@@ -9,8 +9,9 @@ from operator import itemgetter
 from typing import Any, Self, TypeVar
 
 from ontology.errors import WaymootError
+from ontology.tables import TABLES
 from waymoot.tables import cells
-from waymoot.tables.columns import LISTS, PARTNERS, TABLES, items_reader, lacking
+from waymoot.tables.columns import LISTS, PARTNERS, items_reader, lacking
 from waymoot.tables.hints import SKIP, plain
 from waymoot.tables.likeness import candidates
 from waymoot.tables.lists import marked
@@ -107,7 +108,7 @@ class Sheet:
     @property
     def others(self) -> dict[int, str]:
         """By position, the columns that the table does not have, and that the user has not skipped."""
-        known = {*TABLES[self.origin.table], SKIP, ""}
+        known = {*TABLES[self.origin.table].columns, SKIP, ""}
         return {at: name for at, name in enumerate(self.names) if name not in known and self.header}
 
     def positions(self, name: str) -> list[int]:
@@ -149,7 +150,7 @@ def find_header(origin: Origin, rows: Iterable[tuple[int, list[str], T]]) -> tup
 
     def closeness(header: list[str]) -> tuple[int, bool]:
         names, theirs = origin.names(header), dict(enumerate(header))
-        found = sum(ours in names or bool(candidates(ours, theirs)) for ours in TABLES[origin.table])
+        found = sum(ours in names or bool(candidates(ours, theirs)) for ours in TABLES[origin.table].columns)
         return 0 if any(map(cells.NUMBER.fullmatch, header)) else found, _width(header) > 1
 
     above: list[tuple[int, list[str], T]] = []
@@ -186,7 +187,7 @@ def _width(row: list[str]) -> int:
 
 
 def _positions(origin: Origin, names: list[str]) -> list[int]:
-    return [at for at, name in enumerate(names) if name in TABLES[origin.table]]
+    return [at for at, name in enumerate(names) if name in TABLES[origin.table].columns]
 
 
 def _texts(origin: Origin, name: str, numbers: Iterable[int], values: list[Any]) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ontology.errors import WaymootError
-from waymoot.tables.columns import TABLES
+from ontology.tables import TABLES
 from waymoot.tables.delimited import read_delimited
 from waymoot.tables.hints import Hints, table_named
 from waymoot.tables.limits import check_size

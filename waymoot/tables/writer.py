@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ontology.columns import Holds
 from ontology.errors import WaymootError
+from ontology.tables import TABLES
 from waymoot.progress import Progress, quietly
 from waymoot.tables import Tables
 from waymoot.tables.cells import shield
-from waymoot.tables.columns import TABLES
+from waymoot.tables.columns import FREE_TEXT
 from waymoot.tables.lists import marked
 
 
@@ -21,21 +23,23 @@ def write_files(tables: Tables, folder: Path, overwrite: bool = False, progress:
     folder.mkdir(parents=True, exist_ok=True)
     for done, (name, file) in enumerate(files.items(), 1):
         draft = file.with_suffix(".part")
-        _spelled(name, tables[name]).to_csv(draft, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+        _as_cells(name, tables[name]).to_csv(draft, index=False, encoding="utf-8-sig", lineterminator="\r\n")
         draft.replace(file)
         progress(done / len(files))
 
 
-def _spelled(name: str, table: pd.DataFrame) -> pd.DataFrame:
-    table = table[list(TABLES[name])].copy()
-    for column, traits in TABLES[name].items():
-        if column == "categories":
-            table[column] = table[column].map(lambda cell: shield(marked(cell)), na_action="ignore")
-        elif traits.free_text:
-            table[column] = table[column].map(shield, na_action="ignore")
-        elif column in ("outdoor", "pending"):
-            table[column] = table[column].map({True: "yes", False: "no"})
-        elif column == "time":
-            texts = np.datetime_as_string(table[column].to_numpy(), unit="us", timezone="UTC").tolist()
-            table[column] = [None if text == "NaT" else text.replace(".000000", "") for text in texts]
-    return table
+def _as_cells(table: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """The table's columns in the form that `import` reads back to the same values."""
+    columns = TABLES[table].columns
+    rows = rows[list(columns)].copy()
+    for name, column in columns.items():
+        if column.holds is Holds.LIST:
+            rows[name] = rows[name].map(lambda cell: shield(marked(cell)), na_action="ignore")
+        elif column.holds in (*FREE_TEXT, Holds.OBJECT):
+            rows[name] = rows[name].map(shield, na_action="ignore")
+        elif column.holds is Holds.FLAG:
+            rows[name] = rows[name].map({True: "yes", False: "no"})
+        elif column.holds is Holds.TIME:
+            texts = np.datetime_as_string(rows[name].to_numpy(), unit="us", timezone="UTC").tolist()
+            rows[name] = [None if text == "NaT" else text.replace(".000000", "") for text in texts]
+    return rows

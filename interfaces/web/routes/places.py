@@ -5,15 +5,17 @@ from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Depends, HTTPException, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from interfaces.web.errors import documented
 from interfaces.web.paging import After, Limit, Page, Search, page
 from interfaces.web.state import AppState, Caller, State
 from ontology.accounts import CLUSTERAG, Account, Role
+from ontology.columns import Holds
 from ontology.errors import NotReady
 from ontology.fields import Id
 from ontology.records import Key, Listing, Particulars, Receipt
+from ontology.tables import PLACE_COLUMNS
 from waymoot.arrays import Mask
 from waymoot.clustering.summaries import ClusterMap
 from waymoot.evidence import Evidence, browsing
@@ -22,17 +24,18 @@ from waymoot.evidence.browsing import Box
 routes = APIRouter(prefix="/api", tags=["places"], responses=documented(400, 404, 413))
 Degrees = Annotated[float, Query(ge=-720, le=720)]
 ON_A_MAP = 500
-
-
-class Listed(BaseModel):
-    id: str
-    name: str | None
-    lat: float | None
-    lon: float | None
-    categories: list[str]
-    opening_hours: str | None
-    outdoor: bool | None
-    private_to: str | None
+JSON_TYPES: dict[Holds, Any] = {
+    Holds.PLACE: str,
+    Holds.USER: str | None,
+    Holds.TEXT: str | None,
+    Holds.LIST: list[str],
+    Holds.OBJECT: dict[str, str],
+    Holds.NUMBER: float | None,
+    Holds.LATITUDE: float | None,
+    Holds.FLAG: bool | None,
+}
+Listed: Any = create_model("Listed", **{name: JSON_TYPES[column.holds] for name, column in PLACE_COLUMNS.items()})
+"""A place as the API returns it, with every column."""
 
 
 class Given(Particulars):
@@ -105,7 +108,7 @@ async def put_place(id: Id, given: Given, state: State, caller: Caller) -> Recei
 @routes.patch("/places/{id:path}")
 async def change_place(id: Id, given: Given, state: State, caller: Caller) -> Receipt:
     """Change the fields that are given; null clears one. For operators."""
-    only: Any = sorted(given.model_fields_set - {"id", "key"})
+    only = sorted(given.model_fields_set - {"id", "key"})
     return await state.society.record(Listing(id=id, particulars=given.of(id), only=only, key=given.key), caller.jid)
 
 
@@ -139,6 +142,6 @@ def _known_to(caller: Account, state: AppState) -> tuple[Evidence, Mask]:
 def _listed(evidence: Evidence, places: list[int]) -> list[Listed]:
     rows = evidence.places.table.iloc[places].astype(object)
     return [
-        Listed.model_validate(row | {"categories": row["categories"].split(";") if row["categories"] else []})
+        Listed(**{name: column.from_stored(row[name]) for name, column in PLACE_COLUMNS.items()})
         for row in rows.where(rows.notna(), None).to_dict("records")
     ]

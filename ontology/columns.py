@@ -39,7 +39,13 @@ class Holds(Enum):
     TIME = auto()
 
 
-PLAIN_TYPES = {str: Holds.TEXT, list: Holds.LIST, dict: Holds.OBJECT, float: Holds.NUMBER, bool: Holds.FLAG}
+PLAIN_TYPES: dict[Any, Holds] = {
+    str: Holds.TEXT,
+    list: Holds.LIST,
+    dict: Holds.OBJECT,
+    float: Holds.NUMBER,
+    bool: Holds.FLAG,
+}
 
 
 @dataclass(frozen=True)

@@ -59,9 +59,8 @@ def import_(
         rows.add_row(name, *(f"{count:,}" for count in (len(tables.get(name, ())), *change)))
     out.print(rows)
     if imported.unlisted:
-        fate = (
-            "count as evidence, but are never offered" if imported.lists_places else "are offered until any are listed"
-        )
+        offered = imported.offers_unlisted
+        fate = "are offered until any are listed" if offered else "count as evidence, but are never offered"
         say(f"Places that are rated or visited but not in places.csv: {imported.unlisted:,}. They {fate}.")
     if dry_run:
         say("This was a dry run, and changed nothing.")

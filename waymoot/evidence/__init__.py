@@ -14,6 +14,7 @@ from scipy.sparse import csc_array, csr_array
 
 from ontology.tables import TABLES_WITH_PLACE, USER_COLUMNS
 from waymoot.arrays import Floats, Indices, Mask
+from waymoot.evidence import offering
 from waymoot.evidence.catalogue import Catalogue
 from waymoot.tables import Tables
 
@@ -163,9 +164,11 @@ class Evidence:
 
     @cached_property
     def offered(self) -> Mask:
-        """The listed places and, while none of them is public, all that anyone has been to."""
+        """The places that may be recommended. See `offering.offered` for the rule."""
         listed = self.places.listed
-        return listed if (listed & ~self.places.private).any() else listed | (self.visitors > 0)
+        return offering.offered(
+            listed=listed, visited=self.visitors > 0, any_public=(listed & ~self.places.private).any()
+        )
 
     def _by_place(self, rows: pd.DataFrame, value: str) -> csr_array:
         cells = rows[value].to_numpy(dtype=float), (rows["user"].to_numpy(), rows["place"].to_numpy())

@@ -1,6 +1,7 @@
 """Places. Another user's private place is as unknown as one that is not there."""
 
 from contextlib import suppress
+from operator import attrgetter
 from typing import Annotated, Any
 
 import numpy as np
@@ -34,7 +35,7 @@ JSON_TYPES: dict[Holds, Any] = {
     Holds.LATITUDE: float | None,
     Holds.FLAG: bool | None,
 }
-Listed: Any = create_model("Listed", **{name: JSON_TYPES[column.holds] for name, column in PLACE_COLUMNS.items()})
+Listed = create_model("Listed", **{name: JSON_TYPES[column.holds] for name, column in PLACE_COLUMNS.items()})
 """A place as the API returns it, with every column."""
 
 
@@ -88,7 +89,7 @@ def search_places(
     if id:
         allowed &= evidence.places.mask(id)
     found = browsing.places(evidence, allowed, q, after, limit + 1)
-    return page(_listed(evidence, found), limit, lambda place: place.id)
+    return page(_listed(evidence, found), limit, attrgetter("id"))
 
 
 @routes.get("/places/{id:path}")

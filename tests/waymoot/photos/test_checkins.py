@@ -98,7 +98,7 @@ def test_a_private_place_hides_none_of_the_places_that_only_rows_mention(store):
     assert (offered("ana"), offered("cy")) == ({"inn", private.id}, {"inn"})
     assert not isinstance(record(store, CheckIn(user="cy", place="inn"), for_both=False), Problem)
     assert isinstance(record(store, CheckIn(user="cy", place=private.id), for_both=False), Problem)
-    assert not load(store, ratings="user,place,rating\nbo,inn,4").lists_places
+    assert load(store, ratings="user,place,rating\nbo,inn,4").offers_unlisted
 
 
 @given(st.lists(st.tuples(st.integers(0, 179), st.integers(-400, 600)), min_size=1, max_size=12))

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import func, select
+from sqlalchemy import func, inspect, select
 
 from ontology.accounts import Account
 from ontology.errors import WaymootError
@@ -17,6 +17,7 @@ from waymoot.store.database import Store
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
 from waymoot.store.mirror import Mirror, read_tables
+from waymoot.store.places import is_offered
 from waymoot.store.recording import forget, record
 from waymoot.tables.reader import read_files
 from waymoot.tables.writer import write_files
@@ -56,10 +57,14 @@ def export(store, folder):
     return {file.name: file.read_text("utf-8-sig") for file in folder.iterdir()}
 
 
-def test_the_migrations_make_the_schema_that_the_code_expects(store):
+def test_the_migrations_make_the_tables_columns_and_keys_that_are_defined(store):
     assert store.is_current()
     with store.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+        for name, table in schema.DATA.items():  # Alembic does not compare keys
+            assert (
+                inspect(connection).get_pk_constraint(name)["constrained_columns"] == table.primary_key.columns.keys()
+            )
 
 
 def test_a_store_from_a_newer_release_is_refused(store):
@@ -155,6 +160,16 @@ def test_a_write_to_an_unknown_place_is_refused_unless_no_places_are_listed(stor
     assert "no place" in record(store, Rate(user="a", place="typo", rating=3), True).error
     load(store, places="id\nlisted")
     assert "no place" in record(store, CheckIn(user="a", place="mentioned"), True).error
+
+
+@pytest.mark.parametrize("places", ["", "home,ana", "home,ana\nlisted,"])
+def test_the_store_and_the_evidence_offer_the_same_places(store, places):
+    load(store, places=f"id,private_to\n{places}", checkins="user,place\nbo,visited\nana,home")
+    known = Mirror(store).latest()
+    with store.reading() as connection:
+        for user in ("ana", "bo", None):
+            offered = [place for place in ("home", "listed", "typo", "visited") if is_offered(connection, place, user)]
+            assert offered == known.places.named((known.offered & known.places.visible_to(user)).nonzero()[0]).tolist()
 
 
 def test_a_retried_check_in_is_stored_once_and_removal_takes_back_the_latest(store):

@@ -25,7 +25,7 @@ def is_stored(connection: Connection, visit: Rate | CheckIn) -> bool:
     return holds(connection, ratings if isinstance(visit, Rate) else checkins, **row)
 
 
-def enter(connection: Connection, visit: Rate | CheckIn, by_operator: bool) -> Receipt | Problem:
+def write(connection: Connection, visit: Rate | CheckIn, by_operator: bool) -> Receipt | Problem:
     if not is_offered(connection, visit.place, visit.user):
         return no_place(visit.place)
     at = position(connection, visit.place)

@@ -26,9 +26,11 @@ from sqlalchemy import (
 from ontology.tables import TABLES
 from waymoot.home import Home
 from waymoot.progress import Progress, quietly
-from waymoot.store import dependents, schema, versions
+from waymoot.store import schema, versions
 from waymoot.store.database import Store, Upsert, run_for_each, upsert
+from waymoot.store.importing import dependents
 from waymoot.store.migrations import scratch_store
+from waymoot.store.places import offers_unlisted
 from waymoot.tables import Tables
 from waymoot.world.clock import daytime_as_written, zone_at
 
@@ -47,7 +49,8 @@ class Imported:
     changes: dict[str, Change]
     unlisted: int
     """How many places are rated or visited, but not listed."""
-    lists_places: bool
+    offers_unlisted: bool
+    """Whether such places are offered."""
 
     @property
     def changed(self) -> bool:
@@ -100,8 +103,7 @@ def import_within(
         changes[name] = Change(new, altered, removed + dropped)
     changed = replace or any(map(any, changes.values()))
     version = versions.touch_everything(connection) if changed else versions.current(connection)
-    lists_places = bool(connection.scalar(select(exists().where(schema.places.c.private_to.is_(None)))))
-    return Imported(version, changes, _count_unlisted(connection), lists_places)
+    return Imported(version, changes, _count_unlisted(connection), offers_unlisted(connection))
 
 
 def stored_zones(home: Home, places: Collection[str]) -> dict[str, tzinfo]:

@@ -4,9 +4,10 @@ from sqlalchemy import Connection
 
 from ontology.content import Problem
 from ontology.records import Befriend, CheckIn, Listing, Rate, Receipt, Trust, Visit
-from waymoot.store import places, ties, users, versions, visiting
+from waymoot.store import users, versions
 from waymoot.store.database import Store
 from waymoot.store.receipts import once
+from waymoot.store.recording import listings, ties, visits
 
 Entry = Rate | CheckIn | Befriend | Trust
 
@@ -31,7 +32,7 @@ def _write(connection: Connection, write: Entry | Listing, for_both: bool) -> Re
     if for_both and (problem := users.mistyped(connection, write.mentions())):  # a person must not learn who exists
         return problem
     if isinstance(write, Listing):
-        return places.relist(connection, write)
+        return listings.write(connection, write)
     if write.remove:
         return _take_back(connection, write)
     if write.is_listed_row and _is_stored(connection, write):
@@ -40,12 +41,12 @@ def _write(connection: Connection, write: Entry | Listing, for_both: bool) -> Re
         return ties.befriend(connection, write, for_both)
     if isinstance(write, Trust):
         return ties.declare_trust(connection, write, for_both)
-    return visiting.enter(connection, write, for_both)
+    return visits.write(connection, write, for_both)
 
 
 def _take_back(connection: Connection, write: Entry) -> Receipt:
-    removed = visiting.remove(connection, write) if isinstance(write, Visit) else ties.remove(connection, write)
-    if isinstance(write, Visit) and places.drop_if_unvisited(connection, write.place, write.user):
+    removed = visits.remove(connection, write) if isinstance(write, Visit) else ties.remove(connection, write)
+    if isinstance(write, Visit) and listings.drop_if_unvisited(connection, write.place, write.user):
         version = versions.touch(connection, [write.user], [write.place])
         return Receipt(version=version, note="done; the place, made from a photo, went too", private_to=write.user)
     if removed:
@@ -54,4 +55,4 @@ def _take_back(connection: Connection, write: Entry) -> Receipt:
 
 
 def _is_stored(connection: Connection, row: Entry) -> bool:
-    return visiting.is_stored(connection, row) if isinstance(row, Visit) else ties.is_stored(connection, row)
+    return visits.is_stored(connection, row) if isinstance(row, Visit) else ties.is_stored(connection, row)

@@ -6,14 +6,14 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ontology.content import Refusal
 from ontology.errors import WaymootError
-from ontology.negotiation import Ballot, Explanation, Prediction
+from ontology.negotiation import Ballot, Call, Explanation, Prediction
 from ontology.recommendation import Reason, Request, Situation
 from ontology.society import Learned
 from waymoot.arrays import Floats, Indices, Mask, best
@@ -38,6 +38,10 @@ class Query:
     request: Request
     situation: Situation = field(default_factory=Situation)
     model: Model = field(default_factory=dict)
+
+    @classmethod
+    def for_call(cls, call: Call, evidence: Evidence, model: Model) -> Self:
+        return cls(evidence, call.request, call.situation, model)
 
     @cached_property
     def user(self) -> int | None:

@@ -11,7 +11,7 @@ import pytest
 from ontology.recommendation import Request
 from ontology.tables import TABLES
 from waymoot.demo.town import Size, generate
-from waymoot.evaluation.offline import OfflineSociety, Sitting
+from waymoot.evaluation.offline import OfflineRequest, OfflineSociety
 from waymoot.evaluation.sources import as_stored
 from waymoot.evidence import Evidence
 from waymoot.home import Home
@@ -96,7 +96,7 @@ def society_of(known, tuned=True):
 
 
 def answer_of(society, user="ana", voters=SKILLS, **fields):
-    return Sitting(society, Request(user=user, **{"method": "tuned"} | fields)).answer(voters)
+    return OfflineRequest(society, Request(user=user, **{"method": "tuned"} | fields)).answer(voters)
 
 
 @cache

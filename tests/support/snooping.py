@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ontology.recommendation import Request
-from waymoot.evaluation.offline import Sitting
+from waymoot.evaluation.offline import OfflineRequest
 from waymoot.evidence import Evidence
 from waymoot.skills import SKILLS
 
@@ -67,7 +67,7 @@ def share_found(society, before, after, victims):
 
 def _orders(society, known, user, **fields):
     society.evidence = known
-    election = Sitting(society, Request(user=user, k=100, method="tuned", **fields)).election(SKILLS)
+    election = OfflineRequest(society, Request(user=user, k=100, method="tuned", **fields)).election(SKILLS)
     return {voter: election.lists.get(voter, []) for voter in SKILLS} | {"vote": [w.place for w in election.winners]}
 
 

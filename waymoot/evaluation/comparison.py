@@ -7,7 +7,7 @@ from ontology.accounts import RATAG
 from ontology.recommendation import MAX_K, Method, Request
 from waymoot.evaluation import metrics
 from waymoot.evaluation.baselines import BASELINES
-from waymoot.evaluation.offline import OfflineSociety, Sitting
+from waymoot.evaluation.offline import OfflineRequest, OfflineSociety
 from waymoot.evaluation.results import Entry, Results
 from waymoot.evaluation.splits import Split, Trial
 from waymoot.evidence import Evidence, row
@@ -85,11 +85,11 @@ def list_places(
     society: OfflineSociety, compared: Mapping[str, System], trial: Trial, lengths: Sequence[int]
 ) -> dict[tuple[str, int], metrics.Parts]:
     """Each system's list of each length, out of the whole catalogue."""
-    sittings = _sittings(society, trial, k=max(lengths))
+    requests = _by_method(society, trial, k=max(lengths))
     parts = {}
     for name, system in compared.items():
         for k in lengths:
-            winners = sittings[system.method].election(system.voters, k).winners if trial.relevant else []
+            winners = requests[system.method].election(system.voters, k).winners if trial.relevant else []
             parts[name, k] = metrics.ranking([winner.place for winner in winners], trial.relevant, k)
     return parts
 
@@ -100,12 +100,13 @@ def predict_stars(society: OfflineSociety, compared: Mapping[str, System], trial
     predicted: dict[str, dict[str, float]] = {name: {} for name in rating}
     held = list(trial.stars)
     for start in range(0, len(held), MAX_K):
-        sittings = _sittings(society, trial, candidates=held[start : start + MAX_K], k=MAX_K)
+        requests = _by_method(society, trial, candidates=held[start : start + MAX_K], k=MAX_K)
         for name, system in rating.items():
-            answer = sittings[system.method].answer((RATAG,) if name == SOCIETY else system.voters)
+            answer = requests[system.method].answer((RATAG,) if name == SOCIETY else system.voters)
             predicted[name] |= {place.id: place.rating for place in answer.places if place.rating}
     return {name: metrics.rating(stars, trial.stars) for name, stars in predicted.items()}
 
 
-def _sittings(society: OfflineSociety, trial: Trial, **fields: object) -> dict[str, Sitting]:
-    return {m: Sitting(society, trial.request.model_copy(update={"method": m, **fields})) for m in ("tuned", "paper")}
+def _by_method(society: OfflineSociety, trial: Trial, **fields: object) -> dict[str, OfflineRequest]:
+    requests = {method: trial.request.model_copy(update={"method": method, **fields}) for method in ("tuned", "paper")}
+    return {method: OfflineRequest(society, request) for method, request in requests.items()}

@@ -1,10 +1,10 @@
-"""The society without its messages: the same proposers, tuning and election, in one process."""
+"""The society without its messages: the same proposers, tuning and negotiation, in one process."""
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from ontology.accounts import RATAG
-from ontology.negotiation import Call
+from ontology.negotiation import Briefing, Call
 from ontology.recommendation import Answer, Request
 from ontology.society import Learned
 from waymoot.evidence import Evidence
@@ -12,6 +12,7 @@ from waymoot.proposer import Model, Proposer, Query, cast_ballot, give_stars, tu
 from waymoot.tuning.replay import Replay
 from waymoot.vote.election import Bid, Election
 from waymoot.vote.learning import learn_weights
+from waymoot.vote.negotiation import Negotiation
 from waymoot.world.situation import worked_out
 
 
@@ -21,56 +22,62 @@ class OfflineSociety:
         self.proposers = proposers
         self.models: dict[str, Model] = {}
         self._learned: dict[str, Learned] = {}
-        self._scales: dict[frozenset[str], Model] = {}
+        self._vote_models: dict[frozenset[str], Model] = {}
 
     @cached_property
     def replay(self) -> Replay:
         return Replay(self.evidence)
 
     def tune(self, name: str) -> None:
-        """As in the tuning conversation."""
+        """Tune a proposer as a running society does, and keep its ballots on the replay."""
         self.models[name], self._learned[name] = tune_on_replay(self.proposers[name], self.replay)
 
     def learn(self, name: str) -> None:
-        """Enough for a proposer that takes part in no weighted vote."""
+        """Build a proposer's model without the replay. That is enough for one that joins no weighted vote."""
         self.models[name] = self.proposers[name].learn(self.evidence)
 
-    def scales(self, voters: Collection[str]) -> Model:
-        """What CorAg would learn if these were the whole society."""
+    def vote_model(self, voters: Collection[str]) -> Model:
+        """The voters' weights that CorAg would learn if these were the whole society."""
         key = frozenset(voters)
-        if key not in self._scales:
+        if key not in self._vote_models:
             learned = {name: self._learned[name] for name in voters if name in self._learned}
-            self._scales[key] = learn_weights(self.replay, learned) if len(learned) > 1 else {}
-        return self._scales[key]
+            self._vote_models[key] = learn_weights(self.replay, learned) if len(learned) > 1 else {}
+        return self._vote_models[key]
 
 
-class Sitting:
-    """One request, which must name its method. Each proposer is asked once, however many votes are counted."""
+class OfflineRequest:
+    """Puts one request to any choice of voters. Each proposer ranks once, however many votes are counted."""
 
     def __init__(self, society: OfflineSociety, request: Request) -> None:
         self.society = society
-        self.call = Call(request=request, situation=worked_out(request), version=0, generation=0)
-        self._bids: dict[str, Bid] = {}
+        self.request = request
+        self.briefing = Briefing(situation=worked_out(request), version=0)
+        self._bids: dict[tuple[str, str], Bid] = {}
 
     def election(self, voters: Collection[str], k: int | None = None) -> Election:
-        """Among these voters alone, so that no place is added that they did not name. `k` may shorten the list."""
-        request = self.call.request
-        for name in voters:
-            if name not in self._bids:
-                self._bids[name] = cast_ballot(self.society.proposers[name], self._query(name))
-        call = self.call.model_copy(
-            update={"request": request.model_copy(update={"voters": list(voters), "k": k or request.k})}
-        )
-        model = self.society.scales(voters) if request.method == "tuned" else {}
-        return Election(self.society.evidence, call, voters, {name: self._bids[name] for name in voters}, model)
+        """The vote among these voters alone, so no place is added that they did not name. `k` may shorten the list."""
+        request = self.request.model_copy(update={"voters": list(voters), "k": k or self.request.k})
+        negotiation = Negotiation(request, self.briefing, generation=0, default_method="tuned", proposers=voters)
+        model = self.society.vote_model(voters) if negotiation.call.request.method == "tuned" else {}
+        while not negotiation.is_decided:
+            bids = {name: self._bid(name, call) for name, call in negotiation.invitations(voters).items()}
+            negotiation.count(self.society.evidence, bids, model)
+        return negotiation.election
 
     def answer(self, voters: Collection[str]) -> Answer:
-        """With stars, but without reasons."""
+        """The answer of these voters, with stars but without the voters' reasons."""
         election = self.election(voters)
         wanted = election.stars_wanted() if RATAG in voters else None
-        return election.answer(
-            "", {}, wanted and give_stars(self.society.proposers[RATAG], self._query(RATAG), wanted.places)
-        )
+        stars = wanted and give_stars(self.society.proposers[RATAG], self._query(RATAG, wanted.call), wanted.places)
+        return election.answer("", {}, stars)
 
-    def _query(self, name: str) -> Query:
-        return Query(self.society.evidence, self.call.request, self.call.situation, self.society.models.get(name, {}))
+    def _bid(self, name: str, call: Call) -> Bid:
+        """Calls that differ only in `voters` and `k` share one bid, made for the longest list."""
+        request = call.request.model_copy(update={"voters": self.request.voters, "k": self.request.k})
+        call = call.model_copy(update={"request": request})
+        if (key := (name, call.model_dump_json())) not in self._bids:
+            self._bids[key] = cast_ballot(self.society.proposers[name], self._query(name, call))
+        return self._bids[key]
+
+    def _query(self, name: str, call: Call) -> Query:
+        return Query.for_call(call, self.society.evidence, self.society.models.get(name, {}))

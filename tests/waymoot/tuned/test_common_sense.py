@@ -27,7 +27,7 @@ def ask(known, user="ana", is_tuned=False, **fields):
     call = Call(request=request, situation=worked_out(request), version=0, generation=0)
     queries = {name: query(known, model=society.models.get(name), **request.model_dump()) for name in society.proposers}
     bids = {name: cast_ballot(society.proposers[name], asked) for name, asked in queries.items()}
-    election = Election(known, call, bids, bids, society.scales(bids) if is_tuned else {})
+    election = Election(known, call, bids, bids, society.vote_model(bids) if is_tuned else {})
     won = [winner.place for winner in election.winners]
     told = {
         name: give_reasons(society.proposers[name], asked, won)

@@ -109,7 +109,7 @@ class NorthAg(Proposer):
 def shares(society, voters, segment):
     return {
         voter: scale[0] / POINTS
-        for voter, scale in tuned_scales(voters, segment, society.scales(society.proposers)).items()
+        for voter, scale in tuned_scales(voters, segment, society.vote_model(society.proposers)).items()
     }
 
 

@@ -53,11 +53,37 @@ def test_endless_redirects_are_a_note_without_the_key(meteo, forecasts):
     assert reading(forecasts) == "the weather is unknown: Open-Meteo cannot be reached"
 
 
-def test_a_forecast_is_fetched_again_once_it_is_stale(meteo, forecasts, monkeypatch):
+def test_a_forecast_is_fetched_again_once_it_is_stale(meteo, monkeypatch):
+    clock = [0]
+    monkeypatch.setattr(weather, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(weather, "PATIENCE_S", 30)
+    forecasts = Forecasts(meteo.url)
     reading(forecasts)
     meteo.hourly["weather_code"] = [0] * 24
-    monkeypatch.setattr(weather, "FRESH_S", 0)
+    clock[0] = weather.FRESH_S - 1
+    assert reading(forecasts).weather == "rainy"
+    clock[0] = weather.FRESH_S + 1
     assert reading(forecasts).weather == "sunny"
+
+
+def test_a_failure_is_tried_again_long_before_a_forecast_would_be(meteo, forecasts, monkeypatch):
+    monkeypatch.setattr(weather, "RETRY_S", 0)
+    meteo.fault = 503, "busy"
+    assert "status 503" in reading(forecasts)
+    meteo.fault = None
+    until(lambda: isinstance(reading(forecasts), Reading))
+    assert len(meteo.calls) == 2
+
+
+def test_only_so_many_calls_may_wait_at_once(meteo, monkeypatch):
+    monkeypatch.setattr(weather, "QUEUED", 1)
+    forecasts = Forecasts(meteo.url)
+    meteo.willing.clear()
+    assert "in time" in reading(forecasts)
+    assert "too many calls" in reading(forecasts, (10, 10))
+    meteo.willing.set()
+    until(lambda: isinstance(reading(forecasts, (10, 10)), Reading))
+    assert len(meteo.calls) == 2
 
 
 def test_the_nearest_hour_counts_across_midnight_and_the_date_line(meteo, forecasts):

@@ -48,6 +48,11 @@ def times_rows(weights: Floats, matrix: "csr_array", rows: Indices) -> Floats:
     return sums.astype(float, copy=False)
 
 
+def column_counts(matrix: "csr_array", rows: Indices) -> Indices:
+    """For each column, how many of these rows have an entry in it."""
+    return np.bincount(matrix.indices[spans(matrix.indptr, rows)[0]], minlength=matrix.shape[1])
+
+
 def among(indices: Indices, members: Indices, size: int) -> Mask:
     """`np.isin` for indices below `size`, without its sorting."""
     mask = np.zeros(size, dtype=bool)

@@ -18,7 +18,8 @@ from ontology.recommendation import Reason, Request, Situation
 from ontology.society import Learned
 from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.evidence import Evidence
-from waymoot.evidence.eligibility import eligible, in_reach
+from waymoot.evidence.dislikes import Dislikes
+from waymoot.evidence.eligibility import Choices
 from waymoot.evidence.habits import Occasion
 from waymoot.evidence.privacy import Discretion
 from waymoot.settings import Settings
@@ -48,9 +49,19 @@ class Query:
         """The asker's row in the matrices; None for a stranger."""
         return self.evidence.user(self.request.user)
 
-    @cached_property
+    @property
     def eligible(self) -> Mask:
-        return in_reach(self.evidence, self.request, eligible(self.evidence, self.request, self.situation))
+        """The places that may be on a ballot."""
+        return self._choices.in_reach
+
+    @property
+    def km(self) -> Floats:
+        """Every place's distance from the request's position. Only for a request that has `at`."""
+        return self._choices.km
+
+    @cached_property
+    def dislikes(self) -> Dislikes:
+        return Dislikes(self.evidence, self.user)
 
     @cached_property
     def discretion(self) -> Discretion:
@@ -59,6 +70,10 @@ class Query:
     @cached_property
     def occasion(self) -> Occasion:
         return Occasion(self.evidence.places, self.request, self.situation, self.model)
+
+    @cached_property
+    def _choices(self) -> Choices:
+        return Choices(self.evidence, self.request, self.situation)
 
 
 @dataclass(frozen=True)

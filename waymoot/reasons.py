@@ -6,7 +6,7 @@ import numpy as np
 
 from ontology.fields import MAX_IDS
 from ontology.recommendation import Reason
-from waymoot.arrays import Indices, among, spans
+from waymoot.arrays import Indices, among, column_counts, spans
 from waymoot.evidence import Evidence, row
 from waymoot.evidence.history import DISLIKED, LIKED, History
 from waymoot.evidence.privacy import headcount
@@ -89,9 +89,7 @@ def likeness(query: Query, places: Indices) -> list[Reason | None]:
     entries = history.of(query.user)
     own = history.place[entries][history.liking[entries] > 0]
     own = own[catalogue.visible_to(query.request.user)[own]]
-    own_kinds = np.bincount(
-        catalogue.kinds.indices[spans(catalogue.kinds.indptr, own)[0]], minlength=len(catalogue.categories)
-    )
+    own_kinds = column_counts(catalogue.kinds, own)
     nearby = (chord_km(catalogue.points[places], catalogue.points[own]) < NEAR_KM) & (places[:, None] != own)
 
     def reason(place: int, near: int) -> Reason | None:

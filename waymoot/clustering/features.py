@@ -23,17 +23,17 @@ CODES = {
 }
 
 
-def place_features(evidence: Evidence, places: Indices) -> pd.DataFrame:
+def place_features(evidence: Evidence, places: Indices, visits: pd.DataFrame | None = None) -> pd.DataFrame:
     """Position, visits and the usual context of a visit, each scaled to 0..1.
 
     A feature that nobody recorded, or that never varies, is dropped. A place that lacks one gets the mean.
     The `core` places set the scale.
     """
-    visits = all_visits(evidence)
+    visits = all_visits(evidence) if visits is None else visits
     features = pd.DataFrame({"lat": evidence.places.lat, "lon": evidence.places.lon, "visits": evidence.popularity})
     for column, codes in CODES.items():
-        visits[column] = visits[column].astype(object).map(codes).astype(float)
-        features[column] = _commonest(visits, column)
+        coded = visits[["place", "count"]].assign(code=visits[column].astype(object).map(codes).astype(float))
+        features[column] = _commonest(coded)
     warm = visits.dropna(subset="temperature").sort_values("temperature")
     totals = (warm["temperature"] * warm["count"]).groupby(warm["place"]).sum()
     features["temperature"] = totals / warm.groupby("place")["count"].sum()
@@ -45,9 +45,9 @@ def place_features(evidence: Evidence, places: Indices) -> pd.DataFrame:
     return scaled.fillna(scaled[shaping].mean())
 
 
-def without_rare_context(evidence: Evidence, places: Indices, features: pd.DataFrame) -> pd.DataFrame:
+def without_rare_context(features: pd.DataFrame, places: Indices, visits: pd.DataFrame) -> pd.DataFrame:
     """The features of these places, with the mean in place of context that too few people recorded."""
-    told = all_visits(evidence).groupby(["place", "user"])[[*CONTEXT]].count() > 0
+    told = visits.groupby(["place", "user"])[[*CONTEXT]].count() > 0
     rare = told.groupby("place").sum().reindex(places, fill_value=0) < CROWD_AND_ASKER
     rare = rare.reindex(columns=features.columns, fill_value=False)
     return features.mask(rare, features.mean(), axis=1)
@@ -59,8 +59,8 @@ def core(catalogue: Catalogue, places: Indices) -> Mask:
     return public | (public.sum() < FEWEST_PUBLIC)
 
 
-def _commonest(visits: pd.DataFrame, column: str) -> "pd.Series[float]":
+def _commonest(visits: pd.DataFrame) -> "pd.Series[float]":
     """Each place's commonest code; the smaller in a tie."""
-    counts = visits.groupby(["place", column], as_index=False).agg(times=("count", "sum"))
+    counts = visits.groupby(["place", "code"], as_index=False).agg(times=("count", "sum"))
     commonest = counts.sort_values("times", ascending=False, kind="stable").drop_duplicates("place")
-    return commonest.set_index("place")[column]
+    return commonest.set_index("place")["code"]

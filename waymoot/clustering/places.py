@@ -10,6 +10,7 @@ from waymoot.clustering.fcm import fuzzy_c_means, memberships
 from waymoot.clustering.features import core, place_features, without_rare_context
 from waymoot.clustering.ica import find_centres
 from waymoot.evidence import Evidence
+from waymoot.evidence.visits import visits
 from waymoot.settings import Paper
 
 
@@ -31,18 +32,21 @@ class Clusterer:
     settings: Paper
 
     def __call__(self, evidence: Evidence) -> Clustering:
-        places, features = np.flatnonzero(evidence.offered), evidence.derive(_features)
+        places = np.flatnonzero(evidence.offered)
+        features, safe_features = evidence.derive(_features)
         points, m = features.to_numpy(dtype=float), self.settings.fuzziness
         shaping = points[core(evidence.places, places)]
         start, course = self.start(shaping)
         centres, _ = fuzzy_c_means(shaping, start, m)
-        discreet = without_rare_context(evidence, places, features).to_numpy(dtype=float)
-        shares = memberships(points, centres, m), memberships(discreet, centres, m)
+        shares = memberships(points, centres, m), memberships(safe_features.to_numpy(dtype=float), centres, m)
         return Clustering(places, features, centres, *shares, course)
 
     def start(self, points: Floats) -> tuple[Floats, Floats]:
         return find_centres(points, self.settings)
 
 
-def _features(evidence: Evidence) -> pd.DataFrame:
-    return place_features(evidence, np.flatnonzero(evidence.offered))
+def _features(evidence: Evidence) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The offered places' features, with rare context and without. The table of visits is too large to keep."""
+    places, rows = np.flatnonzero(evidence.offered), visits(evidence)
+    features = place_features(evidence, places, rows)
+    return features, without_rare_context(features, places, rows)

@@ -1,9 +1,12 @@
-"""Which places may answer a request. Every proposer and CorAg go by these two functions."""
+"""Which places may answer a request. Every proposer and CorAg go by these rules."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ontology.recommendation import Request, Situation
-from waymoot.arrays import Mask
+from waymoot.arrays import Floats, Mask
 from waymoot.evidence import Evidence, row
 from waymoot.world.geo import chord_km, distance_km, on_globe
 
@@ -11,6 +14,7 @@ REACH_KM = 30
 
 
 def eligible(evidence: Evidence, request: Request, situation: Situation) -> Mask:
+    """The places that pass the request's filters, and that its user may see."""
     places = evidence.places
     mask = evidence.offered & places.visible_to(request.user)
     if request.candidates is not None:
@@ -29,14 +33,32 @@ def eligible(evidence: Evidence, request: Request, situation: Situation) -> Mask
     return mask
 
 
-def in_reach(evidence: Evidence, request: Request, allowed: Mask) -> Mask:
-    """Those of the eligible places that are voted on.
+@dataclass(frozen=True)
+class Choices:
+    """The places that one request can be answered with. Each array has an item for every place."""
 
-    Under `tuned`, a place more than REACH_KM farther than the nearest is not, and can only fill a short list.
-    """
-    if not request.at or request.method == "paper":
-        return allowed
-    places = evidence.places
-    km = chord_km(places.points, on_globe(*np.array(request.at)[:, None]))[:, 0]
-    nearest = km.min(where=allowed & places.located, initial=np.inf)
-    return allowed & ((km <= nearest + REACH_KM) | ~places.located)
+    evidence: Evidence
+    request: Request
+    situation: Situation
+
+    @cached_property
+    def eligible(self) -> Mask:
+        return eligible(self.evidence, self.request, self.situation)
+
+    @cached_property
+    def in_reach(self) -> Mask:
+        """The eligible places that are voted on.
+
+        Under `tuned`, one that is over REACH_KM farther than the nearest is not, and can only fill a short list.
+        """
+        if not self.request.at or self.request.method == "paper":
+            return self.eligible
+        located = self.evidence.places.located
+        nearest = self.km.min(where=self.eligible & located, initial=np.inf)
+        return self.eligible & ((self.km <= nearest + REACH_KM) | ~located)
+
+    @cached_property
+    def km(self) -> Floats:
+        """The distance from the request's position, which it must have. A place without one counts as very far."""
+        assert self.request.at
+        return chord_km(self.evidence.places.points, on_globe(*np.array(self.request.at)[:, None]))[:, 0]

@@ -23,6 +23,14 @@ def liking(stars: Floats) -> Floats:
     return np.clip((stars - DISLIKED) / (LIKED - DISLIKED), 0, 1)
 
 
+def likes_by_place(evidence: Evidence) -> Floats:
+    """`History.fans`, for an agent that needs nothing else of the history and so is spared building it."""
+    rated = evidence.ratings.copy()
+    rated.data = liking(rated.data)
+    liked = evidence.visits.sign() - evidence.ratings.sign() + rated
+    return np.bincount(liked.indices, liked.data, len(evidence.places)).astype(float)
+
+
 class Entries(NamedTuple):
     user: Indices
     place: Indices

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from waymoot.arrays import Floats, Indices, Mask, among, spans
+from waymoot.arrays import Floats, Indices, Mask, among, column_counts, spans
 from waymoot.evidence import Evidence, row
 from waymoot.evidence.catalogue import Catalogue
 from waymoot.evidence.history import DISLIKED, LIKED
@@ -44,7 +44,7 @@ def carry_over(evidence: Evidence, user: int | None, places: Indices) -> Floats:
 def _alike(catalogue: Catalogue, own: Indices, places: Indices) -> Indices:
     """For each place, the most of `own` that share one category with it. Those that have none are of one kind."""
     kinds = catalogue.kinds
-    counts = np.bincount(kinds.indices[spans(kinds.indptr, own)[0]], minlength=kinds.shape[1])
+    counts = column_counts(kinds, own)
     positions, which = spans(kinds.indptr, places)
     most = _uncategorised(catalogue, places) * _uncategorised(catalogue, own).sum()
     np.maximum.at(most, which, counts[kinds.indices[positions]])

@@ -16,7 +16,6 @@ from waymoot.evidence import Evidence
 from waymoot.evidence.habits import WORDS, learn_habits
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
 from waymoot.tuned import named_weights
-from waymoot.tuned.misgivings import Misgivings
 from waymoot.tuned.remarks import remarks
 from waymoot.tuning import softmax
 from waymoot.tuning.replay import Replay
@@ -43,7 +42,7 @@ class Signals:
 
 def shortlist(query: Query, support: Floats) -> Indices:
     """The eligible places with the most support, given for every place. Zero is none, and misgivings rule some out."""
-    (places,) = ((support > 0) & query.eligible & ~Misgivings(query).ruled_out()).nonzero()
+    (places,) = ((support > 0) & query.eligible & ~query.dislikes.ruled_out()).nonzero()
     support = support * query.occasion.odds if query.occasion.lifts else support
     return places[best(places, support[places] * (1e3 / support.max(initial=1e-12)), SHORTLIST)]
 
@@ -116,7 +115,7 @@ class Blend(Proposer):
         """A row for each place, and a column for each name. A signal that was left out is zero."""
         absent = np.zeros(len(signals.places))
         lifts = {f"lift {column}": lift[signals.places] for column, lift in query.occasion.lifts.items()}
-        values = {**signals.values, **lifts, DISLIKES: -Misgivings(query).share(signals.places)}
+        values = {**signals.values, **lifts, DISLIKES: -query.dislikes.share(signals.places)}
         for name in values.keys() - names:
             _warn_once_of_unweighted(type(self).__name__, name)
         return np.array([values.get(name, absent) for name in names], dtype=float).T

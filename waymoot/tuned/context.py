@@ -9,7 +9,7 @@ from waymoot.evidence.history import History
 from waymoot.evidence.privacy import CROWD
 from waymoot.proposer import Query
 from waymoot.tuned.blend import Blend, Signals, shortlist
-from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, few_rivals, km_from_position, nearness
+from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, few_rivals, nearness
 from waymoot.tuned.popularity import POPULARITY, Popularity
 from waymoot.tuned.profile import Profile
 from waymoot.tuned.timing import Timing, lately, phases
@@ -78,7 +78,7 @@ class TunedContext(Blend):
     @staticmethod
     def _on_the_move(query: Query, timing: Timing) -> tuple[Indices, dict[str, Floats]]:
         """The user is taken to be at the places closest to the position, and to move on as others did from there."""
-        km, fans = km_from_position(query), query.evidence.derive(History).fans
+        km, fans = query.km, query.evidence.derive(History).fans
         here, nearby = np.flatnonzero(km < HERE_KM), np.flatnonzero(km < NEARBY_KM)
         at = 1 / (1 + (km[here] / 0.02) ** 2)
         onward = timing.next_from(query.discretion, here, at)

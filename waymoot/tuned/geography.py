@@ -4,7 +4,7 @@ import numpy as np
 
 from waymoot.arrays import Floats, Indices
 from waymoot.proposer import Query
-from waymoot.world.geo import EARTH_KM, chord_km, on_globe
+from waymoot.world.geo import EARTH_KM, chord_km
 
 FREQUENT_PLACES = 100
 RIVALS_KM = 0.3
@@ -13,22 +13,16 @@ NEARNESS = {"near": 1.0, "very near": 0.3, "in reach": 0.1, "next door": 0.05, "
 AMONG_FREQUENT_PLACES = {"by a haunt": 0.1, "street": 0.0, "quarter": 0.1, "city": 0.2, "latest area": 0.1}
 
 
-def km_from_position(query: Query, places: Indices | slice = slice(None)) -> Floats:
-    assert query.request.at
-    here = on_globe(*np.array(query.request.at)[:, None])
-    return chord_km(query.evidence.places.points[places], here)[:, 0]
-
-
 def within_reach(query: Query, support: Floats) -> Floats:
     """Support for every place, made fit for a shortlist by the position, if there is one."""
-    return np.sqrt(support) / (km_from_position(query) + 0.3) if query.request.at else support
+    return np.sqrt(support) / (query.km + 0.3) if query.request.at else support
 
 
 def nearness(query: Query, places: Indices) -> dict[str, Floats]:
     """Power laws of distance that set in at 5 m to 5 km, and one of its rank. Their weights make the learned decay."""
     if not query.request.at:
         return {}
-    km = km_from_position(query, places)
+    km = query.km[places]
     laws = {name: -np.log(km + onset) for name, onset in ONSETS_KM.items()}
     return laws | {"few nearer": -np.log(np.searchsorted(np.sort(km), km) + 3)}
 

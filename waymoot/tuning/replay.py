@@ -10,7 +10,7 @@ import numpy as np
 from ontology.recommendation import Request, Situation
 from waymoot.arrays import Indices
 from waymoot.evidence import Evidence, row
-from waymoot.evidence.eligibility import eligible, in_reach
+from waymoot.evidence.eligibility import Choices
 from waymoot.evidence.history import History
 from waymoot.tuning.holdout import NEVER, digest, latest, moves, shuffled, without
 from waymoot.tuning.segments import Segment, segment_of
@@ -38,8 +38,7 @@ class Case:
     @cached_property
     def choices(self) -> int:
         """How many places it could be answered with."""
-        allowed = eligible(self.evidence, self.request, self.situation)
-        return int(in_reach(self.evidence, self.request, allowed).sum())
+        return int(Choices(self.evidence, self.request, self.situation).in_reach.sum())
 
     @cached_property
     def situation(self) -> Situation:

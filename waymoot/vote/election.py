@@ -12,9 +12,9 @@ from ontology.recommendation import Answer, Place, Reason
 from waymoot.arrays import best
 from waymoot.evidence import Evidence
 from waymoot.evidence.biases import baseline_stars
-from waymoot.evidence.eligibility import eligible, in_reach
+from waymoot.evidence.eligibility import Choices
 from waymoot.evidence.fallback import nearest_or_most_popular
-from waymoot.evidence.history import History
+from waymoot.evidence.history import likes_by_place
 from waymoot.proposer import Model
 from waymoot.tuning.segments import segment_of
 from waymoot.vote.borda import Tally, borda, in_precedence
@@ -34,8 +34,7 @@ class Election:
         self.evidence = evidence
         self.call = call
         self.request = call.request
-        self.eligible = eligible(evidence, self.request, call.situation)
-        self.in_reach = in_reach(evidence, self.request, self.eligible)
+        self.choices = Choices(evidence, self.request, call.situation)
         self.bids = bids
         self.missing = in_precedence(name for name in proposers if self.request.invites(name) and name not in bids)
         self.ballots: dict[str, Ballot] = {}
@@ -97,7 +96,7 @@ class Election:
         )
 
     def _admit(self, voter: str, bid: Bid) -> None:
-        index, is_eligible = self.evidence.places.index, self.in_reach.data
+        index, is_eligible = self.evidence.places.index, self.choices.in_reach.data
         if isinstance(bid, Refusal):
             self.refused[voter] = bid.refused
         elif isinstance(bid, Problem):
@@ -116,9 +115,9 @@ class Election:
         short = request.k - len(voted)
         if not short or (request.voters and request.candidates is None):
             return []
-        left = np.flatnonzero(self.eligible & ~places.mask(winner.place for winner in voted))
+        left = np.flatnonzero(self.choices.eligible & ~places.mask(winner.place for winner in voted))
         if request.candidates is None or self.tuned:
-            liked = self.evidence.derive(History).fans if self.tuned else self.evidence.popularity
+            liked = self.evidence.derive(likes_by_place) if self.tuned else self.evidence.popularity
             left = left[best(left, nearest_or_most_popular(liked, places, request.at)[left], short)]
         return [Tally(places.ids[place], {}, {}) for place in left[:short]]
 

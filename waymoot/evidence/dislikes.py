@@ -7,7 +7,6 @@ import numpy as np
 from waymoot.arrays import Floats, Indices, Mask, spans
 from waymoot.evidence import Evidence, row
 from waymoot.evidence.history import DISLIKED, LIKED, History
-from waymoot.proposer import Query
 
 FEWEST_CRITICS = 3
 
@@ -28,13 +27,13 @@ def _reputation(evidence: Evidence) -> Reputation:
     return Reputation(2 * likes > raters, (dislikes >= FEWEST_CRITICS) & (dislikes > 2 * evidence.derive(History).fans))
 
 
-class Misgivings:
+class Dislikes:
     """Of the asker's ties it reads ratings alone, as those who are trusted do not share their check-ins."""
 
-    def __init__(self, query: Query) -> None:
-        self.evidence = evidence = query.evidence
-        self.user = query.user
-        positions, _ = spans(evidence.ratings.indptr, evidence.ties(query.user))
+    def __init__(self, evidence: Evidence, user: int | None) -> None:
+        self.evidence = evidence
+        self.user = user
+        positions, _ = spans(evidence.ratings.indptr, evidence.ties(user))
         places, stars = evidence.ratings.indices[positions], evidence.ratings.data[positions]
         self.likes = np.bincount(places[stars >= LIKED], minlength=len(evidence.places))
         self.dislikes = np.bincount(places[stars <= DISLIKED], minlength=len(evidence.places))

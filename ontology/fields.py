@@ -1,4 +1,4 @@
-"""The values that messages and tables share, each with its limits."""
+"""The types of value that messages and tables share, each with its limits."""
 
 import re
 from collections.abc import Callable
@@ -22,7 +22,7 @@ def _number_as_text(value: Any) -> Any:
     return str(value) if type(value) is int else value
 
 
-def _no_truth_value(value: Any) -> Any:
+def _not_a_bool(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("should be a number")
     return value
@@ -44,8 +44,11 @@ def checked_text(text: str) -> str:
     return text
 
 
-def _sound_at_a_glance(ids: Any, one_by_one: Callable[[Any], list[str]]) -> list[str]:
-    """Ballots are most of what is read, and checking each id by itself takes five times as long."""
+def _checked_in_bulk(ids: Any, one_by_one: Callable[[Any], list[str]]) -> list[str]:
+    """Check a list of ids all at once, and one by one only if that fails.
+
+    It is five times as fast, which matters because ballots are most of what is parsed.
+    """
     with suppress(TypeError):
         printable = type(ids) is list and len(ids) <= MAX_IDS and "".join(ids).isprintable()
         if printable and all(map(str.strip, ids)) and max(map(len, ids), default=0) <= MAX_ID:
@@ -60,7 +63,7 @@ def checked_time(moment: datetime) -> datetime:
 
 
 def _iso_time(value: Any) -> datetime:
-    """Stricter than pydantic, which takes "2026" for a count of seconds."""
+    """Parse ISO 8601 only. Pydantic's own parser would take "2026" for a count of seconds."""
     try:
         return value if isinstance(value, datetime) else datetime.fromisoformat(value)
     except (TypeError, ValueError):
@@ -84,7 +87,7 @@ def _one_category(text: str) -> str:
 
 
 CLOCK = WithJsonSchema({"type": "string", "description": "ISO 8601; local time where it has no offset."})
-"""JSON Schema's `date-time` would demand the offset."""
+"""The JSON Schema of a time. The standard format `date-time` would require an offset."""
 
 Id = Annotated[
     str,
@@ -92,13 +95,13 @@ Id = Annotated[
     AfterValidator(checked_id),
     WithJsonSchema({"type": "string", "minLength": 1, "maxLength": MAX_ID}),
 ]
-Ids = Annotated[list[Id], Field(max_length=MAX_IDS), WrapValidator(_sound_at_a_glance)]
+Ids = Annotated[list[Id], Field(max_length=MAX_IDS), WrapValidator(_checked_in_bulk)]
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT), AfterValidator(checked_text)
 ]
 Category = Annotated[Text, AfterValidator(_one_category)]
-Stars = Annotated[float, Field(ge=1, le=5), BeforeValidator(_no_truth_value)]
-Count = Annotated[int, Field(ge=1, le=MAX_COUNT), BeforeValidator(_no_truth_value)]
+Stars = Annotated[float, Field(ge=1, le=5), BeforeValidator(_not_a_bool)]
+Count = Annotated[int, Field(ge=1, le=MAX_COUNT), BeforeValidator(_not_a_bool)]
 Time = Annotated[datetime, BeforeValidator(_iso_time), AfterValidator(checked_time), CLOCK]
 Latitude = Annotated[float, AfterValidator(checked_latitude), Field(json_schema_extra={"minimum": -90, "maximum": 90})]
 Longitude = Annotated[float, Field(ge=-180, le=180)]

@@ -1,4 +1,4 @@
-"""What ContextAg is asked to write down, or to take back."""
+"""The writes that ContextAg can be asked to make, and its receipt."""
 
 from typing import Annotated, Literal, Self
 
@@ -12,7 +12,7 @@ from ontology.fields import MAX_TEXT, OMITTED, Category, Celsius, Count, Id, Lat
 from ontology.vocabulary import VOCABULARY, Daytime, Mood, Season, Traffic, Weather
 
 CONTEXT = (*VOCABULARY, "temperature")
-"""The columns that tell a visit's situation."""
+"""The columns that describe the situation of a visit."""
 
 
 def _context_columns(names: str) -> str:
@@ -33,10 +33,14 @@ Key = Annotated[
 
 
 class Write(Content):
+    """Any write. One with a `key` is made once, however often it is sent."""
+
     key: Key | None = OMITTED
 
 
 class Act(Write):
+    """A write on behalf of one user."""
+
     user: Id
 
     def mentions(self) -> set[str]:
@@ -50,11 +54,12 @@ class RowWrite(Act):
 
     @property
     def is_listed_row(self) -> bool:
+        """Whether it is a row from a list that is being sent back, to be stored exactly as it is."""
         return self.seq is not None
 
 
 class Visit(RowWrite):
-    """Without a time, it happened now."""
+    """A rating or a check-in. Without a time, it happened now."""
 
     place: Id
     time: Time | None = OMITTED
@@ -69,7 +74,7 @@ class Visit(RowWrite):
 
     @property
     def is_undated(self) -> bool:
-        """Whether its lack of a time means that the time is unknown, and not that it is now."""
+        """Whether its time is unknown. Otherwise a missing time means now."""
         return self.time is None and self.is_listed_row
 
 
@@ -212,7 +217,7 @@ class Listing(Write):
         return {self.particulars.private_to} if self.particulars.private_to else set()
 
     def without_particulars(self) -> Self:
-        """Just which place it is about, and whose."""
+        """A copy with only the place's id and owner, for the log."""
         return self.model_copy(update={"particulars": Particulars(private_to=self.particulars.private_to)})
 
 

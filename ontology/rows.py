@@ -1,4 +1,4 @@
-"""A user's stored rows, a page at a time. Each can be sent back as a write."""
+"""Listing a user's stored rows, a page at a time. Each row can be sent back as a write."""
 
 from datetime import datetime
 from typing import Literal, Self
@@ -50,7 +50,7 @@ class TrustRow(Row):
 
 
 class RowsWanted(Content):
-    """The rows of a `user`, all or at one `place`. Of trust, `trusts` asks for those who trust that user."""
+    """Asks for a `user`'s rows, all or those at one `place`. For trust, `trusts` asks who trusts that user."""
 
     table: TableName
     user: Id | None = OMITTED

@@ -1,4 +1,4 @@
-"""The words for a situation, taken in any letter case and with their obvious synonyms."""
+"""The words that describe a situation. They are accepted in any letter case, and so are their synonyms."""
 
 import re
 from enum import StrEnum

@@ -9,26 +9,28 @@ from ontology.content import Strict
 from ontology.errors import NotReady, WaymootError
 from waymoot.settings import Settings
 
-Keeper = Literal["up", "server"]
+LockOwner = Literal["up", "server"]
 
 
 class Server(Strict):
+    """Where the running XMPP server listens, as it wrote to `server.json`."""
+
     host: str
     port: int
     pid: int | None
-    """None for one that runs elsewhere."""
+    """None if the server runs on another machine."""
 
 
 @dataclass(frozen=True)
 class Home:
-    """One society's folder. The demo is a whole society of its own, under the user's."""
+    """The folder of one society. The demo is a separate society, in a subfolder of the user's own."""
 
     settings: Settings
     demo: bool
 
     @classmethod
     def find(cls) -> Self:
-        """Whichever society is running, or else the one that the settings name."""
+        """The home of whichever society is running, or else of the one that the settings name."""
         settings = Settings.load()
         named, other = cls(settings, settings.demo), cls(settings, not settings.demo)
         return other if other.is_running() and not named.is_running() else named
@@ -43,13 +45,13 @@ class Home:
 
     @property
     def store_file(self) -> Path:
-        """Under SQLite. The demo never touches a store that the user named."""
+        """The SQLite store. The demo always has its own, even if the settings name another."""
         named = not self.demo and (self.settings.store_url or "").partition("sqlite:///")[2]
         return Path(named) if named else self.folder / "store.db"
 
     @property
     def postgres_url(self) -> str | None:
-        """With one, the society may also run on other machines."""
+        """The URL of the PostgreSQL store, if there is one. Parts of the society may then run on other machines."""
         url = self.settings.store_url
         return url if url and url.startswith("postgres") and not self.demo else None
 
@@ -67,19 +69,22 @@ class Home:
 
     @property
     def token_file(self) -> Path:
-        """The operator's, which `status --json` shows. The store has only the hashes of tokens."""
+        """The operator's token, which `status --json` shows. The store keeps only the hashes of tokens."""
         return self.folder / "operator.token"
 
     def password_file(self, name: str) -> Path:
         return self.folder / "passwords" / name.lower()
 
     def check_keeps_secrets(self, remedy: str) -> None:
-        """Of the homes that share a store, one has the CA's key and every password."""
+        """Raise unless this home has the CA's key.
+
+        Of the homes that share a store, only one has that key and every password.
+        """
         if not (self.certificates / "ca.key").exists():
             raise WaymootError(f"this society's secrets are in the home where `waymoot server` first ran; {remedy}")
 
     def server(self) -> Server:
-        """What the running server published about itself."""
+        """The running server's address. Raises NotReady if none is running."""
         try:
             if self.is_held_by("server"):
                 return Server.model_validate_json(self.server_file.read_bytes())
@@ -90,10 +95,13 @@ class Home:
     def is_running(self) -> bool:
         return self.is_held_by("up") or self.is_held_by("server")
 
-    def is_held_by(self, keeper: Keeper) -> bool:
-        """Never ask this of a lock that this process holds: closing the file would release it."""
+    def is_held_by(self, owner: LockOwner) -> bool:
+        """Whether a process holds that lock.
+
+        Never call it in the process that holds the lock: closing the file would release it.
+        """
         try:
-            with (self.folder / f"{keeper}.lock").open("r+") as file:
+            with (self.folder / f"{owner}.lock").open("r+") as file:
                 os.lockf(file.fileno(), os.F_TEST, 0)
         except FileNotFoundError:
             return False
@@ -103,11 +111,11 @@ class Home:
             return True
         return False
 
-    def hold(self, keeper: Keeper) -> int:
+    def hold(self, owner: LockOwner) -> int:
         """Take a lock that lasts until its descriptor is closed or the process ends, however it ends."""
         self.settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder.mkdir(mode=0o700, exist_ok=True)
-        descriptor = os.open(self.folder / f"{keeper}.lock", os.O_RDWR | os.O_CREAT, 0o600)
+        descriptor = os.open(self.folder / f"{owner}.lock", os.O_RDWR | os.O_CREAT, 0o600)
         try:
             os.lockf(descriptor, os.F_TLOCK, 0)
         except OSError:
@@ -116,6 +124,7 @@ class Home:
         return descriptor
 
     def taken(self) -> WaymootError:
+        """The error for a home in which a society is already running."""
         return WaymootError(
             f"{self.title} is already running in {self.settings.home}; stop it, or set WAYMOOT_HOME to another folder"
         )

@@ -26,7 +26,7 @@ def _store_url(url: str) -> str:
 
 
 class Paper(Strict):
-    """The numbers of the `paper` method. `docs/methods.md` explains each."""
+    """The parameters of the `paper` method. `docs/methods.md` explains each."""
 
     neighbours: int = Field(default=15, ge=1)
     cost: Literal["davies-bouldin", "cs"] = "davies-bouldin"

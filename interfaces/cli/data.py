@@ -90,7 +90,7 @@ def export(
 
 
 def own_home() -> Home:
-    """The home that takes imports."""
+    """The user's own home. Raises if it is the demo's, which takes no imports."""
     home = Home.find()
     if home.demo:
         raise WaymootError(
@@ -101,7 +101,7 @@ def own_home() -> Home:
 
 
 def catch_up(home: Home, version: int) -> bool:
-    """Whether the society is running. If so, the agents that are present have read this version."""
+    """Wait until the agents that are present have read this version. Returns whether the society is running."""
     if home.is_running() or home.postgres_url:
         with progress_bar("The agents are reading it"), suppress(NoReply, NotReady):  # the absent read it as they start
             converse(lambda client: client.catch_up(version))

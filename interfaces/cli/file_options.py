@@ -1,4 +1,4 @@
-"""The options that describe a foreign file, which `import` and `evaluate` share."""
+"""The options that describe another program's file, which `import` and `evaluate` share."""
 
 from typing import Annotated
 

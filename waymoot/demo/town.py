@@ -1,4 +1,4 @@
-"""The town's tables. People have a home district and tastes, from which their visits and friends follow."""
+"""Generates the town's tables. People have a home district and tastes, from which their visits and friends follow."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,7 +16,10 @@ from waymoot.tables import Tables
 
 @dataclass(frozen=True)
 class Size:
-    """A person has been to at most two thirds of the places near them, which caps ratings and check-ins."""
+    """How many rows to generate.
+
+    There may be fewer ratings and check-ins, as a person visits at most two thirds of the places near them.
+    """
 
     users: int = 120
     places: int = 72
@@ -25,16 +28,16 @@ class Size:
 
 
 DISTRICT = 80
-"""Places in a large town's district. People choose among a few districts, so the work grows in step with the size."""
+"""Places per district in a large town. People choose among a few districts, so the work is linear in the size."""
 CENTRE = (35.93, 0.12)
-TRIBES = 6
+TASTE_GROUPS = 6
 FRIENDS = 4
 """Friendships that each person starts."""
 FIRST_DAY = np.datetime64("2025-01-01T00:00")
 
 
 def generate(size: Size | None = None, seed: int = 0, effects: bool = True) -> Tables:
-    """Without `effects`, the time, weather and mood of a visit have nothing to do with its place."""
+    """The tables of a town. Without `effects`, the time, weather and mood of a visit are unrelated to its place."""
     town = Town(size or Size(), np.random.default_rng(seed))
     friends = town.friendships()
     tables = {
@@ -59,7 +62,10 @@ class Outings:
 
 
 class Town:
-    """User 0 is the regular. User 1 is the newcomer, who has friends but has been nowhere."""
+    """The town's random people and places.
+
+    User 0 is the regular. User 1 is the newcomer, who has friends but has been nowhere.
+    """
 
     def __init__(self, size: Size, random: np.random.Generator) -> None:
         self.size = size
@@ -72,13 +78,13 @@ class Town:
         self.quality = random.normal(0, 0.45, places)
         self.fame = self.quality + random.normal(0, 0.6, places)
         self.home = random.integers(self.districts, size=users)
-        self.tribe = random.integers(TRIBES, size=users)
-        self.home[1], self.tribe[1] = self.home[0], self.tribe[0]
-        self.taste = random.normal(0, 0.7, (TRIBES, len(KINDS)))[self.tribe] + random.normal(
+        self.group = random.integers(TASTE_GROUPS, size=users)
+        self.home[1], self.group[1] = self.home[0], self.group[0]
+        self.taste = random.normal(0, 0.7, (TASTE_GROUPS, len(KINDS)))[self.group] + random.normal(
             0, 0.25, (users, len(KINDS))
         )
         self.place_ids = np.array([f"p{number}" for number in range(1, places + 1)])
-        self.user_ids = np.array([REGULAR, NEWCOMER, *map(_handle, range(users - 2))])
+        self.user_ids = np.array([REGULAR, NEWCOMER, *map(_user_name, range(users - 2))])
 
     def places(self) -> pd.DataFrame:
         side = np.ceil(np.sqrt(self.districts))
@@ -113,11 +119,11 @@ class Town:
         return self._visits(self._outings(self.size.checkins)).assign(count=1)
 
     def friendships(self) -> Indices:
-        """Pairs of people who stand close together when lined up by district and tribe."""
-        line = np.lexsort((self.random.random(len(self.home)), self.tribe, self.home))
-        seat = np.repeat(np.arange(len(line)), FRIENDS)
-        other = (seat + self.random.geometric(0.2, len(seat))) % len(line)
-        pairs = np.sort(np.column_stack([line[seat], line[other]])[seat != other], axis=1)
+        """Random pairs of people who are close together when sorted by district and taste group."""
+        order = np.lexsort((self.random.random(len(self.home)), self.group, self.home))
+        position = np.repeat(np.arange(len(order)), FRIENDS)
+        other = (position + self.random.geometric(0.2, len(position))) % len(order)
+        pairs = np.sort(np.column_stack([order[position], order[other]])[position != other], axis=1)
         return np.unique(np.vstack([pairs, [0, 1]]), axis=0)
 
     def trust(self, friendships: Indices) -> pd.DataFrame:
@@ -134,15 +140,15 @@ class Town:
     def _place_names(self) -> list[str]:
         names = np.empty(len(self.kind), dtype=object)
         for number, kind in enumerate(KINDS):
-            stock = tuple(
+            choices = tuple(
                 self.random.permutation([f"{epithet} {noun}" for epithet in EPITHETS for noun in kind.nouns]).tolist()
             )
             places = np.flatnonzero(self.kind == number)
-            names[places] = [_numbered(stock, n) for n in range(len(places))]
+            names[places] = [_numbered(choices, n) for n in range(len(places))]
         return list(names)
 
     def _outings(self, total: int) -> Outings:
-        """Each person's distinct places, drawn by fame and taste from their own district and the next ones."""
+        """Draw each person's distinct places by fame and taste, from their own district and those near it."""
         appetite = self.random.lognormal(0, 0.5, len(self.home))
         appetite[:2] = 1.2, 0
         counts = self.random.multinomial(total, appetite / appetite.sum())
@@ -159,7 +165,7 @@ class Town:
         return Outings(np.repeat(np.arange(len(chosen)), list(map(len, chosen))), np.concatenate(chosen))
 
     def _visits(self, outings: Outings) -> pd.DataFrame:
-        """When each outing was, in local time, and what it was like. People go outdoors in summer and in sunshine."""
+        """Draw each outing's local time and context. People go outdoors in summer and in sunshine."""
         count = len(outings.place)
         kinds = pd.DataFrame(KINDS).iloc[self.kind[outings.place]]
         outdoor = kinds["outdoor"].to_numpy()
@@ -185,14 +191,14 @@ class Town:
         )
 
 
-def _numbered(stock: tuple[str, ...], index: int) -> str:
-    """Go through the stock, then through it again with a number."""
-    lap, position = divmod(index, len(stock))
-    return f"{stock[position]} No. {lap + 1}" if lap else stock[position]
+def _numbered(choices: tuple[str, ...], index: int) -> str:
+    """The name at this index. Once the choices are used up, they repeat with a number."""
+    repeat, position = divmod(index, len(choices))
+    return f"{choices[position]} No. {repeat + 1}" if repeat else choices[position]
 
 
-def _handle(index: int) -> str:
-    """`dara`, then `dara.k`, and in a large town `dara.k2`."""
-    lap, position = divmod(index, len(GIVEN_NAMES))
-    initial = f".{ascii_lowercase[(lap + 7 * position) % 26]}{lap // 26 or ''}" if lap else ""
+def _user_name(index: int) -> str:
+    """The user id at this index: `dara`, later `dara.k`, and in a large town `dara.k2`."""
+    repeat, position = divmod(index, len(GIVEN_NAMES))
+    initial = f".{ascii_lowercase[(repeat + 7 * position) % 26]}{repeat // 26 or ''}" if repeat else ""
     return GIVEN_NAMES[position] + initial

@@ -1,4 +1,4 @@
-"""What the town's places and people are made of."""
+"""The kinds of place, and the words that the town's names are made of."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The store at one version, as sparse matrices: all that a proposer reads."""
+"""The store at one version, as tables and sparse matrices. It is all that a proposer reads."""
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
@@ -29,25 +29,28 @@ def row(matrix: csr_array | csc_array, index: int | None) -> tuple[Indices, Floa
 
 @dataclass(frozen=True)
 class Touched:
+    """The ids of the users and places that some writes changed."""
+
     users: set[str]
     places: set[str]
 
 
 @dataclass(frozen=True)
 class Patch:
-    """From one version to the next."""
+    """What changed between two versions of the evidence."""
 
     stale: Mask
-    """The users, by their old numbers, whose rows are replaced."""
+    """The users whose rows are replaced, by their old indices."""
     users: Indices
+    """For each user's old index, the new one."""
     places: Indices
-    """For each old number, the new."""
+    """For each place's old index, the new one; -1 if it is gone."""
     fresh: "Evidence"
-    """Just the rows that replace them."""
+    """Only the rows that replace those of the stale users."""
 
 
 class Patchable(ABC):
-    """Something derived that follows a write more cheaply than it is made afresh."""
+    """A value derived from the evidence that is cheaper to update after a write than to compute again."""
 
     @abstractmethod
     def patched(self, evidence: "Evidence", patch: Patch) -> Self: ...
@@ -55,13 +58,16 @@ class Patchable(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """It never changes, so whatever is derived from it may be cached. Users, like places, are numbered in id order."""
+    """A snapshot of all the data. It never changes, so whatever is derived from it may be cached.
+
+    Users and places are numbered in the order of their ids.
+    """
 
     version: int
     users: pd.Index
     places: Catalogue
     rows: Tables
-    """Ratings, check-ins, friends and trust, with indices for ids and times in UTC. `seq` is the order of arrival."""
+    """Every table but the places, with indices for ids and times in UTC. `seq` is the order of arrival."""
     _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -70,28 +76,28 @@ class Evidence:
         places = Catalogue(tables["places"], _places_in(tables))
         return cls(version, users, places, {name: _numbered(name, tables, users, places) for name in USER_COLUMNS})
 
-    def patched(self, touched: Touched, theirs: Tables, version: int) -> "Evidence":
-        """Replace some places, and the rows of some users, with `theirs`, read again."""
-        named = {user for user in _users_in(theirs) if self.user(user) is None}
+    def patched(self, touched: Touched, reread: Tables, version: int) -> "Evidence":
+        """A new version, in which the touched places and the touched users' rows are replaced with `reread`."""
+        new_users = {user for user in _users_in(reread) if self.user(user) is None}
         users, places = self.users, self.places
         renumbered, moved = np.arange(len(users), dtype=np.int32), np.arange(len(places), dtype=np.int32)
-        if named:
-            seats = self.user_ids.searchsorted(np.array(sorted(named), dtype=object))
-            users = pd.Index(np.insert(self.user_ids, seats, sorted(named)), dtype=object)
-            renumbered += seats.searchsorted(renumbered, side="right")
+        if new_users:
+            positions = self.user_ids.searchsorted(np.array(sorted(new_users), dtype=object))
+            users = pd.Index(np.insert(self.user_ids, positions, sorted(new_users)), dtype=object)
+            renumbered += positions.searchsorted(renumbered, side="right")
         if touched.places:
             kept = places.table[places.listed & ~places.table["id"].isin(touched.places)]
-            mentioned = {places.ids[place] for place in _places_in(self.rows)} | _places_in(theirs)
-            places = Catalogue(pd.concat([kept, theirs["places"]]), mentioned)
+            mentioned = {places.ids[place] for place in _places_in(self.rows)} | _places_in(reread)
+            places = Catalogue(pd.concat([kept, reread["places"]]), mentioned)
             moved = np.array([places.index.get(place, -1) for place in self.places.ids], dtype=np.int32)
         stale = np.zeros(len(self.users), dtype=bool)
         stale[[index for index in map(self.user, touched.users) if index is not None]] = True
-        rows, fresh = {}, {name: _numbered(name, theirs, users, places) for name in USER_COLUMNS}
+        rows, fresh = {}, {name: _numbered(name, reread, users, places) for name in USER_COLUMNS}
         for name, columns in USER_COLUMNS.items():
             kept = self.rows[name]
             if (gone := stale[kept["user"].to_numpy()]).any():
                 kept = kept[~gone]
-            numbers = {column: renumbered[kept[column].to_numpy()] for column in columns if named}
+            numbers = {column: renumbered[kept[column].to_numpy()] for column in columns if new_users}
             numbers |= {"place": moved[kept["place"].to_numpy()]} if touched.places and "place" in kept else {}
             rows[name] = pd.concat([kept.assign(**numbers), fresh[name]], ignore_index=True)
         evidence = Evidence(version, users, places, rows)
@@ -103,12 +109,13 @@ class Evidence:
         return {make: old for make, old in self._derived.copy().items() if isinstance(old, Patchable)}
 
     def derive(self, make: "Callable[[Evidence], T]") -> T:
-        """`make(evidence)`, worked out once for this version."""
+        """`make(evidence)`, computed once for this version and then cached."""
         if make not in self._derived:
             self._derived[make] = make(self)
         return self._derived[make]
 
     def user(self, user_id: str) -> int | None:
+        """The user's index, or None for an unknown user."""
         index = bisect_left(self.user_ids, user_id)
         return index if index < len(self.user_ids) and self.user_ids[index] == user_id else None
 
@@ -123,7 +130,7 @@ class Evidence:
 
     @cached_property
     def raters(self) -> csc_array:
-        """`ratings`, for reading by place."""
+        """`ratings` in CSC form, for reading by place."""
         return self.ratings.tocsc()
 
     @cached_property
@@ -133,12 +140,12 @@ class Evidence:
 
     @cached_property
     def visits(self) -> csr_array:
-        """Users by places: check-ins. A rating stands for one where there is none."""
+        """Users by places: the number of check-ins. A rating counts as one where there is none."""
         return self._by_place(self.rows["checkins"], "count").maximum(self.ratings.sign())
 
     @cached_property
     def popularity(self) -> Floats:
-        """Each place's visits."""
+        """The number of visits to each place."""
         return self.visits.sum(axis=0)
 
     @cached_property
@@ -190,7 +197,7 @@ def _places_in(tables: Tables) -> set[Any]:
 
 
 def _numbered(name: str, tables: Tables, users: pd.Index, places: Catalogue) -> pd.DataFrame:
-    """In the order of users and places, from which a matrix is made without sorting."""
+    """The table with indices for ids. It is sorted by user and place, so that making a matrix needs no sort."""
     table, numbers = tables[name], {}
     for column in (*USER_COLUMNS[name], "place"):
         if column in table:

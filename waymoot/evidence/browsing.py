@@ -1,4 +1,4 @@
-"""Finding places and users, a few at a time."""
+"""Searching places and users a page at a time, and choosing places for a map."""
 
 import unicodedata
 from bisect import bisect_right
@@ -19,7 +19,7 @@ GRID = 24
 
 @dataclass(frozen=True)
 class Box:
-    """It may reach across the date line, by a west beyond its east or by longitudes beyond 180."""
+    """A range of latitudes and longitudes. To cross the date line, let west exceed east, or a longitude exceed 180."""
 
     south: float = -90
     west: float = -180
@@ -35,12 +35,12 @@ class Box:
 
 
 def folded(text: str) -> str:
-    """Without letter case or accents."""
+    """The text without letter case or accents."""
     return "".join(sign for sign in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(sign))
 
 
 def places(evidence: Evidence, allowed: Mask, text: str, after: str | None, count: int) -> list[int]:
-    """Those whose id, name or categories hold every word of the text, in the order of their ids."""
+    """Up to `count` allowed places whose id, name or categories hold every word of the text, in order of id."""
     start = 0 if after is None else bisect_right(evidence.places.ids, after)
     candidates, words = (start + np.flatnonzero(allowed[start:])).tolist(), folded(text).split()
     texts = _texts(evidence.places) if words else []
@@ -48,21 +48,22 @@ def places(evidence: Evidence, allowed: Mask, text: str, after: str | None, coun
 
 
 def users(evidence: Evidence, text: str, after: str | None, count: int) -> list[str]:
+    """Up to `count` user ids that contain the text, in order."""
     named = evidence.users[evidence.derive(named_users)]
     later = named if after is None else named[named.searchsorted(after, side="right") :]
     return list(islice((user for user in later if text.casefold() in user.casefold()), count))
 
 
 def named_users(evidence: Evidence) -> Mask:
-    """A mirror keeps a user whose last row was taken back, until it next reloads."""
+    """The users whom a row names. The evidence also keeps a user whose last row was removed, until it is reloaded."""
     named = np.zeros(len(evidence.users), dtype=bool)
     for table, columns in USER_COLUMNS.items():
         named[evidence.rows[table][columns].to_numpy(dtype=int)] = True
     return named
 
 
-def landmarks(evidence: Evidence, allowed: Mask, count: int) -> Indices:
-    """For a map: the most visited place of each cell of a grid over them, then the second of each, and so on."""
+def spread_over_map(evidence: Evidence, allowed: Mask, count: int) -> Indices:
+    """Up to `count` places that cover a map: the most visited of each grid cell, then the second of each, and so on."""
     inside = np.flatnonzero(allowed)
     if len(inside) <= count:
         return inside

@@ -20,13 +20,15 @@ from waymoot.world.hours import Hours
 
 
 def category_key(category: str) -> str:
-    """The same for spellings that differ only in letter case, accents, or a space, hyphen or underscore."""
+    """The form in which categories are compared: without letter case or accents, and with a space for - and _."""
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", category.casefold()))
     return re.sub(r"[\s_-]+", " ", plain).strip()
 
 
 @dataclass(frozen=True)
 class Alignment:
+    """How the rows of a model, learned earlier, match the places of today."""
+
     places: Indices
     """For each row of a model, its place today; -1 if that is gone."""
     rows: Indices
@@ -34,7 +36,7 @@ class Alignment:
 
 
 class Catalogue:
-    """A place's index is its position among the ids sorted as text, so a tie by index is a tie by id."""
+    """The places, as arrays. A place's index is its position among the sorted ids, so ties by index are ties by id."""
 
     def __init__(self, listed: pd.DataFrame, mentioned: Iterable[str]) -> None:
         self.ids: list[str] = sorted({*listed["id"], *mentioned})
@@ -57,7 +59,7 @@ class Catalogue:
         return np.array([self.index[place] for place in ids if place in self.index], dtype=int)
 
     def align(self, ids: NDArray[np.str_]) -> Alignment:
-        """Match a model's places with today's. It is worked out once for each array, for as long as that lives."""
+        """Match the ids that a model was saved with to today's places. It is cached for as long as the array lives."""
         if id(ids) not in self._alignments:
             places = np.array([self.index.get(place, -1) for place in ids.tolist()], dtype=int)
             rows = np.full(len(self), -1)
@@ -67,7 +69,7 @@ class Catalogue:
         return self._alignments[id(ids)]
 
     def named(self, places: Indices) -> NDArray[np.str_]:
-        """Their ids, as a model keeps them."""
+        """The ids of these places, as an array that a model can store."""
         return np.array([self.ids[place] for place in places], dtype=str)
 
     def mask(self, ids: Iterable[str]) -> Mask:
@@ -76,7 +78,7 @@ class Catalogue:
         return mask
 
     def visible_to(self, user: str) -> Mask:
-        """A private place exists for its owner alone."""
+        """The public places, and the user's own private ones."""
         mask = ~self.private
         mask[self._owned.get(user, [])] = True
         return mask
@@ -90,12 +92,15 @@ class Catalogue:
 
     @cached_property
     def points(self) -> Floats:
-        """Positions in space, for `geo.chord_km`. A place without one is at the origin, far from everywhere."""
+        """Positions in three dimensions, for `geo.chord_km`.
+
+        A place without one is at the earth's centre, far from all.
+        """
         return np.nan_to_num(on_globe(self.lat, self.lon))
 
     @cached_property
     def axes(self) -> Floats:
-        """`points` by axis, which is faster for the distance to all of them."""
+        """`points` transposed, which is faster for computing the distance to all of them."""
         return np.ascontiguousarray(self.points.T)
 
     @cached_property
@@ -119,12 +124,12 @@ class Catalogue:
 
     @cached_property
     def outdoor(self) -> Floats:
-        """1 or 0, or NaN where it is not known."""
+        """1 for an outdoor place, 0 for an indoor one, and NaN where it is not known."""
         return self.table["outdoor"].astype(float).to_numpy()
 
     @cached_property
     def categories(self) -> list[str]:
-        """Each in lower case, as a public place spells it if one has it."""
+        """The categories in lower case, in the order of `category_keys`. A public place's spelling is preferred."""
         spellings: dict[str, str] = {}
         for categories in self.table["categories"].iloc[self.private.argsort(kind="stable")].dropna().unique():
             for category in categories.split(";"):

@@ -1,4 +1,4 @@
-"""What a user's photos add to the store."""
+"""Turning a user's photos into check-ins and private places in the store."""
 
 from bisect import bisect_left, bisect_right, insort
 from dataclasses import dataclass, field
@@ -32,8 +32,8 @@ SAME_SPOT_KM = 1
 
 
 @dataclass(frozen=True)
-class Known:
-    """What the store holds for one user. Others' private places are no part of it."""
+class Stored:
+    """The places that one user can see, and the user's check-ins that have a time."""
 
     places: dict[str, Place] = field(default_factory=dict)
     checkins: list[Row] = field(default_factory=list)
@@ -62,7 +62,9 @@ class Known:
 
 
 @dataclass
-class Visit:
+class PlannedVisit:
+    """One check-in with its photos. It is new, already stored, or stored and now given more context."""
+
     place: Place
     row: Row
     status: Literal["new", "filled in", "known"]
@@ -74,10 +76,11 @@ class Visit:
 
     @property
     def labels(self) -> dict[str, str]:
-        """What is model-labelled."""
+        """The context that a model filled in, by column."""
         return {column: self.row[column] for column in (self.row["model_labelled"] or "").split(";") if column}
 
     def fill_gaps(self) -> None:
+        """Fill the check-in's blank context columns with what the models see in the photos."""
         seen = labels_of(self.photos, self.row["time"])
         if gaps := {column: word for column, word in seen.items() if self.row[column] is None}:
             self.row |= gaps | {"model_labelled": ";".join(self.labels | gaps)}
@@ -86,8 +89,10 @@ class Visit:
 
 @dataclass(frozen=True)
 class Plan:
+    """What importing a user's photos changes."""
+
     user: str
-    visits: list[Visit]
+    visits: list[PlannedVisit]
     new_places: list[Place]
 
     def tables(self) -> Tables:
@@ -114,24 +119,27 @@ class Plan:
 
 
 def check_in(store: Store, photos: list[Photo], user: str, within_km: float) -> tuple[Plan, int]:
-    """Also the store's version. Reading and writing are one transaction, so that no write in between is undone."""
+    """Store the photos' check-ins, and return the plan and the store's new version.
+
+    Reading and writing are one transaction, so that no write in between is undone.
+    """
     with store.writing() as connection:
-        plan = _plan(photos, user, Known.read(connection, user), within_km)
+        plan = _plan(photos, user, Stored.read(connection, user), within_km)
         return plan, import_within(connection, plan.tables()).version
 
 
 def dry_run_check_in(home: Home, photos: list[Photo], user: str, within_km: float) -> Plan:
-    """What `check_in` would do. There need be no store."""
+    """What `check_in` would do. It works without a store, too."""
     if not Store(home).exists():
-        return _plan(photos, user, Known(), within_km)
+        return _plan(photos, user, Stored(), within_km)
     with Store.open(home).reading() as connection:
-        return _plan(photos, user, Known.read(connection, user), within_km)
+        return _plan(photos, user, Stored.read(connection, user), within_km)
 
 
-def _plan(photos: list[Photo], user: str, known: Known, within_km: float) -> Plan:
-    """A burst that has a check-in already keeps it, at its time and with all that it says."""
+def _plan(photos: list[Photo], user: str, known: Stored, within_km: float) -> Plan:
+    """Match each burst of photos to a check-in. A stored check-in keeps its time and context; only gaps are filled."""
     rows = sorted(map(dict, known.checkins), key=TIME)
-    visits: dict[tuple[str, datetime], Visit] = {}
+    visits: dict[tuple[str, datetime], PlannedVisit] = {}
     new_places = {}
     for burst in find_bursts(photos, list(known.places.values()), user, within_km):
         stored = _checkin_of(burst, rows, known.places)
@@ -142,7 +150,7 @@ def _plan(photos: list[Photo], user: str, known: Known, within_km: float) -> Pla
         if row["place"] in nearby and row["place"] not in known.places:
             new_places[row["place"]] = nearby[row["place"]]
         place = nearby.get(row["place"]) or known.places[row["place"]]
-        visit = visits.setdefault((place.id, row["time"]), Visit(place, row, "known" if stored else "new"))
+        visit = visits.setdefault((place.id, row["time"]), PlannedVisit(place, row, "known" if stored else "new"))
         visit.photos += burst.photos
     for visit in visits.values():
         visit.fill_gaps()
@@ -159,7 +167,10 @@ def _new_checkin(user: str, burst: Burst) -> Row:
 
 
 def _checkin_of(burst: Burst, rows: list[Row], places: dict[str, Place]) -> Row | None:
-    """The nearest in time at the burst's place, or one that an earlier run made of these photos at another."""
+    """The stored check-in that stands for this burst, if any.
+
+    It is the nearest in time at the burst's place, or one that an earlier run made of these photos at another place.
+    """
     around = rows[bisect_left(rows, burst.start - PAUSE, key=TIME) : bisect_right(rows, burst.end + PAUSE, key=TIME)]
     here = {place.id for place in burst.places}
     taken = {photo.time: photo.at for photo in burst.photos}

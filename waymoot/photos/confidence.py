@@ -1,4 +1,4 @@
-"""When a model's word is taken, and how often it is right."""
+"""Choosing the confidence above which a model's guess is used, and counting how often it is right."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,7 +8,7 @@ import numpy as np
 from waymoot.arrays import Floats, Mask
 
 LOWEST_THRESHOLD = 0.9
-"""A small validation part may hold no mistake to set the threshold by."""
+"""A lower limit, because a small validation set may hold no mistake to set the threshold by."""
 WANTED_ACCURACY = 0.98
 
 
@@ -26,7 +26,7 @@ class Score:
 
 
 def choose_threshold(right: Mask, confidences: Floats) -> float | None:
-    """The lowest at which the validation photos that pass are right often enough. None if there is no such."""
+    """The lowest threshold at which the validation photos that pass reach WANTED_ACCURACY. None if none does."""
     for threshold in (LOWEST_THRESHOLD, *np.unique(confidences[confidences > LOWEST_THRESHOLD]).tolist()):
         score = Score.of(right, confidences, threshold)
         if score.confident_and_right >= WANTED_ACCURACY * score.confident > 0:

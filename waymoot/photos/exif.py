@@ -1,4 +1,4 @@
-"""Where and when a photo was taken."""
+"""Reading where and when a photo was taken from its EXIF tags."""
 
 import re
 from collections.abc import Mapping
@@ -19,10 +19,13 @@ Tags = Mapping[int, Any]
 
 ZONE_HOURS = (*range(-12, 15), 5.5)
 DRIFT = timedelta(minutes=2)
-"""More zones, or more drift, would mistake more old fixes for a clock left on home time."""
+"""How far a camera's clock may be from a zone's time.
+
+With more drift, or more ZONE_HOURS, more old GPS fixes would be mistaken for a clock left on home time.
+"""
 NEVER_SET = timedelta(days=365)
 GPS_EPOCH = datetime(1980, 1, 7)
-"""A receiver without a fix stamps the day before this, or 1970."""
+"""The earliest GPS date that is believed. A receiver without a fix stamps the day before this, or 1970."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,8 @@ class Photo:
     at: Position
     time: datetime
     """In UTC."""
-    sound_clock: bool
-    """Whether the file says what zone the camera's clock kept, by an offset or a GPS stamp."""
+    zone_known: bool
+    """Whether the file says which zone the camera's clock was in, by an offset or a GPS stamp."""
     classes: dict[str, str] = field(default_factory=dict)
     """For each context, the class that its model is confident of."""
 
@@ -53,10 +56,10 @@ def read_photo(path: Path) -> Photo:
         exif = image.getexif()
         camera, gps = exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
     at = _position(gps)
-    time, sound_clock = _time(camera, gps, zone_at(*at))
+    time, zone_known = _time(camera, gps, zone_at(*at))
     if time > now() + CLOCK_SKEW:
         raise Unusable("a time in the future: the camera's clock was wrong")
-    return Photo(path, at, time, sound_clock)
+    return Photo(path, at, time, zone_known)
 
 
 def _position(gps: Tags) -> Position:
@@ -75,13 +78,17 @@ def _position(gps: Tags) -> Position:
 
 
 def _time(camera: Tags, gps: Tags, zone: tzinfo) -> tuple[datetime, bool]:
-    """The camera's clock gives the time. A GPS stamp may be that of an old fix, so it only tells the clock's zone."""
+    """The time in UTC, and whether the clock's zone is known.
+
+    The camera's clock gives the time. A GPS stamp may be that of an old fix, so it only tells the clock's zone, unless
+    the clock was never set.
+    """
     clock, stamp = _date(_text(camera, Base.DateTimeOriginal), "%Y:%m:%d:%H:%M:%S"), _gps_stamp(gps)
     if stamp and (not clock or stamp - clock > NEVER_SET):
         return stamp.replace(tzinfo=UTC), True
     if not clock:
         raise Unusable("no time")
-    kept = _stated_zone(camera) or (_zone_ahead_by(clock - stamp, zone.utcoffset(clock)) if stamp else None)
+    kept = _stated_zone(camera) or (_zone_implied_by(clock - stamp, zone.utcoffset(clock)) if stamp else None)
     return in_zone(clock, kept or zone).astimezone(UTC), kept is not None
 
 
@@ -92,7 +99,7 @@ def _stated_zone(camera: Tags) -> tzinfo | None:
     return timezone(int(f"{offset[1]}1") * timedelta(hours=int(offset[2]), minutes=int(offset[3])))
 
 
-def _zone_ahead_by(lead: timedelta, local: timedelta | None) -> tzinfo | None:
+def _zone_implied_by(lead: timedelta, local: timedelta | None) -> tzinfo | None:
     offsets = [local or timedelta(), *(timedelta(hours=hours) for hours in ZONE_HOURS)]
     return next((timezone(offset) for offset in offsets if abs(lead - offset) <= DRIFT), None)
 
@@ -105,7 +112,7 @@ def _gps_stamp(gps: Tags) -> datetime | None:
 
 
 def _date(text: str, form: str) -> datetime | None:
-    """None for the blanks and zeros that stand for "unknown", and for a day that no calendar has."""
+    """Parse an EXIF date. None for the blanks and zeros that stand for "unknown", and for an impossible date."""
     try:
         return checked_time(datetime.strptime(re.sub(r"\D", ":", text[:19]), form))
     except ValueError:
@@ -113,7 +120,7 @@ def _date(text: str, form: str) -> datetime | None:
 
 
 def _sexagesimal(value: Any) -> float | None:
-    """Degrees or hours, minutes and seconds as one number. 0/0 is a part left unused, or as the first part, unknown."""
+    """Degrees or hours, minutes and seconds as one number. 0/0 is an unused part; as the first part, it gives None."""
     try:
         whole, *parts = map(float, value if isinstance(value, tuple) else (value,))
     except (TypeError, ValueError):

@@ -1,17 +1,17 @@
-"""Whether a photo is like those that a model learned a class from.
+"""Out-of-distribution detection: whether a photo is like those that a model learned a class from.
 
-A softmax is sure of itself on anything: where only the photos of rain show a street, every street is rainy.
+A softmax can be confident about anything. If only the photos of rain show a street, it calls every street rainy.
 """
 
 import torch
 from torch import Tensor, nn
 
 DIRECTIONS, PHOTOS_PER_DIRECTION = 16, 5
-"""With about as many directions as photos, a model would hold each photo's features."""
+"""Limits on the principal directions. With about as many as photos, a model would hold each photo's features."""
 FAMILIAR_SHARE = 0.7
-"""Low, since a wrong label does more harm than a missing one."""
+"""The share of validation photos that count as familiar. It is low, since a wrong label is worse than none."""
 ALWAYS_FAMILIAR = 0.13
-"""A few photos that are all alike would otherwise admit nothing but their copies."""
+"""The smallest limit on the distance. Without it, a few photos that are all alike would admit only their copies."""
 
 
 class Familiarity(nn.Module):

@@ -1,4 +1,4 @@
-"""Finding image files, and opening those that are whole."""
+"""Finding image files, and opening those that are not damaged."""
 
 import mmap
 import warnings
@@ -24,11 +24,11 @@ Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6 // 2  # Pillow refuses twice thi
 
 
 class Unusable(Exception):
-    """Its text is the reason, in the same words for every file that shares it."""
+    """A file cannot be used. The message is the reason, in the same words for every file that shares it."""
 
 
 def find_images(folder: Path, skipped: Skipped, suffixes: Collection[str] = CAMERA_SUFFIXES) -> list[Path]:
-    """Those in the folder and below it, sorted. Everything else is noted in `skipped`."""
+    """The image files in the folder and below it, sorted. Every other file is added to `skipped`."""
     if not folder.is_dir():
         raise WaymootError(f"{folder} is not a folder; name the folder that holds the photos")
     found = []
@@ -51,7 +51,7 @@ def find_images(folder: Path, skipped: Skipped, suffixes: Collection[str] = CAME
 
 @contextmanager
 def opened(path: Path) -> Iterator[Image.Image]:
-    """The image, not yet decoded. Whatever goes wrong while it is open makes it `Unusable`."""
+    """Open the image without decoding it. Any error while it is open is raised as `Unusable`."""
     try:
         if not path.stat().st_size:
             raise Unusable("empty")  # as is a pipe, which would never open
@@ -71,7 +71,7 @@ def opened(path: Path) -> Iterator[Image.Image]:
 
 
 def picture(path: Path, side: int) -> Image.Image:
-    """Upright and squeezed into a square: a crop would lose the sky."""
+    """The image, upright and resized to a square. It is not cropped, because that would lose the sky."""
     with opened(path) as image:
         image.draft("RGB", (side, side))
         return ImageOps.exif_transpose(image).convert("RGB").resize((side, side), Image.Resampling.BICUBIC)

@@ -10,7 +10,7 @@ from waymoot.photos.files import CAMERA_SUFFIXES, Skipped, find_images
 
 SUFFIXES = CAMERA_SUFFIXES | {".png", ".webp"}
 FEWEST = 3
-"""Photos of a class: two to learn from, and one to check on."""
+"""The fewest photos that a class needs: two for training, and one for validation."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def find_examples(folder: Path, skipped: Skipped) -> list[Example]:
 
 
 def classes_of(examples: Iterable[Example]) -> list[str]:
-    """Sorted. There must be enough of each to train on."""
+    """The sorted class names. Raises unless there are two or more, each with enough photos."""
     counts: Counter[str] = Counter()
     for example in examples:
         counts[example.label] += not example.for_test

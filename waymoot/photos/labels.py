@@ -1,4 +1,4 @@
-"""From the classes that models see in pictures to the words of the vocabulary."""
+"""Mapping the classes that models see in pictures to the words of the vocabulary."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -14,7 +14,7 @@ DAY = (Daytime.MORNING, Daytime.NOON, Daytime.AFTERNOON)
 
 
 def words_for(context: str, name: str) -> tuple[Word, ...]:
-    """What a class may mean: nothing, one word, or for "day" one of three."""
+    """The words that a class may mean: none, one, or three for "day"."""
     if COLUMNS.get(context) == "daytime" and name.strip().casefold() in ("day", "daylight", "daytime"):
         return DAY
     with suppress(KeyError, ValueError):
@@ -23,11 +23,11 @@ def words_for(context: str, name: str) -> tuple[Word, ...]:
 
 
 def labels_of(photos: list[Photo], time: datetime) -> dict[str, str]:
-    """For each column, what most of a visit's confident photos show. A tie fills in nothing.
+    """For each column, what most of a visit's confidently classified photos show. A tie fills in nothing.
 
-    The clock picks among the words for "day". A picture overrules it only where its zone had to be assumed.
+    The clock picks among the words for "day". A picture overrules the clock only if the clock's zone is not known.
     """
-    at, sound_clock = photos[0].at, any(photo.sound_clock for photo in photos)
+    at, zone_known = photos[0].at, any(photo.zone_known for photo in photos)
     local = time.astimezone(zone_at(*at))
     by_clock = {"daytime": DAYTIME_OF_HOUR[local.hour], "season": season_of(local.month, at[0] < 0)}
     labels = {}
@@ -36,6 +36,6 @@ def labels_of(photos: list[Photo], time: datetime) -> dict[str, str]:
         words = words_for(context, commonest[0]) if len(commonest) == 1 else ()
         if by_clock.get(column) in words:
             labels[column] = by_clock[column].value
-        elif len(words) == 1 and not (column in by_clock and sound_clock):
+        elif len(words) == 1 and not (column in by_clock and zone_known):
             labels[column] = words[0].value
     return labels

@@ -13,10 +13,10 @@ def model_file(home: Home, context: str) -> Path:
 
 
 def resnet_file(home: Home) -> Path:
-    """No context's name has a dot."""
+    """The file of the frozen layers. Its name has a dot, so that it cannot clash with a context's."""
     return model_file(home, "resnet-50.frozen")
 
 
 def trained_contexts(home: Home) -> list[str]:
-    """Those with a model that can fill something in."""
+    """The contexts that have a trained model, and a column for it to fill in."""
     return [context for context in COLUMNS if model_file(home, context).exists()]

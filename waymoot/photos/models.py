@@ -1,4 +1,4 @@
-"""Trained models in the home. ResNet-50 is kept beside them, so that using one never asks the model hub."""
+"""Saving, loading and using trained models. ResNet-50 is saved beside them, so that using one needs no network."""
 
 import json
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ class Classifier:
 
     @property
     def is_outdated(self) -> bool:
-        """Whether it must be trained again before any photo is familiar to it."""
+        """Whether it was saved without a test of familiarity, and so fills in nothing until it is trained again."""
         return not self.head.familiarity.limits.any()
 
     def confident_class(self, row: Tensor) -> str | None:
@@ -77,7 +77,7 @@ def load_classifiers(home: Home, contexts: list[str], frozen: Frozen) -> dict[st
 def classify(
     photos: list[Photo], frozen: Frozen, classifiers: dict[str, Classifier], progress: Progress
 ) -> list[Photo]:
-    """The photos with their `classes`. One whose picture does not decode still has its position and time."""
+    """The photos with their `classes` filled in. One that cannot be decoded gets none, but is kept."""
     classified = []
     for photo in photos:
         classes = {}
@@ -90,7 +90,7 @@ def classify(
 
 
 def _save(module: nn.Module, file: Path, metadata: dict[str, str] | None = None) -> None:
-    """Nobody sees the file half written."""
+    """Save the weights atomically, so that nobody reads a half-written file."""
     with TemporaryDirectory(dir=file.parent) as folder:
         save_file(module.state_dict(), Path(folder, file.name), metadata)
         Path(folder, file.name).replace(file)

@@ -22,7 +22,10 @@ class Place:
 
 
 def nearest_places(photos: list[Photo], known: list[Place], user: str, within_km: float) -> list[Place]:
-    """For each photo: the nearest listed place in reach, or else the nearest made from a photo, now if need be."""
+    """The place of each photo: the nearest listed one within reach, or else the nearest made from a photo.
+
+    A photo with neither in reach makes a new private place.
+    """
     points = _points([photo.at for photo in photos])
     made = [place for place in known if place.from_photo]
     listed = _nearest(points, [place for place in known if not place.from_photo], within_km)
@@ -46,7 +49,10 @@ def _points(positions: list[Position]) -> Floats:
 
 
 def _place_of(photo: Photo, user: str) -> Place:
-    """Models keep place ids after their user is forgotten, so the id is a hash, salted with the photo's time."""
+    """A new private place where the photo was taken.
+
+    Its id is a hash salted with the photo's time, because models keep place ids after their user is forgotten.
+    """
     lat, lon = (round(degrees, 6) for degrees in photo.at)
     digest = sha256(f"{user}\n{lat}\n{lon}\n{photo.time.isoformat()}".encode()).hexdigest()
     name = f"Photographed on {photo.time.astimezone(zone_at(lat, lon)).date()}"

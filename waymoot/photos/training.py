@@ -26,7 +26,7 @@ SMOOTHING = 0.05
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """Labelled photos, as the frozen layers see them."""
+    """Labelled photos, as rows of features from the frozen layers."""
 
     frozen: Frozen
     rows: Tensor
@@ -45,7 +45,10 @@ class Trained:
 def prepare(
     frozen: Frozen, examples: list[Example], scratch: Path, skipped: Skipped, progress: Progress
 ) -> TrainingSet:
-    """The rows are cached in a file without a name, which is gone when the process ends, however it ends."""
+    """Run the frozen layers on every photo.
+
+    Their output is cached in an unnamed temporary file, which is gone when the process ends, however it ends.
+    """
     usable = []
     with TemporaryFile(dir=scratch) as cache:
         for done, example in enumerate(examples, 1):
@@ -62,7 +65,7 @@ def prepare(
 
 
 def split(labels: Indices, for_test: Mask) -> dict[str, Indices]:
-    """A random fifth of each class's training photos is kept for validation."""
+    """Split the photos into training, validation and test parts. Validation gets a random fifth of each class."""
     random, held = np.random.default_rng(SEED), np.zeros_like(for_test)
     for label in np.unique(labels):
         members = np.flatnonzero((labels == label) & ~for_test)
@@ -72,20 +75,25 @@ def split(labels: Indices, for_test: Mask) -> dict[str, Indices]:
 
 
 def train(training_set: TrainingSet, design: Design, progress: Progress) -> Trained:
-    """The validation part decides what counts as confident. The test part is only measured."""
+    """Train a classifier.
+
+    The validation part sets its threshold and its familiarity; the test part is only measured.
+    """
     head = _fit(training_set, design, progress)
     for label in range(len(training_set.classes)):
         parts = training_set.parts["training"], training_set.parts["validation"]
         head.familiarity.learn(
             label, *(training_set.rows[part[training_set.labels[part] == label], :GENERAL] for part in parts)
         )
-    marks = {name: _mark(head, training_set, part) for name, part in training_set.parts.items() if name != "training"}
-    threshold = choose_threshold(*marks["validation"])
-    scores = {name: Score.of(right, confidences, threshold) for name, (right, confidences) in marks.items()}
+    results = {
+        name: _evaluate(head, training_set, part) for name, part in training_set.parts.items() if name != "training"
+    }
+    threshold = choose_threshold(*results["validation"])
+    scores = {name: Score.of(right, confidences, threshold) for name, (right, confidences) in results.items()}
     return Trained(Classifier(head, training_set.classes, threshold), scores)
 
 
-def _mark(head: Head, training_set: TrainingSet, photos: Indices) -> tuple[Mask, Floats]:
+def _evaluate(head: Head, training_set: TrainingSet, photos: Indices) -> tuple[Mask, Floats]:
     """Whether each guess is right, and its confidence."""
     guesses, confidences = zip(*(head.guess(training_set.rows[batch]) for batch in _batches(photos)), strict=True)
     return np.concatenate(guesses) == training_set.labels[photos], np.concatenate(confidences)

@@ -12,7 +12,10 @@ def is_truncated(content: mmap) -> bool:
 
 
 def _jpeg_ends(content: mmap) -> bool:
-    """An end marker follows the scan. A thumbnail's comes before the scan, and a motion photo's video after the end."""
+    """Whether an end marker follows the start of the scan.
+
+    A thumbnail's end marker comes before the scan, and a motion photo's video after the end, so neither misleads.
+    """
     at = 2
     while 0 <= (at := content.find(b"\xff", at)) < len(content) - 1:
         marker = content[at + 1]
@@ -23,7 +26,7 @@ def _jpeg_ends(content: mmap) -> bool:
 
 
 def _heif_ends(content: mmap) -> bool:
-    """The boxes that describe and hold the picture are there, and as long as they say."""
+    """Whether the boxes that describe and hold the picture are there, and as long as they say."""
     at, missing = 0, {b"meta", b"mdat"}
     while at + 8 <= len(content):
         size, kind = int.from_bytes(content[at : at + 4]), content[at + 4 : at + 8]

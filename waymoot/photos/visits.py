@@ -1,4 +1,4 @@
-"""A burst of photos at one place is one visit."""
+"""Grouping photos into bursts. A burst of photos at one place is one visit."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -11,7 +11,7 @@ from waymoot.world.geo import apart_km
 PAUSE = timedelta(hours=1)
 """The longest time between two photos of one visit."""
 JITTER_KM, JITTER_TIME = 0.05, timedelta(minutes=5)
-"""GPS wanders this far while its owner stands still, which may be from one place to its neighbour."""
+"""GPS drifts this far in this time while the camera stands still, perhaps to a neighbouring place."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Burst:
     photos: list[Photo]
     """In order of time."""
     places: list[Place]
-    """The nearest to each photo."""
+    """The nearest place to each photo."""
 
     @property
     def place(self) -> Place:

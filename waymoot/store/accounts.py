@@ -1,4 +1,4 @@
-"""The accounts table: the one authority on who may speak."""
+"""The accounts table, which decides who may send messages and in what role."""
 
 import hashlib
 from typing import Any
@@ -22,6 +22,7 @@ def find(store: Store, jid: str) -> Account | None:
 
 
 def first(store: Store, query: Select[Any], **values: str) -> Account | None:
+    """The first account that a query over `FIELDS` finds."""
     with store.reading() as connection:
         row = connection.execute(query, values).first()
     return Account.model_validate(row._asdict()) if row else None
@@ -40,11 +41,12 @@ def listed(store: Store, **having: str) -> list[Account]:
 
 
 def hashed(token: str) -> str:
-    """A token is long and random, so a plain hash protects it."""
+    """Hash a token for storing. A token is long and random, so it needs no salt."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 
 def hash_of(store: Store, account: Account) -> str:
+    """The stored hash of the account's token."""
     with store.reading() as connection:
         return connection.execute(select(accounts.c.token_hash).filter_by(jid=account.jid)).scalar_one()
 
@@ -57,6 +59,7 @@ def add(store: Store, account: Account, token_hash: str, login: str) -> None:
 
 
 def remove(store: Store, account: Account) -> None:
+    """Remove the account with its tickets and models, and wait until no process has it cached."""
     with store.writing() as connection:
         connection.execute(delete(accounts).filter_by(jid=account.jid))
         connection.execute(delete(tickets).filter_by(jid=account.jid))
@@ -66,5 +69,6 @@ def remove(store: Store, account: Account) -> None:
 
 
 def expect(store: Store, account: Account) -> None:
+    """Note that this proposer has been seen, so that it counts as missing whenever it is absent."""
     with store.writing() as connection:
         connection.execute(update(accounts).filter_by(jid=account.jid).values(expected=True))

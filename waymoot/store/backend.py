@@ -1,4 +1,4 @@
-"""What a kind of database must do for the store and the log."""
+"""The interface that SQLite and PostgreSQL implement for the store and the log."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -14,11 +14,11 @@ BUSY_S = 30
 LOCKED = "is locked by a long import or another program; let that end, and try again"
 FULL = "cannot take more, as the disk is full; free some space, and try again"
 PROBE_BYTES = 2**16
-"""More than a single write takes, so that a probe does not fit where that would not."""
+"""The size of a probe's write. It is more than any single write, so a probe fails wherever such a write would."""
 
 
 class Trouble(WaymootError):
-    """A failure of a known kind. `what` gives away no path or address."""
+    """A database failure of a known kind. `what` describes it without a path or address, so anyone may be shown it."""
 
     def __init__(self, where: object, what: str) -> None:
         super().__init__(f"{where} {what}")
@@ -26,16 +26,17 @@ class Trouble(WaymootError):
 
 
 class Backend(ABC):
-    """Readers see a snapshot and never wait. Writers take turns, so versions are committed in order."""
+    """One database. Readers see a snapshot and never wait. Writers take turns, so versions are committed in order."""
 
     name: str
-    """For messages. It holds no password."""
+    """What error messages call it. It holds no password."""
     engine: Engine
     begin_reading: ClassVar[str]
     begin_writing: str
 
     @contextmanager
     def transaction(self, begin: str) -> Iterator[Connection]:
+        """Run a transaction that starts with the statement `begin`. Database errors become `WaymootError`s."""
         try:
             with self.engine.begin() as connection:
                 connection.exec_driver_sql(begin).close()
@@ -45,20 +46,23 @@ class Backend(ABC):
 
     @abstractmethod
     def trouble(self, error: DBAPIError) -> WaymootError:
-        """The failure in words, with its remedy."""
+        """Translate the driver's error into one that says what is wrong and what to do."""
 
     @abstractmethod
     def holds(self, table: str) -> bool:
-        """Whether it has been created. Asking creates nothing."""
+        """Whether the table has been created. This check creates nothing."""
 
     @abstractmethod
     def probe(self) -> None:
-        """Raise if it cannot be written. It tries a write that leaves nothing behind, and waits for no other writer."""
+        """Raise if the database cannot be written.
+
+        The test write leaves nothing behind, and waits for no other writer.
+        """
 
     def check(self) -> None:
-        """Raise if it is damaged."""
+        """Raise if the database is damaged."""
         return
 
     def scrub(self) -> None:
-        """Leave no copy of deleted rows, as far as this kind of database allows."""
+        """Remove leftover copies of deleted rows from the disk, as far as this kind of database allows."""
         return

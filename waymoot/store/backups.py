@@ -1,4 +1,8 @@
-"""A backup is a store of its own, with the five tables, the accounts and their secrets. Models are relearned."""
+"""Backing up and restoring.
+
+A backup is an SQLite store with the tables of data, the accounts and their secrets. It has no models: tuning learns
+them again.
+"""
 
 import shutil
 from collections.abc import Iterator, Mapping
@@ -19,7 +23,7 @@ secrets = Table("secrets", MetaData(), Column("name", Text, primary_key=True), C
 
 
 def back_up(store: Store, file: Path, kept: Mapping[str, str]) -> None:
-    """Of one moment, whatever is written meanwhile. The file appears whole or not at all."""
+    """Write a snapshot of the store to the file, with the secrets in `kept`. The file appears whole or not at all."""
     with TemporaryDirectory(prefix=".waymoot-", dir=file.parent) as folder:
         copy = Store(draft := Path(folder, "backup"))
         migrate(copy)
@@ -36,7 +40,7 @@ def back_up(store: Store, file: Path, kept: Mapping[str, str]) -> None:
 
 @contextmanager
 def opened(file: Path) -> Iterator[Store]:
-    """A checked copy of a backup, brought up to this release."""
+    """Open a temporary copy of a backup, checked for damage and migrated to this release."""
     with TemporaryDirectory() as folder:
         copy = Store(shutil.copyfile(file, Path(folder, file.name)))
         try:
@@ -57,7 +61,10 @@ def secrets_of(backup: Store) -> dict[str, str]:
 
 
 def restore_tables(backup: Store, store: Store, replace: bool) -> int:
-    """In one transaction. Gives the store's new version, which goes on rising, so that agents reload."""
+    """Replace the store's tables of data with the backup's, in one transaction.
+
+    Returns the store's new version. It is higher than the old one, so that agents reload.
+    """
     with backup.reading() as source, store.writing() as target:
         if not replace and any(target.execute(select(table).limit(1)).first() for table in schema.DATA.values()):
             raise WaymootError("the store holds data, which this would drop; back that up, and add --replace")

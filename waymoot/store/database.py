@@ -21,7 +21,7 @@ Upsert = sqlite.Insert | postgresql.Insert
 
 class Database:
     def __init__(self, where: Path | str, durable: bool) -> None:
-        """In a file, or at a PostgreSQL URL."""
+        """`where` is an SQLite file or a PostgreSQL URL. If `durable`, a commit waits until it is on the disk."""
         self.file = where if isinstance(where, Path) else None
         self.backend = Sqlite(where, durable) if isinstance(where, Path) else Postgres(make_url(where), durable)
         self.name = self.backend.name
@@ -42,7 +42,7 @@ class Store(Database):
 
     @classmethod
     def open(cls, home: Home) -> Self:
-        """The store, once the server has migrated it."""
+        """Open the home's store. Raises NotReady until the server has migrated it to this release."""
         store = cls(home)
         if not (store.exists() and store.is_current()):
             raise NotReady(f"there is no store of this release in {store.name}; `waymoot up` prepares it")
@@ -52,30 +52,36 @@ class Store(Database):
         return self.backend.holds(schema.counter.name)
 
     def revision(self) -> str | None:
-        """None before its first migration."""
+        """The number of the last migration applied, or None if there was none."""
         with self.reading() as connection:
             if inspect(connection).has_table("alembic_version"):
                 return connection.scalar(text("SELECT version_num FROM alembic_version"))
         return None
 
     def is_current(self) -> bool:
+        """Whether all migrations are applied. Raises if the store comes from a newer release."""
         revision = self.revision() or ""
         if revision > schema.REVISION:
             raise WaymootError(f"{self.name} comes from a newer release; upgrade Waymoot")
         return revision == schema.REVISION
 
     def version(self) -> int:
+        """The number that every write raises."""
         with self.reading() as connection:
             return versions.current(connection)
 
 
 def upsert(connection: Connection, table: Table) -> Upsert:
-    """Both databases have ON CONFLICT, but SQLAlchemy has it under each one's name."""
+    """An INSERT that supports ON CONFLICT, which SQLAlchemy defines separately for each database."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
 def run_for_each(connection: Connection, statement: Executable, names: list[str], rows: Iterable[Sequence[Any]]) -> int:
-    """Hand the driver rows of plain values, for SQLAlchemy's work on each takes longer than the database's."""
+    """Run the statement once for each row, and return how many rows it changed.
+
+    `names` are the parameters that a row's values stand for. The rows go straight to the driver, because SQLAlchemy's
+    work on each would take longer than the database's.
+    """
     compiled = _compiled(connection.dialect, statement, tuple(names))
     pick = itemgetter(*map(names.index, compiled.positiontup))
     values = list(map(pick, rows)) if len(compiled.positiontup) > 1 else [(pick(row),) for row in rows]

@@ -1,4 +1,4 @@
-"""What tuning leaves in the store: numbered generations of models, and the lease that lets one run at a time."""
+"""The results of tuning, as numbered generations of models, and the lease that lets one tuning run at a time."""
 
 import io
 import time
@@ -22,6 +22,8 @@ GROWTH = 0.1
 
 @dataclass(frozen=True)
 class Generation:
+    """One tuning: the store's version and number of rows when it began, and the proposers that took part."""
+
     number: int = 0
     version: int = 0
     rows: int = 0
@@ -38,7 +40,7 @@ def current(store: Store) -> Generation:
 
 
 def is_due(store: Store, proposers: Collection[str]) -> bool:
-    """After an import or a forgetting, once the data has grown by a tenth, and for a proposer not yet tuned."""
+    """Whether to tune: after an import or a `forget`, once the data has grown by a tenth, or for a new proposer."""
     latest = current(store)
     with store.reading() as connection:
         version, reloaded = versions.current(connection), versions.last_reload(connection)
@@ -47,7 +49,7 @@ def is_due(store: Store, proposers: Collection[str]) -> bool:
 
 
 def begin(store: Store) -> Generation:
-    """A number is never used twice, so a model from an abandoned tuning cannot pass for a new one."""
+    """Start a generation. Its number is never reused, so a model of an abandoned tuning cannot pass for a new one."""
     with store.writing() as connection:
         number = (connection.scalar(select(func.max(generations.c.number))) or 0) + 1
         rows = sum(connection.execute(select(func.count()).select_from(t)).scalar_one() for t in schema.DATA.values())
@@ -79,7 +81,7 @@ def save_model(store: Store, proposer: str, generation: int, model: Mapping[str,
     file = io.BytesIO()
     np.savez(file, allow_pickle=False, **model)
     with store.writing() as connection:
-        connection.execute(delete(models).filter_by(proposer=proposer, generation=generation))  # a dead replica's
+        connection.execute(delete(models).filter_by(proposer=proposer, generation=generation))  # if a replica died
         connection.execute(insert(models).values(proposer=proposer, generation=generation, arrays=file.getvalue()))
 
 
@@ -93,7 +95,7 @@ def load_model(store: Store, proposer: str) -> dict[str, NDArray[Any]]:
 
 
 def take_lease(store: Store, holder: str) -> bool:
-    """Take or renew the right to tune. It lapses by itself if its holder dies."""
+    """Take or renew the right to tune. False if another holds it. It expires after LEASE_S unless it is renewed."""
     with store.writing() as connection:
         connection.execute(delete(lease).where((lease.c.holder == holder) | (lease.c.until < time.time())))
         if connection.scalar(select(lease.c.holder)):

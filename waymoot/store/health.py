@@ -1,4 +1,4 @@
-"""Whether writes would succeed. Agents go on answering without them, so their presence does not tell."""
+"""Checking that writes would succeed. Agents go on answering when they would not, so presence does not show it."""
 
 from ontology.errors import WaymootError
 from waymoot.store.database import Store
@@ -6,7 +6,7 @@ from waymoot.store.log import Log
 
 
 def probe(store: Store, log: Log) -> WaymootError | None:
-    """What keeps the store or the message log from being written, if anything."""
+    """The error that keeps the store or the message log from being written, or None."""
     try:
         store.backend.probe()
         if log.file:  # or else it is in the store's database

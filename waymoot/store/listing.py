@@ -1,4 +1,4 @@
-"""Reading a little of the store, without mirroring it."""
+"""Reading a page of rows, or the tables' sizes, straight from the database."""
 
 from sqlalchemy import func, select
 
@@ -8,7 +8,7 @@ from waymoot.store.database import Store
 
 
 def rows_of(store: Store, wanted: RowsWanted) -> Rows:
-    """One page, the latest written first. A friendship is listed for both its sides."""
+    """One page of a user's rows, the latest written first. A friendship is listed for both its sides."""
     table = schema.DATA[wanted.table]
     query = select(table).order_by(table.c.seq.desc()).limit(wanted.limit + 1)
     if table is schema.friends:

@@ -81,6 +81,8 @@ LINE = tuple(Line.model_fields)
 
 
 class Entry(Line, frozen=True):
+    """A logged message. It has its envelope and the decisions, as JSON, only if it was read whole."""
+
     acl: Acl | None = None
     decisions: str | None = None
 

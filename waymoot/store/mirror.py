@@ -1,4 +1,4 @@
-"""Reading the store into memory, and keeping up with it."""
+"""Reading the store into memory, and keeping that copy up to date."""
 
 import threading
 from collections.abc import Sequence
@@ -31,6 +31,8 @@ DTYPES = {
 
 
 class Mirror:
+    """The store as `Evidence`. It is safe to use from several threads."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self._evidence: Evidence | None = None
@@ -42,7 +44,7 @@ class Mirror:
 
     @property
     def size(self) -> int:
-        """In rows."""
+        """The number of rows held, not counting places."""
         return sum(map(len, self._evidence.rows.values())) if self._evidence else 0
 
     def at(self, version: int) -> Evidence:
@@ -51,6 +53,7 @@ class Mirror:
         return evidence if evidence and evidence.version >= version else self.latest()
 
     def latest(self) -> Evidence:
+        """The evidence at the store's current version. If possible, only what has changed is read again."""
         with self._lock, self.store.reading() as connection:
             old, version = self._evidence, versions.current(connection)
             if old and old.version == version:
@@ -69,12 +72,13 @@ def stored_tables(home: Home) -> Tables:
 
 
 def whole_store(store: Store) -> Tables:
+    """Read every table of data."""
     with store.reading() as connection:
         return read_tables(connection)
 
 
 def read_tables(connection: Connection, only: Touched | None = None) -> Tables:
-    """The five tables in order of arrival, or only some places and the rows of some users."""
+    """Read the tables of data, in order of arrival. With `only`, just those places and the rows of those users."""
     return {name: _read(connection, name, only) for name in TABLES}
 
 
@@ -114,7 +118,7 @@ def _array(column: Column, cells: Sequence[Any], texts: dict[str, str]) -> Any:
         words = _categorical(column.words)
         codes = {word: code for code, word in enumerate(words.categories)} | {None: -1}
         return pd.Categorical.from_codes(np.fromiter(map(codes.get, cells), np.int8), dtype=words)
-    if column.holds is Holds.FLAG and column.default is not None:
+    if column.holds is Holds.FLAG and (column.required or column.default is not None):
         return np.array(cells, dtype=bool)
     if column.holds is Holds.FLAG:
         return pd.Series([None if cell is None else bool(cell) for cell in cells], dtype=object)

@@ -15,8 +15,8 @@ TROUBLES = {
     "25006": "is read-only; name the primary server in WAYMOOT_STORE_URL",
     "42501": "does not let this role create or change its tables; make the role the database's owner",
 }
-PATIENCE = {"connect_timeout": "5", "tcp_user_timeout": "15000", "keepalives_idle": "5", "keepalives_interval": "5"}
-"""Left alone, TCP takes a quarter of an hour or more to notice a machine that has vanished."""
+TIMEOUTS = {"connect_timeout": "5", "tcp_user_timeout": "15000", "keepalives_idle": "5", "keepalives_interval": "5"}
+"""Without these, TCP takes a quarter of an hour or more to notice a machine that has vanished."""
 
 
 class Postgres(backend.Backend):
@@ -29,7 +29,7 @@ class Postgres(backend.Backend):
         self.begin_writing = f"BEGIN ISOLATION LEVEL READ COMMITTED; {unflushed}{lock}"
         try:
             self.engine = create_engine(
-                url.set(drivername="postgresql+psycopg", query={**PATIENCE, **url.query}),
+                url.set(drivername="postgresql+psycopg", query={**TIMEOUTS, **url.query}),
                 connect_args={"autocommit": True, "client_encoding": "utf8"},  # transactions are begun by name
                 hide_parameters=True,
                 pool_pre_ping=True,
@@ -48,7 +48,7 @@ class Postgres(backend.Backend):
                 connection.execute(f"SET tcp_keepalives_{name} = 4")
 
     def trouble(self, error: DBAPIError) -> WaymootError:
-        """The lines after the first may quote a row."""
+        """Translate the driver's error. Only its first line is shown, because the others may quote a row."""
         state, words = getattr(error.orig, "sqlstate", None) or "", str(error.orig).partition("\n")[0]
         if error.connection_invalidated or error.statement is None:
             return NotReady(f"{self.name} cannot be reached: {words}; check its server and WAYMOOT_STORE_URL")

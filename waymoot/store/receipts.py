@@ -1,4 +1,4 @@
-"""Making a write once, however often it is sent."""
+"""Idempotent writes: one with a `key` is made once, however often it is sent."""
 
 import hashlib
 from collections.abc import Callable
@@ -13,16 +13,22 @@ from waymoot.store.schema import receipts
 
 Outcome = TypeVar("Outcome", bound=Receipt | Problem)
 REMEMBERED = 100_000
-"""A key is known for this many later writes."""
+"""A receipt is kept until this many later writes have been made."""
 
 
 def fingerprint(jid: str, write: Write) -> str | None:
-    """It takes in the whole write, so a key that is used again for another loses nothing."""
+    """A hash of the sender and the write, or None if it has no key.
+
+    It covers the whole write, so a different write that reuses a key is still made.
+    """
     return write.key and hashlib.sha256(f"{jid} {write.model_dump_json()}".encode()).hexdigest()
 
 
 def once(store: Store, mark: str | None, write: Callable[[Connection], Outcome]) -> Outcome | Receipt:
-    """The receipt is stored in the write's own transaction."""
+    """Make the write, or return its earlier receipt if one is stored under the fingerprint `mark`.
+
+    The receipt is stored in the same transaction as the write.
+    """
     with store.writing() as connection:
         if mark and (earlier := connection.execute(select(receipts).filter_by(hash=mark)).first()):
             return Receipt(version=earlier.version, note=earlier.note)

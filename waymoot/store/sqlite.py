@@ -1,4 +1,4 @@
-"""A database in one file, the default."""
+"""The default backend: an SQLite database in one file, in WAL mode."""
 
 import shutil
 import sqlite3
@@ -14,9 +14,9 @@ from sqlalchemy.exc import DBAPIError
 from ontology.errors import WaymootError
 from waymoot.store import backend
 
-MOMENT_MS = 50
+SHORT_WAIT_MS = 50
 WRITERS_TURN_S = 0.2
-"""A writer that waits for the lock tries again at least every 0.1 s."""
+"""How long to pause so that waiting writers get the lock. They try again at least every 0.1 s."""
 TROUBLES = {
     sqlite3.SQLITE_IOERR: "cannot be read or written; see whether the disk is full or failing",
     sqlite3.SQLITE_READONLY: "cannot be written; give this user the right to write to it and its folder",
@@ -75,40 +75,44 @@ class Sqlite(backend.Backend):
         return self.file.exists()
 
     def check(self) -> None:
-        """Read every page."""
+        """Read every page, and raise if one is damaged."""
         with self.transaction("BEGIN") as connection:
             if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
                 raise Damaged(self.file)
 
     def probe(self) -> None:
-        """Free space counts too, as the write-ahead log has room of its own for a while after the disk is full."""
+        """Raise if a test write fails, or the disk is full.
+
+        The second check is needed because the write-ahead log still has room for a while after the disk is full.
+        """
         if shutil.disk_usage(self.file.parent).free < backend.PROBE_BYTES:
             raise self._full()
-        with suppress(Locked), self._impatient() as connection:
+        with suppress(Locked), self._short_wait() as connection:
             connection.exec_driver_sql(self.begin_writing)
             connection.exec_driver_sql(f"CREATE TABLE probe AS SELECT zeroblob({backend.PROBE_BYTES})")
             connection.exec_driver_sql("DROP TABLE probe")
 
     def scrub(self) -> None:
-        """Empty the write-ahead log, where the old pages of deleted rows linger. In the file they are zeroed.
+        """Empty the write-ahead log, which keeps old pages with deleted rows. In the file itself they are zeroed.
 
-        A checkpoint shuts writers out while it waits for readers. So it soon gives up, and then leaves them a turn.
+        A checkpoint blocks writers while it waits for readers. So it gives up soon, pauses for the writers, and raises
+        Lingering.
         """
-        with self._impatient() as connection:
+        with self._short_wait() as connection:
             hindered = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
         if hindered:
             time.sleep(WRITERS_TURN_S)
             raise Lingering(f"a long read holds old pages of {self.file}")
 
     @contextmanager
-    def _impatient(self) -> Iterator[Connection]:
-        """A connection that waits only a moment for a lock."""
-        with self.transaction(f"PRAGMA busy_timeout = {MOMENT_MS}") as connection:
+    def _short_wait(self) -> Iterator[Connection]:
+        """A connection that waits only SHORT_WAIT_MS for a lock."""
+        with self.transaction(f"PRAGMA busy_timeout = {SHORT_WAIT_MS}") as connection:
             try:
                 yield connection
             finally:
                 connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(1000 * backend.BUSY_S)}").close()
 
     def _full(self) -> WaymootError:
-        """It names the folder, so that the store and the log beside it report one problem."""
+        """The error for a full disk. It names the folder, so that the store and the log report the same problem."""
         return backend.Trouble(self.file.parent, backend.FULL)

@@ -1,4 +1,7 @@
-"""Who a bearer is. Beside an account's lasting token there are one-time codes, and the sessions that they open."""
+"""Finding the account behind a bearer token.
+
+An account has one lasting token. A ticket is a temporary one: a one-time code, or the session that a code opens.
+"""
 
 import secrets
 import time
@@ -15,13 +18,14 @@ BY_TOKEN = FIELDS.where(accounts.c.token_hash == bindparam("hash"))
 
 
 class Ticket(Enum):
-    """With the seconds that it lasts."""
+    """The kinds of ticket. The value is how many seconds one lasts."""
 
     CODE = 15 * 60
     SESSION = 7 * 86400
 
 
 def issue(store: Store, jid: str, kind: Ticket) -> str:
+    """Make a ticket for the account, and return its secret. Only the secret's hash is stored."""
     secret = secrets.token_urlsafe(24)
     with store.writing() as connection:
         connection.execute(delete(tickets).where(tickets.c.until < time.time()))
@@ -44,6 +48,7 @@ def redeem(store: Store, secret: str) -> Account | None:
 
 
 def revoke(store: Store, secret: str) -> bool:
+    """Delete a ticket. True if there was one."""
     with store.writing() as connection:
         return connection.execute(delete(tickets).filter_by(hash=hashed(secret))).rowcount > 0
 

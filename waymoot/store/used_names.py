@@ -16,7 +16,10 @@ LOGINS_SCHEMA = "ejabberd"
 
 
 def set_server(store: Store, outside: bool) -> None:
-    """Start keeping the names; or drop them, unless ejabberd still reads its logins here."""
+    """Start keeping used names if the XMPP server is an outside one.
+
+    Otherwise drop them, unless ejabberd still reads its logins from this store.
+    """
     with store.writing() as connection:
         if outside or inspect(connection).has_schema(LOGINS_SCHEMA):
             for jid in connection.scalars(select(accounts.c.jid)).all():
@@ -26,6 +29,7 @@ def set_server(store: Store, outside: bool) -> None:
 
 
 def note(connection: Connection, jid: str) -> None:
+    """Record that the name is used, if names are being kept."""
     if connection.scalar(select(exists(used_names))) or inspect(connection).has_schema(LOGINS_SCHEMA):
         _insert(connection, jid)
 
@@ -40,5 +44,5 @@ def _insert(connection: Connection, jid: str) -> None:
 
 
 def _hashed(jid: str) -> str:
-    """The name itself may be the id of a user who has been forgotten."""
+    """Only a hash is stored, because the name may be the id of a user who has been forgotten."""
     return hashlib.sha256(jid.encode()).hexdigest()

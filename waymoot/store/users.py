@@ -1,4 +1,4 @@
-"""What concerns a user across all tables. A user exists as soon as a row names them."""
+"""Finding and erasing a user across all tables. A user exists as soon as a row names them."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ from waymoot.store.schema import models, place_changes, places
 
 
 def mistyped(connection: Connection, users: Iterable[str]) -> Problem | None:
-    """A problem if a new id is that of a known user with space around it, which would make a second user."""
+    """A problem if a new id is a known user's id with space around it. Storing it would make a second user."""
     for user in users:
         if user != (meant := user.strip()) and _is_known(connection, meant) and not _is_known(connection, user):
             error = f'the user "{user}" has space around the id; leave that out for "{meant}"'
@@ -30,8 +30,8 @@ def private_places(store: Store, user: str) -> set[str]:
 def erase(connection: Connection, user: str) -> Receipt:
     """Erase every row that names the user, and their private places.
 
-    Models hold the ids of places, which may tell whose they were. So they go too if the user has a private place, or
-    may have had one that was removed. Agents go on with the copies that they hold.
+    Models hold the ids of places, which may reveal their owner. So the stored models are erased too if the user has a
+    private place, or may have had one that was removed. Agents go on using the copies that they have loaded.
     """
     erased = connection.execute(delete(places).filter_by(private_to=user)).rowcount
     if erased or holds(connection, place_changes):

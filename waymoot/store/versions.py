@@ -1,4 +1,4 @@
-"""The store's version, and the bounded note of which users and places each version changed."""
+"""The store's version, which every write raises, and which users and places the recent versions changed."""
 
 from collections.abc import Collection
 
@@ -15,6 +15,7 @@ def current(connection: Connection) -> int:
 
 
 def last_reload(connection: Connection) -> int:
+    """The latest version after which readers had to reload everything."""
     return int(connection.execute(select(counter.c.reloaded)).scalar_one())
 
 
@@ -30,6 +31,7 @@ def touch(connection: Connection, users: Collection[str] = (), places: Collectio
 
 
 def touch_everything(connection: Connection) -> int:
+    """Raise the version for a write after which readers must reload everything, such as an import."""
     version = current(connection) + 1
     connection.execute(update(counter).values(version=version, reloaded=version))
     connection.execute(delete(changes))
@@ -38,6 +40,6 @@ def touch_everything(connection: Connection) -> int:
 
 
 def next_seq(connection: Connection, count: int) -> range:
-    """Places in the order of arrival for that many rows."""
+    """Reserve that many `seq` numbers, which record the order in which rows arrive."""
     end = connection.execute(update(counter).values(seq=counter.c.seq + count).returning(counter.c.seq)).scalar_one()
     return range(end - count, end)

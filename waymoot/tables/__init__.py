@@ -1,4 +1,9 @@
-"""Tables as files: `reader` reads and checks them in any format, and `writer` exports them as CSV."""
+"""Tables as files: `reader` reads and checks them in any format, and `writer` exports them as CSV.
+
+Reading has four steps. `sources` finds the files. `delimited`, `workbook`, `json_files` or `parquet` turns each into a
+`sheet` of text. `header` checks its columns, and `columns` reads its cells. Throughout, "our" names are those of
+`ontology.tables`, "their" names are the file's, and a fault is a message about something wrong in a file.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""What one cell of text means. Each reader raises ValueError with the fault."""
+"""Reading one cell of text. Each reader raises ValueError with what is wrong."""
 
 import re
 from collections.abc import Callable
@@ -13,16 +13,17 @@ FLAGS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": Fals
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 ROUNDED = r"\d([.,]\d+)?[Ee]\+\d\d"
 CELL_START = r"(?:^|(?<=[;\t\r\n]))"
-"""Where a spreadsheet starts a cell, under whichever separator its country has."""
+"""Every position at which a spreadsheet may start a cell, whichever separator its country uses."""
 FORMULA = rf"(?='*(?:(?!-\d+(\.\d+)?$) *[=+\-@]|({ROUNDED}|{'|'.join(map(re.escape, sorted(ERRORS)))})$))"
 
 
-def shield(text: str) -> str:
+def escape_formulas(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return re.sub(CELL_START + FORMULA, "'", text)
 
 
-def unshield(text: str) -> str:
+def unescape_formulas(text: str) -> str:
+    """Undo `escape_formulas`."""
     return re.sub(f"{CELL_START}'{FORMULA}", "", text) if "'" in text else text
 
 
@@ -31,7 +32,7 @@ def is_unknown(cell: str) -> bool:
 
 
 def text(cell: str) -> str:
-    return checked(unshield(cell).strip())
+    return checked(unescape_formulas(cell).strip())
 
 
 def checked(text: str) -> str:
@@ -53,7 +54,7 @@ def number(low: float, high: float) -> Callable[[str], float]:
 
 
 def stars(worst: float, best: float) -> Callable[[str], float]:
-    """From that scale to 1 to 5."""
+    """A reader that maps the range from `worst` to `best` linearly onto 1 to 5."""
 
     def read(cell: str) -> float:
         value = _decimal(cell)
@@ -69,7 +70,7 @@ def latitude(cell: str) -> float:
 
 
 def count(cell: str) -> int:
-    """`1,000` is refused: it is one to some, and a thousand to others."""
+    """Read a whole number. `1,000` is refused, because it means one in some countries and a thousand in others."""
     spelling = re.sub(r"(?<=\d)\s(?=\d{3}(?!\d))", "", cell.strip())
     value = _decimal(spelling) if NUMBER.fullmatch(spelling) and not re.search(r"[.,]\d{3}$", spelling) else 0.0
     if not (value.is_integer() and 1 <= value <= MAX_COUNT):
@@ -95,7 +96,7 @@ def word(kind: type[Word]) -> Callable[[str], str]:
 
 
 def _decimal(cell: str) -> float:
-    """With a decimal point or a decimal comma. No column holds numbers that need a thousands separator."""
+    """Read a number with a decimal point or a decimal comma. Thousands separators are not accepted."""
     spelling = cell.strip().replace("\N{MINUS SIGN}", "-")
     if not NUMBER.fullmatch(spelling):
         raise ValueError("should be a number")

@@ -60,7 +60,7 @@ def reader_for(column: Column, texts: Collection[str]) -> Reader:
 def items_reader(texts: Collection[str]) -> Callable[[str], str]:
     """A reader of lists, given its column's distinct cells. It joins the values with semicolons."""
     on_commas = lists.commas_separate(texts)
-    return lambda cell: ";".join(lists.split(cells.unshield(cell), on_commas))
+    return lambda cell: ";".join(lists.split(cells.unescape_formulas(cell), on_commas))
 
 
 def lacking(table: str, names: Collection[str]) -> list[str]:
@@ -73,7 +73,7 @@ def _id(cell: str) -> str:
         raise ValueError("is a long number that a spreadsheet has rounded; format the column as text, and save again")
     if cell in cells.ERRORS:
         raise ValueError("is a spreadsheet's error, not an id")
-    return checked_id(cells.unshield(cell))
+    return checked_id(cells.unescape_formulas(cell))
 
 
 def _context_names(cell: str) -> str | None:
@@ -85,7 +85,7 @@ def _context_names(cell: str) -> str | None:
 
 def _object(cell: str) -> dict[str, str]:
     with suppress(ValueError):
-        value = from_json(cells.unshield(cell))
+        value = from_json(cells.unescape_formulas(cell))
         if isinstance(value, dict) and all(isinstance(text, str) for text in value.values()):
             return value
     raise ValueError('should be a JSON object of texts, such as {"wheelchair": "yes"}')

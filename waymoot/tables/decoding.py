@@ -1,4 +1,4 @@
-"""From a file's bytes to text."""
+"""Decoding a file's bytes to text."""
 
 import codecs
 import re
@@ -18,7 +18,10 @@ class WrongEncoding(WaymootError):
 
 
 def read_text(file: Path, encoding: str) -> str:
-    """A byte-order mark overrules the encoding. None is guessed, since a wrong guess would change names in silence."""
+    """The file's text. A byte-order mark overrules `encoding`.
+
+    The encoding is never guessed, because a wrong guess would silently change names.
+    """
     data = file.read_bytes()
     if _is_binary(data[:HEAD], encoding):
         raise WaymootError(
@@ -41,14 +44,14 @@ def read_text(file: Path, encoding: str) -> str:
 
 
 def _is_binary(head: bytes, encoding: str) -> bool:
-    """A PDF may be all printable, but is no table either."""
+    """Whether a file that starts so is not text. A PDF counts as binary even if it is all printable."""
     given = head.decode(encoding, "replace")
     is_text = _is_text(head.decode("latin-1")) or _utf_16(head) or (_is_text(given) and "\n" in given)
     return head.startswith(b"%PDF-") or not is_text
 
 
 def _utf_16(head: bytes) -> str | None:
-    """The byte order in which this is lines of UTF-16, if there is one. Any such text has many a NUL."""
+    """The encoding, if these bytes are lines of UTF-16 without a byte-order mark. Such text has many NUL bytes."""
     if _is_text(head.decode("latin-1")):
         return None
     readings = {name: head.decode(name, "replace") for name in ("utf-16-le", "utf-16-be")}
@@ -56,5 +59,8 @@ def _utf_16(head: bytes) -> str | None:
 
 
 def _is_text(text: str) -> bool:
-    """In compressed data, a tenth of the characters are none of text. One stray is left to the cell that holds it."""
+    """Whether at most 2% of the characters, plus one, are not text.
+
+    In compressed data it is a tenth. A single stray character is left for its cell's reader to report.
+    """
     return len(NO_TEXT.findall(text)) <= 1 + len(text) // 50

@@ -1,4 +1,4 @@
-"""Text with commas, semicolons, tabs, bars or spaces between its cells."""
+"""Reading CSV and its relatives: text with commas, semicolons, tabs, bars or spaces between its cells."""
 
 import csv
 import io
@@ -41,7 +41,10 @@ def _split(line: str, mark: str) -> list[str]:
 
 
 def _readings(top: list[str]) -> Iterator[tuple[int, list[str], str]]:
-    """Spaces come last, or a title with the right words in it would pass for the header."""
+    """Each line as a possible header, with its number and its separator.
+
+    Splitting on spaces is tried last, or a title with the right words in it would pass for the header.
+    """
     for marks in (MARKS, SPACE):
         for number, line in enumerate(top, 1):
             mark = max(marks, key=lambda mark: len(_split(line, mark)))
@@ -49,7 +52,10 @@ def _readings(top: list[str]) -> Iterator[tuple[int, list[str], str]]:
 
 
 def _separator_for(origin: Origin, top: list[str]) -> str:
-    """Without a header: the one that gives the first row as many cells as the user named. Tabs come first."""
+    """The separator of a file without a header: the one that gives its first row as many cells as the user named.
+
+    Tabs are tried first.
+    """
     number, line = next(((number, line) for number, line in enumerate(top, 1) if line.strip()), (1, ""))
     counts, named = (
         {mark: len(_split(line.rstrip(f"\r\n{mark}"), mark)) for mark in "\t" + MARKS + SPACE},
@@ -77,7 +83,7 @@ def _rows(origin: Origin, lines: Iterable[str], before: int, separator: str, pad
 
 
 def _all_cells_given(origin: Origin, rows: Iterator[Row], count: int) -> Iterator[Row]:
-    """Between spaces, there is no telling which cell a short row lacks."""
+    """Refuse short rows. With spaces as separators, there is no telling which cell is missing."""
     for number, cells in rows:
         if 0 < len(cells) < count:
             raise WaymootError(origin.fault(number, None, f"it has {len(cells)} of {count} cells; write ? for a blank"))

@@ -1,4 +1,4 @@
-"""Several rows of places under one id, within one import."""
+"""Merging or refusing rows of places that have the same id, within one import."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -13,21 +13,21 @@ from waymoot.world.geo import apart_km
 FARTHEST_KM, NEXT_DOOR_KM = 0.5, 0.005
 FAULTS_SHOWN = 10
 Place = dict[Hashable, Any]
-"""A row, with where it stands in its file under `where`."""
+"""A row, with its file and line under the key `where`."""
 
 
 def joined_places(files: Sequence[tuple[Origin, pd.DataFrame]], notify: Notify) -> pd.DataFrame:
-    """The files' rows in one table. Different places under one id are refused.
+    """Join the files' rows into one table. Different places with one id are refused.
 
-    Rows that differ only in their categories are a list of the place's categories. Otherwise the last row counts.
+    Rows that differ only in their categories are merged into a place with all of them. Otherwise the last row counts.
     """
     if len({frozenset(rows) for _, rows in files}) > 1:
         raise WaymootError("the files of places have different columns; import them one after the other")
     table = pd.concat([rows for _, rows in files], keys=range(len(files)))
-    rivals = table[table.duplicated("id", keep=False)].drop_duplicates(keep="last")
+    repeated = table[table.duplicated("id", keep=False)].drop_duplicates(keep="last")
     is_log = table.duplicated().sum() > len(table) / 2
     by_id: dict[str, list[Place]] = {}
-    for (file, number), place in zip(rivals.index, rivals.to_dict("records"), strict=True):
+    for (file, number), place in zip(repeated.index, repeated.to_dict("records"), strict=True):
         by_id.setdefault(place["id"], []).append(place | {"where": files[file][0].where(number)})
     faults, categories, replaced = [], {}, []
     for key, (*earlier, last) in by_id.items():
@@ -59,9 +59,10 @@ def joined_places(files: Sequence[tuple[Origin, pd.DataFrame]], notify: Notify) 
 
 
 def _are_different(one: Place, other: Place, may_move: bool) -> bool:
-    """They lie far apart, or have different names. Another name on the very same spot is the place renamed.
+    """Whether two rows are different places: they lie far apart, or have different names.
 
-    A file that mostly repeats itself is a log of visits, and over its years a place may move.
+    Another name on the same spot is only a renaming. `may_move` is for a file that mostly repeats itself: that is a log
+    of visits, and over its years a place may move.
     """
     names = {place["name"].casefold() for place in (one, other) if place.get("name")}
     if one.get("lat") is None or other.get("lat") is None:

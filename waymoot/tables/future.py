@@ -17,7 +17,7 @@ Zones = Callable[[Collection[str]], Mapping[str, tzinfo]]
 
 
 def without_future(origin: Origin, rows: pd.DataFrame, zones_of: Zones, notify: Notify) -> pd.DataFrame:
-    """Skip and report such rows. Many of them are no slip but a misread date or unit, and are refused.
+    """Skip and report the rows dated in the future. If there are many, the dates were misread: refuse the file.
 
     A time without an offset is local time at its place, and may be that of any zone if the place has no position.
     """
@@ -25,13 +25,13 @@ def without_future(origin: Origin, rows: pd.DataFrame, zones_of: Zones, notify: 
         return rows
     limit, times, places = datetime.now(UTC) + CLOCK_SKEW, rows["time"].tolist(), rows["place"].tolist()
 
-    def on_the_clock(zone: tzinfo) -> datetime:
+    def local_limit(zone: tzinfo) -> datetime:
         return limit.astimezone(zone).replace(tzinfo=None)
 
-    past_everywhere = on_the_clock(LAST_ZONE)
+    past_everywhere = local_limit(LAST_ZONE)
     late = [row for row, time in enumerate(times) if time and time > (limit if time.tzinfo else past_everywhere)]
     zones = zones_of(local) if (local := {places[row] for row in late if not times[row].tzinfo}) else {}
-    future = [row for row in late if times[row].tzinfo or times[row] > on_the_clock(zones.get(places[row], FIRST_ZONE))]
+    future = [row for row in late if times[row].tzinfo or times[row] > local_limit(zones.get(places[row], FIRST_ZONE))]
     if not future:
         return rows
 

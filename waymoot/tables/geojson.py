@@ -1,4 +1,4 @@
-"""GeoJSON features as places."""
+"""Reading GeoJSON features as places."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ontology.errors import WaymootError
-from waymoot.tables.likeness import words
+from waymoot.tables.aliases import words
 from waymoot.tables.nested import flattened
 from waymoot.tables.origin import Origin
 from waymoot.tables.sheet import as_text
@@ -22,12 +22,13 @@ def is_feature(value: Any) -> bool:
 
 
 def check_system(origin: Origin, document: dict[str, Any]) -> None:
+    """Raise unless the coordinates are WGS 84 degrees."""
     if document.get("crs") and not any(name in str(document["crs"]) for name in DEGREES):
         raise WaymootError(f"{origin.name} is in another coordinate system; export it in WGS 84 (EPSG:4326)")
 
 
 def places_of(origin: Origin, features: Mapping[int, Any]) -> dict[int, dict[str, Any]]:
-    """Features need no ids. If none has anything like one, a place's id is its name and its position."""
+    """The features as flat records. If none has anything like an id, each gets one from its name and position."""
     places = {number: _place(origin, number, feature) for number, feature in features.items()}
     keys = list(dict.fromkeys(key for place in places.values() for key in place))
     names = dict(zip(origin.names(keys), keys, strict=True))
@@ -39,7 +40,7 @@ def places_of(origin: Origin, features: Mapping[int, Any]) -> dict[int, dict[str
 
 
 def _place(origin: Origin, number: int, feature: Any) -> dict[str, Any]:
-    """Longitude comes first. A line or an area stands at the middle of its corners."""
+    """One feature as a flat record. A line or an area stands at the centre of its corners."""
     try:
         own = {**flattened(feature.get("properties") or {})}
         corners = np.array(list(_corners(feature.get("geometry"))), dtype=float).reshape(-1, 2)
@@ -58,7 +59,10 @@ def _place(origin: Origin, number: int, feature: Any) -> dict[str, Any]:
 
 
 def _id(outer: Any, own: dict[str, Any], names: dict[str, str], origin: Origin) -> dict[str, Any]:
-    """An id among the properties counts, unless the feature's is the same in full, as `node/501` is of `501`."""
+    """The column that the feature's own id, `outer`, adds to its properties.
+
+    An id among the properties wins, unless `outer` is its full form, as `node/501` is of `501`.
+    """
     if "id" not in names:
         return {"feature.id" if "id" in origin.renames else "id": outer}
     if names["id"] == "id" and as_text(outer).endswith(f"/{as_text(own['id'])}"):
@@ -67,6 +71,7 @@ def _id(outer: Any, own: dict[str, Any], names: dict[str, str], origin: Origin) 
 
 
 def _corners(shape: Any) -> Iterator[list[float]]:
+    """Every position of a geometry, longitude first."""
     if isinstance(shape, dict):
         yield from _corners(shape["geometries" if "geometries" in shape else "coordinates"])
     elif isinstance(shape, list) and shape and not isinstance(shape[0], list | dict):

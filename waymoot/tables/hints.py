@@ -1,4 +1,4 @@
-"""What the user tells of a foreign file: its table, its columns, its scale, its encoding and its time zone."""
+"""The options that describe a file: its table, its columns, its scale, its encoding and its time zone."""
 
 import csv
 import re
@@ -17,7 +17,8 @@ SCALE = re.compile(r"\s*(-?\d+(?:\.\d+)?)\s*(?:\.\.|to|[-:,; ])\s*(-?\d+(?:\.\d+
 OFFSET = re.compile(r"(?:utc|gmt)? ?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?")
 
 
-def plain(name: str) -> str:
+def column_key(name: str) -> str:
+    """The form in which column names are compared: lower case, with underscores for spaces and hyphens."""
     return re.sub(r"[\s-]+", "_", name.strip().strip('"\ufeff').casefold())
 
 
@@ -28,6 +29,8 @@ def table_named(name: str) -> str | None:
 
 @dataclass(frozen=True)
 class Hints:
+    """The parsed options `--as`, `--columns`, `--scale`, `--encoding` and `--timezone`."""
+
     table: str | None = None
     renames: tuple[tuple[str, str], ...] = ()
     """Pairs of a file's name and ours, or SKIP."""
@@ -36,7 +39,7 @@ class Hints:
     scale: tuple[float, float] | None = None
     encoding: str = "utf-8"
     zone: tzinfo | None = None
-    """Of the times that have no offset."""
+    """The zone of times that have no offset."""
 
     @classmethod
     def read(
@@ -47,7 +50,7 @@ class Hints:
         encoding: str = "utf-8",
         zone: str | None = None,
     ) -> Self:
-        """From the options as they were typed. `--columns` may be given more than once."""
+        """Parse the options as they were typed. `--columns` may be given more than once."""
         if table is not None and not table_named(table):
             raise WaymootError(f"--as takes one of {', '.join(TABLES)}")
         try:
@@ -61,11 +64,11 @@ class Hints:
         return cls(table, tuple(renames), tuple(orders), _scale(scale), encoding, _zone(zone))
 
     def renames_for(self, table: str) -> dict[str, str]:
-        """Where a name is mapped twice, as in `shop=id,shop=place`, the mapping that the table has."""
+        """The renames for one table. Of a name mapped twice, as in `shop=id,shop=place`, the one that it has wins."""
         return dict(sorted(self.renames, key=lambda pair: pair[1] in {SKIP, *TABLES[table].columns}))
 
     def order_for(self, table: str) -> list[str]:
-        """Of the lists that name the table's required columns, the one with the fewest names of other tables."""
+        """The list in `orders` that fits the table: it has the required columns, and the fewest of other tables."""
         fitting = [order for order in self.orders if not lacking(table, order)]
         return min(fitting, key=lambda order: len(set(order) - {SKIP, *TABLES[table].columns}), default=[])
 
@@ -76,7 +79,7 @@ def _pairs(text: str, table: str | None) -> list[tuple[str | None, str]]:
     if len({sign for _, sign, _ in parts}) > 1:
         raise WaymootError("--columns takes either THEIRS=OURS,... or, without a header, a name or - for each column")
     pairs = [
-        (plain(theirs) if sign else None, SKIP if ours.strip() in (SKIP, "_", "") else plain(ours))
+        (column_key(theirs) if sign else None, SKIP if ours.strip() in (SKIP, "_", "") else column_key(ours))
         for theirs, sign, ours in parts
     ]
     known = TABLES[table].columns if table else COLUMNS

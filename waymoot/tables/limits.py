@@ -6,7 +6,7 @@ from ontology.errors import WaymootError
 
 MAX_BYTES = 2**30
 MAX_ROWS = 20_000_000
-"""For Parquet, whose size says little."""
+"""The limit for Parquet, which is compressed, so that its size says little."""
 
 
 def check_size(file: Path, size: int) -> None:

@@ -1,4 +1,4 @@
-"""Several values in one cell."""
+"""Reading several values from one cell."""
 
 import re
 from collections.abc import Collection
@@ -13,11 +13,14 @@ BRACKETED = re.compile(r"\[[^\[\]{}]*\]|\{[^\[\]{}:]*\}")
 """A list as Python, DuckDB or PostgreSQL prints it."""
 QUOTED_OR_BARE = re.compile(r"""\"([^"]*)"|'([^']*)'|([^,\s][^,]*)""")
 COMMA = re.compile(r",(?!(?:[^,]*,)? *(?:and|&) )(?![^()]{0,100}\))(?!(?<=\d,)\d{3}\b(?!,|$))")
-"""Not within `Café, Coffee, and Tea House`, `Asian (Thai, Lao)` or `1,000 Islands`."""
+"""A comma that separates values: not those in `Café, Coffee, and Tea House`, `Asian (Thai, Lao)` or `1,000 Islands`."""
 
 
 def split(cell: str, on_commas: bool = True) -> list[str]:
-    """A list in brackets, or values between semicolons. Without a semicolon, bars, line breaks or commas serve."""
+    """The distinct values of a cell: a list in brackets, or values between semicolons.
+
+    A cell without a semicolon is split on bars, line breaks or commas, if `on_commas` allows.
+    """
     cell = cell.strip()
     if (values := _in_brackets(cell)) is None:
         if ";" in cell:
@@ -31,8 +34,8 @@ def split(cell: str, on_commas: bool = True) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, values))))
 
 
-def marked(cell: str) -> str:
-    """Values between semicolons, with one more at the end where `split` would otherwise read something else."""
+def unambiguous(cell: str) -> str:
+    """Add a final semicolon to a list of values, if `split` would otherwise read it as different values."""
     return cell if ";".join(split(cell)) == cell else f"{cell};"
 
 
@@ -42,7 +45,7 @@ def with_commas(column: Collection[str]) -> set[str]:
 
 
 def commas_separate(column: Collection[str]) -> bool:
-    """Not among distinct cells that use semicolons, unless those are a stray few."""
+    """Whether commas separate values in this column. They do not if it uses semicolons, except in a stray few cells."""
     return len(with_commas(column)) > 10 * sum(";" in cell for cell in column)
 
 

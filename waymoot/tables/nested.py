@@ -13,7 +13,7 @@ def flattened(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def lists_of_objects(value: Any, path: str = "") -> Iterator[tuple[str, list[Any]]]:
-    """Those that an object holds, at any depth, with their names."""
+    """The lists of objects that a value holds at any depth, each with its dotted name."""
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from lists_of_objects(inner, f"{path}.{key}" if path else key)
@@ -22,7 +22,10 @@ def lists_of_objects(value: Any, path: str = "") -> Iterator[tuple[str, list[Any
 
 
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
-    """A list of objects gives a list for each of their fields. A pair of coordinates also gives `.0` and `.1`."""
+    """The plain values within a value, by dotted name.
+
+    A list of objects gives a list for each of their fields. A pair of coordinates also gives `.0` and `.1`.
+    """
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _leaves(f"{path}.{key}", inner)

@@ -22,7 +22,7 @@ def report_oddities(sheet: Sheet, values: dict[str, list[Any]], notify: Notify) 
 
 
 def _report_odd_ids(sheet: Sheet, notify: Notify) -> None:
-    """They may be meant, but more often a program has made `12.0` of `12`, or a hand has slipped."""
+    """Report ids such as `12.0`, or with space around them. They may be meant, but are more often mistakes."""
     for name in (name for name, column in TABLES[sheet.origin.table].columns.items() if column in (USER, PLACE)):
         if odd := {text for text in set(sheet.columns[name]) if text != text.strip() or WITH_A_POINT.fullmatch(text)}:
             row, text = next((row, text) for row, text in enumerate(sheet.columns[name]) if text in odd)
@@ -33,7 +33,7 @@ def _report_odd_ids(sheet: Sheet, notify: Notify) -> None:
 
 
 def _report_garbling(sheet: Sheet, notify: Notify) -> None:
-    """`--encoding` holds for every file of a folder, though some may be UTF-8."""
+    """Report UTF-8 that was read in another encoding, as happens when `--encoding` is applied to a whole folder."""
     for name, texts in sheet.columns.items() if sheet.origin.hints.encoding != "utf-8" else ():
         if row := next((row for row, text in enumerate(texts, 1) if GARBLED.search(text)), None):
             notify(sheet.fault(row - 1, name, f"{texts[row - 1][:60]!r} looks garbled; is this file UTF-8 after all?"))
@@ -52,7 +52,7 @@ def _report_commas(sheet: Sheet, notify: Notify) -> None:
 
 
 def _report_hours(sheet: Sheet, hours: list[str | None], notify: Notify) -> None:
-    """They are kept as written, and count as unknown."""
+    """Report opening hours that cannot be read. They are stored as written, and count as unknown."""
     rows = [row for row, text in enumerate(hours) if text and not cells.is_unknown(text) and not tidied(text)]
     for row in rows[:HOURS_SHOWN]:
         notify(sheet.fault(row, "opening_hours", f"cannot read {str(hours[row])[:60]!r}"))

@@ -4,19 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from waymoot.tables.hints import SKIP, Hints, plain
+from waymoot.tables.hints import SKIP, Hints, column_key
 
 TAGS = {"tags.name": "name", "tags.opening_hours": "opening_hours"}
 """In OpenStreetMap's formats, a place's own fields stand under `tags`."""
 Notify = Callable[[str], None]
-"""Told of each file, column and row that is skipped, and of whatever is read in a way that may surprise."""
+"""Shows the user a notice: of a file, column or row that is skipped, or of a reading that may surprise."""
 
 
 @dataclass(frozen=True)
 class Origin:
+    """One file or worksheet, with the table that it holds and the options that apply to it."""
+
     name: str
     unit: str
-    """What its rows are called."""
+    """What its rows are called in messages, such as "line" or "feature"."""
     table: str
     hints: Hints
 
@@ -30,13 +32,14 @@ class Origin:
         return self.hints.order_for(self.table)
 
     def names(self, header: Sequence[str]) -> list[str]:
-        """The header's names under `--columns`. Skipping an object skips its fields."""
+        """The header's names after the renames of `--columns`. Skipping an object skips its fields."""
         skipped = tuple(f"{theirs}." for theirs, ours in self.renames.items() if ours == SKIP)
-        names = [self.renames.get(name, SKIP if name.startswith(skipped) else name) for name in map(plain, header)]
+        names = [self.renames.get(name, SKIP if name.startswith(skipped) else name) for name in map(column_key, header)]
         return [TAGS[name] if name in TAGS and TAGS[name] not in names else name for name in names]
 
     def where(self, number: int | None) -> str:
         return f"{self.name}, {self.unit} {number}" if number else self.name
 
     def fault(self, number: int | None, column: str | int | None, what: str) -> str:
+        """A message that says what is wrong, and in which file, row and column."""
         return f"{self.where(number)}{f', column {column}' if column else ''}: {what}"

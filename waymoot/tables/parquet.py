@@ -1,4 +1,4 @@
-"""Parquet. Polars is imported only when such a file is read."""
+"""Reading Parquet. Polars is imported only when such a file is read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ontology.errors import WaymootError
 from waymoot.tables.limits import MAX_ROWS, check_size
 from waymoot.tables.origin import Origin
-from waymoot.tables.sheet import SAMPLE, Sheet, wanted_of
+from waymoot.tables.sheet import SAMPLE, Sheet, wanted_positions
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,7 +34,7 @@ def read_parquet(file: Path, origin: Origin) -> Sheet:
             check_size(file, int(frame.estimated_size()))  # repeated text is still shared here, and no longer in a list
             return {at: frame[str(at)].to_list() for at in positions}
 
-    wanted = values(wanted_of(origin, keys), count)
+    wanted = values(wanted_positions(origin, keys), count)
     return Sheet.of_values(origin, keys, range(1, count + 1), wanted, lambda at: values([at], SAMPLE)[at])
 
 
@@ -49,7 +49,7 @@ def _reading(file: Path) -> Iterator[None]:
 
 
 def _leaves(path: str, column: "pl.Expr", kind: Any) -> "Iterator[tuple[str, pl.Expr]]":
-    """As `waymoot.tables.nested` names the fields of JSON."""
+    """The plain columns within a nested one, named as `waymoot.tables.nested` names the fields of JSON."""
     import polars as pl
 
     if isinstance(kind, pl.Struct):

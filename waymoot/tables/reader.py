@@ -1,4 +1,4 @@
-"""From files to checked tables. A fault is reported with its file, line and column."""
+"""Reading files into checked tables. A fault is reported with its file, line and column."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -21,7 +21,7 @@ from waymoot.tables.decoding import WrongEncoding
 from waymoot.tables.duplicates import joined_places
 from waymoot.tables.future import Zones, without_future
 from waymoot.tables.header import check_header, says_utc
-from waymoot.tables.hints import SKIP, Hints, plain
+from waymoot.tables.hints import SKIP, Hints, column_key
 from waymoot.tables.notices import report_oddities
 from waymoot.tables.origin import Notify, Origin
 from waymoot.tables.sheet import Sheet
@@ -54,19 +54,19 @@ def read_files(
     hints: Hints | None = None,
     stored_zones: Zones = no_zones,
 ) -> Tables:
-    """Tables of plain Python values, with None for what is unknown."""
+    """Read files and folders into tables of plain Python values, with None for what is unknown."""
     hints = hints or Hints()
     parts = read_sources(find_sources(paths, hints.table, notify), hints, notify, progress)
     return tables_of(parts, notify, stored_zones)
 
 
 def read_sources(sources: Sequence[Source], hints: Hints, notify: Notify, progress: Progress = quietly) -> list[Part]:
-    """The faults of all files are refused together, and then an option that fits none of them."""
+    """Read each source. One error reports the faults of all, or else any option that fits none of them."""
     parts, faults, headers, given = [], [], set[str](), set[str]()
     for done, source in enumerate(sources, 1):
         try:
             sheet = source.read(hints)
-            headers.update(map(plain, sheet.header))
+            headers.update(map(column_key, sheet.header))
             parts.append(Part(sheet.origin, _read_table(sheet, notify)))
             given.update(sheet.columns)
         except WrongEncoding as error:
@@ -80,7 +80,7 @@ def read_sources(sources: Sequence[Source], hints: Hints, notify: Notify, progre
 
 
 def tables_of(parts: Sequence[Part], notify: Notify, stored_zones: Zones = no_zones) -> Tables:
-    """Join the parts of each table. `stored_zones` knows the places that the parts do not locate."""
+    """Join the parts of each table. `stored_zones` gives the zones of places that have no position in the parts."""
     grouped: dict[str, list[Part]] = {}
     for part in parts:
         grouped.setdefault(part.origin.table, []).append(part)
@@ -106,7 +106,7 @@ def _header_faults(source: Source, hints: Hints) -> Iterator[str]:
 
 
 def _unused_options(hints: Hints, parts: list[Part], headers: set[str], given: set[str]) -> Iterator[str]:
-    """`headers` has the files' names for their columns, and `given` ours."""
+    """A fault for each option that fits no file. `headers` has the files' column names, and `given` ours."""
     scaled = given.intersection(STARS)
     for theirs, ours in hints.renames:
         fields = sorted(name for name in headers if name.startswith(f"{theirs}."))
@@ -159,7 +159,7 @@ def _reader(sheet: Sheet, name: str, column: Column, texts: Collection[str]) -> 
 
 
 def _first_faults(sheet: Sheet, faults: list[Fault]) -> str:
-    """The first ten, and the first of every other column."""
+    """A message with the first ten faults, and the first of every other column."""
     firsts = {fault[1]: fault for fault in reversed(faults)}
     shown = [sheet.fault(*fault) for fault in sorted({*faults[:FAULTS_SHOWN], *firsts.values()})]
     return "\n".join(shown + [f"and {len(faults) - len(shown)} more faults"] * (len(faults) > len(shown)))

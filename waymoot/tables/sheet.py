@@ -1,4 +1,4 @@
-"""A table of any format as columns of text under our names, with the number of each row for the sake of errors."""
+"""A table from any format, as columns of text under our names. Each row keeps its number, for error messages."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,31 +11,32 @@ from typing import Any, Self, TypeVar
 from ontology.errors import WaymootError
 from ontology.tables import TABLES
 from waymoot.tables import cells
+from waymoot.tables.aliases import candidates
 from waymoot.tables.columns import LISTS, PARTNERS, items_reader, lacking
-from waymoot.tables.hints import SKIP, plain
-from waymoot.tables.likeness import candidates
-from waymoot.tables.lists import marked
+from waymoot.tables.hints import SKIP, column_key
+from waymoot.tables.lists import unambiguous
 from waymoot.tables.origin import Origin
 
 T = TypeVar("T")
 HEADER_WITHIN = 20
 SAMPLE = 1000
 SPELLINGS: tuple[Callable[[str], str], ...] = (str, str.upper, str.title, "\ufeff{}".format)
-"""Of a header that comes again where files were joined."""
+"""The ways in which a header may be spelled where it comes again, in files that were joined."""
 Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """It may lack required columns: `waymoot.tables.header` refuses that, with all other advice."""
+    """The cells of one file or worksheet. It may lack required columns, which `waymoot.tables.header` checks."""
 
     origin: Origin
     header_line: int | None
     header: list[str]
-    """As it is in the file. Without one, it is empty."""
+    """The file's own names for its columns. Empty if it has no header."""
     lines: Sequence[int]
+    """Each row's number in the file."""
     texts: dict[int, list[str]]
-    """The columns that the table has, by their position in the file."""
+    """The cells of the columns that belong to the table, by their position in the file."""
     sample: Callable[[int], list[str]]
     """The first cells of any column, by its position."""
     listed: frozenset[str] = frozenset()
@@ -43,7 +44,7 @@ class Sheet:
 
     @classmethod
     def of_rows(cls, origin: Origin, header_line: int | None, header: list[str], rows: Iterable[Row]) -> Self:
-        """Empty rows are skipped, and so is the header where it comes again."""
+        """Make a sheet from numbered rows of text. Empty rows are skipped, and so is a repeated header."""
         names, rows = origin.order or origin.names(header), iter(rows)
         top = list(islice(rows, SAMPLE))
 
@@ -53,14 +54,14 @@ class Sheet:
         if lacking(origin.table, names):
             return cls(origin, header_line, header, [], {}, sample)
         nameless, width, positions = "" in names, len(names), _positions(origin, names)
-        pick, heading = itemgetter(*positions, positions[0]), [plain((header or names)[at]) for at in positions]
+        pick, heading = itemgetter(*positions, positions[0]), [column_key((header or names)[at]) for at in positions]
         firsts = {spelled(text) for text in (heading[0], (header or names)[positions[0]]) for spelled in SPELLINGS}
         lines, kept = [], []
         for number, whole in chain(top, rows):
             if len(whole) != width or nameless:
                 whole = _fitted(origin, number, whole, names, max(positions) + 1)
             row = pick(whole)
-            if row[0] in firsts and list(map(plain, row[:-1])) == heading:
+            if row[0] in firsts and list(map(column_key, row[:-1])) == heading:
                 continue
             if row[0].strip() or "".join(whole).strip():
                 lines.append(number)
@@ -70,14 +71,14 @@ class Sheet:
 
     @classmethod
     def of_records(cls, origin: Origin, records: Mapping[int, dict[str, Any]]) -> Self:
-        """Flat objects by their numbers. Their keys are the columns, and need not be the same in each."""
+        """Make a sheet from numbered flat objects. Their keys are the columns, and need not be the same in each."""
         keys = list(dict.fromkeys(key for record in records.values() for key in record))
         if not records:  # nothing says that it lacks a column
             keys = [*origin.renames, *lacking(origin.table, origin.renames.values())]
         objects = {key[:at] for key in keys for at, sign in enumerate(key) if sign == "."}
         keys = [key for key in keys if key not in objects or any(record.get(key) for record in records.values())]
         top = list(islice(records.values(), SAMPLE))
-        values = {at: [record.get(keys[at]) for record in records.values()] for at in wanted_of(origin, keys)}
+        values = {at: [record.get(keys[at]) for record in records.values()] for at in wanted_positions(origin, keys)}
         return cls.of_values(origin, keys, list(records), values, lambda at: [record.get(keys[at]) for record in top])
 
     @classmethod
@@ -89,7 +90,7 @@ class Sheet:
         values: dict[int, list[Any]],
         sample: Callable[[int], list[Any]],
     ) -> Self:
-        """From typed columns, by their position among the keys."""
+        """Make a sheet from columns of typed values, given by their position among the keys."""
         names = origin.names(keys)
         listed = frozenset(names[at] for at, column in values.items() if list in map(type, column))
         texts = {at: _texts(origin, names[at], numbers, column) for at, column in values.items()}
@@ -97,12 +98,12 @@ class Sheet:
 
     @cached_property
     def names(self) -> list[str]:
-        """Of the file's columns, under `--columns`."""
+        """The names of the file's columns, after `--columns` is applied."""
         return self.origin.order or self.origin.names(self.header)
 
     @cached_property
     def columns(self) -> dict[str, list[str]]:
-        """By our names. Several of the file's may make one of ours."""
+        """The cells by our column names. Several of the file's columns may be combined into one of ours."""
         return {name: self._combined(name) for name in dict.fromkeys(self.names[at] for at in self.texts)}
 
     @property
@@ -117,20 +118,25 @@ class Sheet:
     def theirs(self, at: int) -> str:
         """The file's name for a column, as `--columns` can take it."""
         name = (self.header or self.names)[at]
-        return plain(name) if name.split() != [name] else name
+        return column_key(name) if name.split() != [name] else name
 
     def fault(self, row: int | None, column: str, what: str) -> str:
         return self.origin.fault(self.header_line if row is None else self.lines[row], column, what)
 
     def _combined(self, name: str) -> list[str]:
-        """Lists add up. Other columns fill each other's blanks, and must otherwise agree."""
+        """Combine the file's columns that map to this name.
+
+        Lists add up. Other columns fill each other's blanks, and must otherwise agree.
+        """
         positions = self.positions(name)
         parts = [self.texts[at] for at in positions]
         if len(parts) == 1:
             return parts[0]
         if name in LISTS:
             meanings = [map(items_reader(set(part)), part) for part in parts]
-            return [cells.shield(marked(";".join(filter(None, row)))) for row in zip(*meanings, strict=True)]
+            return [
+                cells.escape_formulas(unambiguous(";".join(filter(None, row)))) for row in zip(*meanings, strict=True)
+            ]
         combined = []
         for row, texts in enumerate(zip(*parts, strict=True)):
             if len(given := set(filter(str.strip, texts))) > 1:
@@ -143,9 +149,10 @@ class Sheet:
 
 
 def find_header(origin: Origin, rows: Iterable[tuple[int, list[str], T]]) -> tuple[int, list[str], T] | None:
-    """The first row that names the required columns, or else the one that comes closest.
+    """Find the header: the first row that names the required columns, or else the one that comes closest.
 
-    A row of data may name them by chance, as the country `ID` does. Then a row above it names more of our columns.
+    A row of data may name them by chance, as the country `ID` does. Then a row above it that names more of our columns
+    wins.
     """
 
     def closeness(header: list[str]) -> tuple[int, bool]:
@@ -162,8 +169,8 @@ def find_header(origin: Origin, rows: Iterable[tuple[int, list[str], T]]) -> tup
     return max(above, key=lambda row: closeness(row[1]), default=None)
 
 
-def wanted_of(origin: Origin, keys: list[str]) -> list[int]:
-    """For a format whose columns always have names: the positions of ours."""
+def wanted_positions(origin: Origin, keys: list[str]) -> list[int]:
+    """The positions of our columns, in a format whose columns always have names."""
     if origin.order:
         raise WaymootError(f"{origin.name} names its columns; map them as --columns THEIRS=OURS,...")
     return _positions(origin, origin.names(keys))
@@ -191,7 +198,7 @@ def _positions(origin: Origin, names: list[str]) -> list[int]:
 
 
 def _texts(origin: Origin, name: str, numbers: Iterable[int], values: list[Any]) -> list[str]:
-    """Where one value is wanted, a list of one will do."""
+    """Convert a column of typed values to text. A list of one value is accepted where one value is wanted."""
     texts, takes_lists = [], name in (*LISTS, *PARTNERS)
     for number, value in zip(numbers, values, strict=True):
         if isinstance(value, list):
@@ -206,7 +213,7 @@ def _texts(origin: Origin, name: str, numbers: Iterable[int], values: list[Any])
 
 
 def _fitted(origin: Origin, number: int, row: list[str], names: list[str], needed: int) -> list[str]:
-    """A short row ends in blanks. A cell under no column's name is a fault, as it would be lost."""
+    """Pad a short row with blanks. A cell in a column without a name is a fault, because it would be lost."""
     for position, cell in enumerate(row):
         if cell.strip() and not (position < len(names) and names[position]):
             advice = "name it or skip it in --columns" if origin.order else "does a cell need quotes?"

@@ -1,4 +1,4 @@
-"""Which files and worksheets hold which tables."""
+"""Finding which files and worksheets hold which tables."""
 
 import re
 from collections.abc import Iterable
@@ -9,10 +9,10 @@ from ontology.errors import WaymootError
 from ontology.tables import TABLES
 from waymoot.tables.delimited import read_delimited
 from waymoot.tables.hints import Hints, table_named
+from waymoot.tables.json_files import JSON_LINES, read_json
 from waymoot.tables.limits import check_size
 from waymoot.tables.origin import Notify, Origin
 from waymoot.tables.parquet import read_parquet
-from waymoot.tables.records import JSON_LINES, read_json
 from waymoot.tables.sheet import Sheet
 from waymoot.tables.workbook import read_worksheet, sheet_names
 
@@ -33,7 +33,7 @@ class Source:
     worksheet: str | None = None
 
     def read(self, hints: Hints) -> Sheet:
-        """A file with another ending, which the user has named with `--as`, is taken for text or JSON."""
+        """Read it in the format of its ending. A file with an unknown ending is read as delimited text or JSON."""
         if self.worksheet is not None:
             origin = Origin(f"{self.file}, sheet {self.worksheet}", "row", self.table, hints)
             return read_worksheet(self.file, self.worksheet, origin)
@@ -46,7 +46,10 @@ class Source:
 
 
 def find_sources(paths: Iterable[Path], table: str | None, notify: Notify) -> list[Source]:
-    """Tables are told apart by name, unless `table` names them. A folder may hold other files too."""
+    """The sources among these files and folders. A file's name tells its table, unless `table` is given.
+
+    Other files in a folder are skipped.
+    """
     sources: dict[tuple[Path, str | None], Source] = {}
     for path in paths:
         if not path.exists():
@@ -65,7 +68,7 @@ def find_sources(paths: Iterable[Path], table: str | None, notify: Notify) -> li
 
 
 def _is_data(file: Path) -> bool:
-    """Not what a system or an open spreadsheet leaves beside it."""
+    """Whether the file may hold a table. Hidden files and a spreadsheet's lock files do not."""
     return file.is_file() and file.suffix.lower() in (*READERS, *WORKBOOKS, *FOREIGN) and file.name[0] not in ".~"
 
 

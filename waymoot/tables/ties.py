@@ -1,4 +1,4 @@
-"""Friendships and trust: one tie a row, between two users."""
+"""Reading friendships and trust, so that each row is one tie between two different users."""
 
 import re
 from dataclasses import replace
@@ -7,8 +7,8 @@ import pandas as pd
 
 from ontology.errors import WaymootError
 from waymoot.tables import lists
+from waymoot.tables.aliases import words
 from waymoot.tables.columns import PARTNERS
-from waymoot.tables.likeness import words
 from waymoot.tables.origin import Notify, Origin
 from waymoot.tables.sheet import Sheet
 
@@ -17,9 +17,9 @@ PLURAL = re.compile(r"\w*([^s]s|list|following)")
 
 
 def one_tie_a_row(sheet: Sheet, notify: Notify) -> Sheet:
-    """A column named in the plural, such as `friends`, may hold a list in a cell. Each of its ids gets a row.
+    """Give each id its own row, where a column named in the plural, such as `friends`, has a list in a cell.
 
-    An id may hold a comma too, so under any other name such a cell is never split.
+    Under any other name a cell is never split, because an id may hold a comma too.
     """
     name = next((name for name in PARTNERS if name in sheet.columns), None)
     if name is None:
@@ -41,6 +41,7 @@ def one_tie_a_row(sheet: Sheet, notify: Notify) -> Sheet:
 
 
 def without_own_ties(origin: Origin, rows: pd.DataFrame, notify: Notify) -> pd.DataFrame:
+    """Skip and report the rows that tie a user to themselves."""
     for name in set(PARTNERS).intersection(rows.columns):
         if (own := rows["user"] == rows[name]).any():
             what = f"skipped, as it names the row's own user. Such rows: {own.sum():,}"

@@ -1,4 +1,4 @@
-"""Times as people write them. What could mean two things is refused, never guessed."""
+"""Reading times as people write them. One that could mean two things is refused, never guessed."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -22,14 +22,14 @@ ADVICE = "write it as 2026-07-04 18:30"
 
 
 def has_no_offset(cell: str) -> bool:
-    """Whether this is a time of day that does not say where on earth it is."""
+    """Whether the cell has a time of day, but no offset from UTC."""
     return bool(CLOCK.search(cell)) and not OFFSET.search(cell)
 
 
 def time_reader(column: Iterable[str], zone: tzinfo | None = None) -> Callable[[str], datetime]:
-    """A reader for one column, in which a date such as 25/04/2026 settles the order of day and month for all.
+    """A reader for one column of times. Any date in it such as 25/04/2026 settles the order of day and month.
 
-    `zone` is that of the times without an offset. A date alone is no instant, and stays the date at its place.
+    `zone` applies to the times without an offset. It does not apply to a date alone, which stays the date at its place.
     """
     leading = [
         (int(match[1]), int(match[2])) for match in map(YEAR_LAST.search, filterfalse(USUAL.match, column)) if match
@@ -69,7 +69,10 @@ def time_reader(column: Iterable[str], zone: tzinfo | None = None) -> Callable[[
 
 
 def _spelled_out(cell: str, day_first: bool) -> datetime:
-    """dateutil fills in what is missing from a default, so two defaults show whether anything was."""
+    """Parse a date such as `4 July 2026`.
+
+    dateutil takes missing parts from a default, so parsing with two defaults shows whether any part was missing.
+    """
     cell = re.sub(r"(GMT|UTC)\s*(?=[+-]\d)", "", cell)  # dateutil reads GMT+2 the POSIX way, as two hours behind
     defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
     try:

@@ -1,4 +1,4 @@
-"""Excel workbooks, read as they are shown."""
+"""Reading Excel workbooks, with each cell as Excel shows it."""
 
 import re
 import warnings
@@ -16,7 +16,9 @@ from waymoot.tables.sheet import HEADER_WITHIN, Row, Sheet, as_text, find_header
 
 # openpyxl tells of these two only if it holds the whole workbook in memory, at a hundred times its size.
 MERGED = re.compile(rb'mergeCell ref="(\w+:\w+)"')
-NEVER_WORKED_OUT = re.compile(rb'<c r="(\w+)"(?![^>]* t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
+FORMULA_WITHOUT_VALUE = re.compile(
+    rb'<c r="(\w+)"(?![^>]* t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 def sheet_names(file: Path) -> list[str]:
@@ -35,12 +37,12 @@ def read_worksheet(file: Path, name: str, origin: Origin) -> Sheet:
 
 
 def _rows(sheet: Any, origin: Origin) -> Iterator[Row]:
-    """A formula counts as its saved value, and a cell that is merged over several rows counts in each."""
+    """The numbered rows. A formula counts as its saved value, and a cell merged over several rows counts in each."""
     from openpyxl.utils import range_boundaries
 
     with sheet._get_source() as source:
         xml = source.read()
-    if formula := NEVER_WORKED_OUT.search(xml):
+    if formula := FORMULA_WITHOUT_VALUE.search(xml):
         raise WaymootError(
             f"{origin.name}, cell {formula[1].decode()}: its formula has no value; open and save the workbook"
         )
@@ -60,7 +62,7 @@ def _rows(sheet: Any, origin: Origin) -> Iterator[Row]:
 
 
 def _shown(cell: Any) -> str:
-    """The number 7 under the format 000 is the id 007."""
+    """The cell's text, with leading zeros: the number 7 under the format 000 is the id 007."""
     padded = type(cell.value) is int and re.fullmatch("0+", cell.number_format)
     return as_text(cell.value).zfill(len(cell.number_format) if padded else 0)
 

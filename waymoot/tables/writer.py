@@ -1,4 +1,4 @@
-"""From tables to files that import to the same data."""
+"""Exporting tables as CSV files that import to the same data."""
 
 from pathlib import Path
 
@@ -10,13 +10,13 @@ from ontology.errors import WaymootError
 from ontology.tables import TABLES
 from waymoot.progress import Progress, quietly
 from waymoot.tables import Tables
-from waymoot.tables.cells import shield
+from waymoot.tables.cells import escape_formulas
 from waymoot.tables.columns import FREE_TEXT
-from waymoot.tables.lists import marked
+from waymoot.tables.lists import unambiguous
 
 
 def write_files(tables: Tables, folder: Path, overwrite: bool = False, progress: Progress = quietly) -> None:
-    """Each file appears whole or not at all. It starts with a byte-order mark, by which Excel knows UTF-8."""
+    """Write a file for each table. Each appears whole or not at all, with the byte-order mark that Excel needs."""
     files = {name: folder / f"{name}.csv" for name in TABLES}
     if not overwrite and (taken := next((file for file in files.values() if file.exists()), None)):
         raise WaymootError(f"{taken} is already there; choose another folder, or add --overwrite")
@@ -34,9 +34,9 @@ def _as_cells(table: str, rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows[list(columns)].copy()
     for name, column in columns.items():
         if column.holds is Holds.LIST:
-            rows[name] = rows[name].map(lambda cell: shield(marked(cell)), na_action="ignore")
+            rows[name] = rows[name].map(lambda cell: escape_formulas(unambiguous(cell)), na_action="ignore")
         elif column.holds in (*FREE_TEXT, Holds.OBJECT):
-            rows[name] = rows[name].map(shield, na_action="ignore")
+            rows[name] = rows[name].map(escape_formulas, na_action="ignore")
         elif column.holds is Holds.FLAG:
             rows[name] = rows[name].map({True: "yes", False: "no"})
         elif column.holds is Holds.TIME:

@@ -1,4 +1,4 @@
-"""Places. Another user's private place is as unknown as one that is not there."""
+"""The routes for places. Another user's private place is treated as one that does not exist."""
 
 from contextlib import suppress
 from operator import attrgetter
@@ -81,7 +81,7 @@ def search_places(
     limit: Limit = 50,
 ) -> Page[Listed]:
     """In the order of their ids. `q` looks in the id, name and categories, with or without accents."""
-    evidence, allowed = _known_to(caller, state)
+    evidence, allowed = _visible_to(caller, state)
     if box != Box():
         allowed &= box.holds(evidence.places)
     if category:
@@ -94,7 +94,7 @@ def search_places(
 
 @routes.get("/places/{id:path}")
 def get_place(id: Id, state: State, caller: Caller) -> Listed:
-    evidence, allowed = _known_to(caller, state)
+    evidence, allowed = _visible_to(caller, state)
     if found := _listed(evidence, np.flatnonzero(allowed & evidence.places.mask([id])).tolist()):
         return found[0]
     raise HTTPException(404, f"there is no place with the id {id}; ids are kept exactly as imported")
@@ -122,7 +122,7 @@ async def remove_place(id: Id, state: State, caller: Caller, key: Key | None = N
 @routes.get("/map")
 def chart(state: State, caller: Caller, box: Within) -> Chart:
     """What to draw of a part of the world."""
-    evidence, allowed = _known_to(caller, state)
+    evidence, allowed = _visible_to(caller, state)
     places, allowed = evidence.places, allowed & box.holds(evidence.places)
     cluster = np.zeros(len(places), dtype=int)
     with suppress(NotReady):
@@ -130,12 +130,12 @@ def chart(state: State, caller: Caller, box: Within) -> Chart:
         cluster[clusters.places] = clusters.number
     dots = [
         Dot(id=places.ids[p], name=places.names[p], lat=places.lat[p], lon=places.lon[p], cluster=cluster[p] or None)
-        for p in browsing.landmarks(evidence, allowed, ON_A_MAP)
+        for p in browsing.spread_over_map(evidence, allowed, ON_A_MAP)
     ]
     return Chart(places=dots, total=allowed.sum())
 
 
-def _known_to(caller: Account, state: AppState) -> tuple[Evidence, Mask]:
+def _visible_to(caller: Account, state: AppState) -> tuple[Evidence, Mask]:
     evidence = state.mirror.latest()
     return evidence, evidence.offered & (caller.role == Role.OPERATOR or evidence.places.visible_to(str(caller.user)))
 

@@ -1,4 +1,7 @@
-"""Ratings, check-ins, friendship, trust and users. Pairs of ids go in the body or query, as an id may hold a slash."""
+"""The routes for ratings, check-ins, friendship, trust and users.
+
+Pairs of ids go in the body or the query, not the path, because an id may hold a slash.
+"""
 
 from typing import Annotated, Any
 
@@ -26,11 +29,11 @@ def _checked(kind: Any, fields: dict[str, object]) -> Any:
     return item
 
 
-async def _removing(state: State, caller: Caller, kind: Any, **fields: object) -> Receipt:
+async def _remove(state: State, caller: Caller, kind: Any, **fields: object) -> Receipt:
     return await state.society.record(_checked(kind, fields | {"remove": True}), caller.jid)
 
 
-def _listed(state: State, caller: Caller, **fields: object) -> Rows:
+def _list_rows(state: State, caller: Caller, **fields: object) -> Rows:
     wanted = _checked(RowsWanted, fields)
     if problem := vet_list(caller, wanted):
         raise HTTPException(403, problem.error)
@@ -45,7 +48,7 @@ async def rate(rating: Rate, state: State, caller: Caller) -> Receipt:
 
 @routes.delete("/ratings", tags=["ratings"])
 async def remove_rating(user: Named, place: Named, state: State, caller: Caller) -> Receipt:
-    return await _removing(state, caller, Rate, user=user, place=place)
+    return await _remove(state, caller, Rate, user=user, place=place)
 
 
 @routes.post("/checkins", tags=["checkins"])
@@ -59,7 +62,7 @@ async def remove_check_in(
     user: Named, place: Named, state: State, caller: Caller, time: Time | None = None, key: Key | None = None
 ) -> Receipt:
     """The one at `time`, or else the latest."""
-    return await _removing(state, caller, CheckIn, user=user, place=place, time=time, key=key)
+    return await _remove(state, caller, CheckIn, user=user, place=place, time=time, key=key)
 
 
 @routes.post("/friends", tags=["friends"])
@@ -71,7 +74,7 @@ async def befriend(wish: Befriend, state: State, caller: Caller) -> Receipt:
 @routes.delete("/friends", tags=["friends"])
 async def remove_friendship(user: Named, friend: Named, state: State, caller: Caller) -> Receipt:
     """Trust between the two ends with it."""
-    return await _removing(state, caller, Befriend, user=user, friend=friend)
+    return await _remove(state, caller, Befriend, user=user, friend=friend)
 
 
 @routes.post("/trust", tags=["trust"])
@@ -83,7 +86,7 @@ async def declare_trust(trust: Trust, state: State, caller: Caller) -> Receipt:
 @routes.delete("/trust", tags=["trust"])
 async def remove_trust(user: Named, trusts: Named, state: State, caller: Caller) -> Receipt:
     """Either of the two may end it."""
-    return await _removing(state, caller, Trust, user=user, trusts=trusts)
+    return await _remove(state, caller, Trust, user=user, trusts=trusts)
 
 
 @routes.get("/ratings", tags=["ratings"], response_model=Page[RatingRow])
@@ -91,7 +94,7 @@ def list_ratings(
     user: Named, state: State, caller: Caller, place: Id | None = None, after: AfterNumber = None, limit: Limit = 50
 ) -> Rows:
     """One user's, the latest written first."""
-    return _listed(state, caller, table="ratings", user=user, place=place, after=after, limit=limit)
+    return _list_rows(state, caller, table="ratings", user=user, place=place, after=after, limit=limit)
 
 
 @routes.get("/checkins", tags=["checkins"], response_model=Page[CheckInRow])
@@ -99,13 +102,13 @@ def list_checkins(
     user: Named, state: State, caller: Caller, place: Id | None = None, after: AfterNumber = None, limit: Limit = 50
 ) -> Rows:
     """One user's, the latest written first."""
-    return _listed(state, caller, table="checkins", user=user, place=place, after=after, limit=limit)
+    return _list_rows(state, caller, table="checkins", user=user, place=place, after=after, limit=limit)
 
 
 @routes.get("/friends", tags=["friends"], response_model=Page[FriendshipRow])
 def list_friends(user: Named, state: State, caller: Caller, after: AfterNumber = None, limit: Limit = 50) -> Rows:
     """One user's, whichever side asked, the latest written first."""
-    return _listed(state, caller, table="friends", user=user, after=after, limit=limit)
+    return _list_rows(state, caller, table="friends", user=user, after=after, limit=limit)
 
 
 @routes.get("/trust", tags=["trust"], response_model=Page[TrustRow])
@@ -118,7 +121,7 @@ def list_trust(
     limit: Limit = 50,
 ) -> Rows:
     """Whom `user` trusts, or who trusts the user `trusts`. The latest written come first."""
-    return _listed(state, caller, table="trust", user=user, trusts=trusts, after=after, limit=limit)
+    return _list_rows(state, caller, table="trust", user=user, trusts=trusts, after=after, limit=limit)
 
 
 @routes.get("/users", tags=["users"], dependencies=[Depends(operators_only)])

@@ -96,8 +96,8 @@ def test_a_private_place_hides_none_of_the_places_that_only_rows_mention(store):
         return set(known.places.named(eligible(known, Request(user=user, revisit=True), Situation()).nonzero()[0]))
 
     assert (offered("ana"), offered("cy")) == ({"inn", private.id}, {"inn"})
-    assert not isinstance(record(store, CheckIn(user="cy", place="inn"), for_both=False), Problem)
-    assert isinstance(record(store, CheckIn(user="cy", place=private.id), for_both=False), Problem)
+    assert not isinstance(record(store, CheckIn(user="cy", place="inn"), by_operator=False), Problem)
+    assert isinstance(record(store, CheckIn(user="cy", place=private.id), by_operator=False), Problem)
     assert load(store, ratings="user,place,rating\nbo,inn,4").offers_unlisted
 
 

@@ -80,7 +80,7 @@ TIMES = {
 @pytest.mark.parametrize(("at", "clock", "tags", "utc", "sound"), TIMES.values(), ids=TIMES)
 def test_the_time_is_the_cameras_in_the_zone_that_it_kept(tmp_path, at, clock, tags, utc, sound):
     read = read_photo(photo(tmp_path / "a.jpg", at, clock, **tags))
-    assert (read.time, read.sound_clock) == (datetime.fromisoformat(utc).replace(tzinfo=UTC), sound)
+    assert (read.time, read.zone_known) == (datetime.fromisoformat(utc).replace(tzinfo=UTC), sound)
 
 
 def test_a_real_camera_whose_gps_date_is_a_day_off_keeps_its_own_date():

@@ -11,21 +11,21 @@ from waymoot.photos.files import picture
 from waymoot.photos.folders import find_examples
 
 
-def marks(text):
+def results(text):
     return np.array([mark == "+" for mark in text])
 
 
 def test_the_threshold_rises_above_mistakes_that_the_model_was_sure_of():
     sure = np.array([0.6, 0.91, 0.93, 0.95, 0.99])
-    assert choose_threshold(marks("-++++"), sure) == 0.9
-    assert choose_threshold(marks("++-++"), sure) == 0.95
-    assert Score.of(marks("++-+-"), sure, 0.95) == Score(5, right=3, confident=2, confident_and_right=1)
+    assert choose_threshold(results("-++++"), sure) == 0.9
+    assert choose_threshold(results("++-++"), sure) == 0.95
+    assert Score.of(results("++-+-"), sure, 0.95) == Score(5, right=3, confident=2, confident_and_right=1)
 
 
 def test_a_model_that_is_never_sure_or_wrong_where_surest_gets_no_threshold():
-    assert choose_threshold(marks("++"), np.array([0.6, 0.7])) is None
-    assert choose_threshold(marks("+-"), np.array([0.95, 0.99])) is None
-    assert Score.of(marks("+"), np.array([1.0]), None).confident == 0
+    assert choose_threshold(results("++"), np.array([0.6, 0.7])) is None
+    assert choose_threshold(results("+-"), np.array([0.95, 0.99])) is None
+    assert Score.of(results("+"), np.array([1.0]), None).confident == 0
 
 
 @pytest.fixture

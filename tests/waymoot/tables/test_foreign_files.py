@@ -106,7 +106,7 @@ def test_an_item_of_a_real_list_is_one_category_whatever_it_holds(read, name):
 @given(st.lists(st.text("a,|[]{}'\"( \n?", min_size=1).map(str.strip).filter(bool), min_size=1, unique=True))
 @example(["None"])
 def test_any_categories_read_back_the_same_once_they_are_marked(categories):
-    assert lists.split(lists.marked(";".join(categories))) == categories
+    assert lists.split(lists.unambiguous(";".join(categories))) == categories
 
 
 def test_commas_in_categories_and_ids_survive_an_export(store, tmp_path):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ontology.errors import WaymootError
 from tests.support.data import write_tables
-from waymoot.tables.cells import shield, unshield
+from waymoot.tables.cells import escape_formulas, unescape_formulas
 from waymoot.tables.hints import Hints
 from waymoot.tables.reader import read_files
 from waymoot.tables.sources import find_sources
@@ -170,5 +170,7 @@ def test_tables_are_told_apart_by_name(tmp_path):
 @given(st.text("'=+-@ 1aE;\t\n."))
 @example("1.5E+11")
 def test_shielded_text_is_no_formula_under_any_separator_and_reads_back_the_same(text):
-    assert unshield(shield(text)) == text
-    assert not any(cell.lstrip().startswith(("=", "+", "@", "-a")) for cell in re.split("[;\t\n]", shield(text)))
+    assert unescape_formulas(escape_formulas(text)) == text
+    assert not any(
+        cell.lstrip().startswith(("=", "+", "@", "-a")) for cell in re.split("[;\t\n]", escape_formulas(text))
+    )

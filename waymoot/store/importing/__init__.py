@@ -1,4 +1,4 @@
-"""Writing whole tables, in one transaction."""
+"""Importing whole tables, in one transaction."""
 
 from collections.abc import Collection, Hashable
 from contextlib import closing, nullcontext
@@ -38,6 +38,8 @@ CHUNK = 20_000
 
 
 class Change(NamedTuple):
+    """How many rows of one table an import added, changed and removed."""
+
     new: int
     changed: int
     removed: int
@@ -58,13 +60,16 @@ class Imported:
 
 
 def import_tables(store: Store, tables: Tables, replace: bool = False, progress: Progress = quietly) -> Imported:
-    """Take tables as `waymoot.tables.reader` gives them: plain Python values, and None for what is unknown."""
+    """Store the tables. With `replace`, also remove the stored rows that they do not have.
+
+    The tables are as `waymoot.tables.reader` gives them: plain Python values, and None for what is unknown.
+    """
     with store.writing() as connection:
         return import_within(connection, tables, replace, progress)
 
 
 def dry_run_import(home: Home, tables: Tables, replace: bool, progress: Progress) -> Imported:
-    """The real thing, taken back. Where there is no store yet, none is made."""
+    """Dry run: import, then roll back. If there is no store yet, a temporary one is used."""
     with (
         nullcontext(Store.open(home)) if Store(home).exists() else scratch_store() as store,
         store.writing() as connection,
@@ -77,28 +82,28 @@ def dry_run_import(home: Home, tables: Tables, replace: bool, progress: Progress
 def import_within(
     connection: Connection, tables: Tables, replace: bool = False, progress: Progress = quietly
 ) -> Imported:
-    """`import_tables`, in the transaction of a caller whose rows depend on what it read there."""
-    changes, supported = {}, dependents.supported(connection, tables)
+    """Like `import_tables`, but in the caller's transaction, for rows that depend on what the caller read in it."""
+    changes, dependent = {}, dependents.find(connection, tables)
     done, total = 0, sum(map(len, tables.values()))
     for name, table in schema.DATA.items():
         if name not in tables:
             continue
-        rows = _one_for_each_key(table, _keyed(connection, name, tables[name]))
+        rows = _one_for_each_key(table, _with_stored_keys(connection, name, tables[name]))
         rows = rows.assign(seq=versions.next_seq(connection, len(rows)))
         removed = _drop_others(connection, table, rows) if replace else 0
         before, written = _count(connection, table), 0
-        names, put = list(map(str, rows)), _put(upsert(connection, table), table, list(rows), replace)
-        reorder = update(table).where(_its_key(table)).values(seq=bindparam("its_seq"))
+        names, put = list(map(str, rows)), _upsert_changed(upsert(connection, table), table, list(rows), replace)
+        reorder = update(table).where(_has_key(table)).values(seq=bindparam("its_seq"))
         for start in range(0, len(rows), CHUNK):
             chunk = rows.iloc[start : start + CHUNK].to_numpy(dtype=object).tolist()
             written += run_for_each(connection, put, names, chunk)
-            if replace and before and table is not schema.places:  # the file's order holds, for the same rows too
+            if replace and before and table is not schema.places:  # unchanged rows take the file's order too
                 run_for_each(connection, reorder, [f"its_{name}" for name in names], chunk)
             progress((done + start + len(chunk)) / total)
         new = _count(connection, table) - before
         changes[name] = Change(new, written - new, removed)
         done += len(tables[name])
-    for name, dropped in dependents.drop_unsupported(connection, tables, supported).items():
+    for name, dropped in dependents.drop_orphans(connection, tables, dependent).items():
         new, altered, removed = changes.get(name, Change(0, 0, 0))
         changes[name] = Change(new, altered, removed + dropped)
     changed = replace or any(map(any, changes.values()))
@@ -107,7 +112,7 @@ def import_within(
 
 
 def stored_zones(home: Home, places: Collection[str]) -> dict[str, tzinfo]:
-    """The time zones of those of these places that the store locates. There need be no store."""
+    """The time zones of those of these places that have a stored position. Empty if there is no store."""
     with closing(Store(home)) as store:
         if not store.exists():
             return {}
@@ -120,7 +125,8 @@ def _zones(connection: Connection, places: Collection[str]) -> dict[str, tzinfo]
     return {place: zone_at(lat, lon) for place, lat, lon in connection.execute(located) if place in places}
 
 
-def _its_key(table: Table) -> ColumnElement[bool]:
+def _has_key(table: Table) -> ColumnElement[bool]:
+    """The condition that a row's key equals the parameters `its_COLUMN`."""
     return and_(*(column == bindparam(f"its_{column.name}") for column in table.primary_key))
 
 
@@ -128,8 +134,8 @@ def _count(connection: Connection, table: Table) -> int:
     return connection.execute(select(func.count()).select_from(table)).scalar_one()
 
 
-def _keyed(connection: Connection, name: str, rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows with their keys as they are stored."""
+def _with_stored_keys(connection: Connection, name: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """Convert the rows' keys to their stored form: add `pair`, and turn times into UTC text."""
     if TABLES[name].symmetric:
         one, other = TABLES[name].key
         return rows.assign(pair=list(map(schema.pair, rows[one], rows[other])))
@@ -138,7 +144,7 @@ def _keyed(connection: Connection, name: str, rows: pd.DataFrame) -> pd.DataFram
     times = list(zip(rows["place"].tolist(), rows["time"].tolist(), strict=True))
     timed = {place for place, time in times if time}
     zones = _zones(connection, timed)
-    if name == "checkins" and timed - zones.keys():  # in UTC, the time of such a place no longer tells its time of day
+    if name == "checkins" and timed - zones.keys():  # without a zone, the time of day is lost once the time is UTC
         given = zip(rows.get("daytime", [None] * len(rows)), times, strict=True)
         daytimes = [word or (None if place in zones else daytime_as_written(time)) for word, (place, time) in given]
         rows = rows.assign(daytime=pd.Series(daytimes, index=rows.index, dtype=object))
@@ -147,31 +153,41 @@ def _keyed(connection: Connection, name: str, rows: pd.DataFrame) -> pd.DataFram
 
 
 def _one_for_each_key(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
-    """The last row wins, but ratings go by time where all have one, and check-ins without a time add up."""
+    """Keep one row for each key: the last.
+
+    But the latest rating wins where all have a time, and check-ins without a time add up.
+    """
     key = [column.name for column in table.primary_key]
-    rivals = rows[rows.duplicated(key, keep=False)]
+    repeated = rows[rows.duplicated(key, keep=False)]
     if table is schema.ratings:
-        timed = (rivals["time"] != schema.NO_TIME).groupby([rivals[name] for name in key]).transform("all")
-        rivals = rivals.loc[rivals["time"].where(timed, schema.NO_TIME).sort_values(kind="stable").index]
+        timed = (repeated["time"] != schema.NO_TIME).groupby([repeated[name] for name in key]).transform("all")
+        repeated = repeated.loc[repeated["time"].where(timed, schema.NO_TIME).sort_values(kind="stable").index]
     if table is schema.checkins:
-        untimed = rivals[rivals["time"] == schema.NO_TIME].astype({"count": int})
+        untimed = repeated[repeated["time"] == schema.NO_TIME].astype({"count": int})
         rows = rows.copy()
         rows.loc[untimed.index, "count"] = untimed.groupby(key)["count"].transform("sum").astype(object)
-    return rows.drop(rivals.index[rivals.duplicated(key, keep="last")])
+    return rows.drop(repeated.index[repeated.duplicated(key, keep="last")])
 
 
 def _drop_others(connection: Connection, table: Table, rows: pd.DataFrame) -> int:
-    """A file of places without `private_to` does not speak of private ones, such as those made from photos."""
+    """Delete the stored rows whose keys are not among these, and return how many.
+
+    A file of places without `private_to` leaves private places alone, such as those made from photos.
+    """
     key, stored = table.primary_key.columns.keys(), select(*table.primary_key)
     if table is schema.places and "private_to" not in rows:
         stored = stored.where(table.c.private_to.is_(None))
     if gone := set(map(tuple, connection.execute(stored))).difference(rows[key].itertuples(index=False, name=None)):
-        run_for_each(connection, delete(table).where(_its_key(table)), [f"its_{name}" for name in key], gone)
+        run_for_each(connection, delete(table).where(_has_key(table)), [f"its_{name}" for name in key], gone)
     return len(gone)
 
 
-def _put(statement: Upsert, table: Table, given: Collection[Hashable], replace: bool) -> Upsert:
-    """A row that is the same keeps its place in the order. Only under `replace` does a rating yield to an older one."""
+def _upsert_changed(statement: Upsert, table: Table, given: Collection[Hashable], replace: bool) -> Upsert:
+    """The statement that inserts a row, or updates the stored one if it differs.
+
+    An unchanged row keeps its `seq`. A place changes only in the `given` columns. An older rating replaces a newer one
+    only under `replace`.
+    """
     statement = statement.inline()
     new = statement.excluded
     names = [c.name for c in table.c if not c.primary_key and c.name != "seq"]

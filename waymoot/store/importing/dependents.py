@@ -1,7 +1,7 @@
-"""Rows that end with others, in an import as in a single write.
+"""Rows that depend on other rows, and that an import removes with them, as a single write would.
 
-Trust ends with its friendship, and a place made from photos with its owner's last visit. An import that has such
-rows' own table speaks for them, so they are left to it.
+Trust ends with its friendship, and a place made from photos with its owner's last visit. If the import includes the
+dependent rows' own table, that table decides, and nothing is removed here.
 """
 
 from sqlalchemy import Connection, bindparam, delete, exists, or_, select
@@ -16,8 +16,8 @@ Keys = dict[str, set[tuple[str, ...]]]
 """Primary keys, by table."""
 
 
-def supported(connection: Connection, tables: Tables) -> Keys:
-    """The rows that rest on a row which an import of these tables might take away."""
+def find(connection: Connection, tables: Tables) -> Keys:
+    """The rows that depend on a stored row which importing these tables might remove."""
     keys: Keys = {}
     if "friends" in tables and "trust" not in tables:
         pairs = [trust.c.user + "\n" + trust.c.trusts, trust.c.trusts + "\n" + trust.c.user]
@@ -32,10 +32,10 @@ def supported(connection: Connection, tables: Tables) -> Keys:
     return keys
 
 
-def drop_unsupported(connection: Connection, tables: Tables, before: Keys) -> dict[str, int]:
-    """Remove the rows that were `supported` before the import, and are no longer. Gives how many, by table."""
+def drop_orphans(connection: Connection, tables: Tables, before: Keys) -> dict[str, int]:
+    """Remove the rows that `find` gave before the import, and gives no longer. Returns how many, by table."""
     dropped = {}
-    for name, keys in supported(connection, tables).items():
+    for name, keys in find(connection, tables).items():
         if gone := before[name] - keys:
             key = schema.DATA[name].primary_key.columns
             statement = delete(schema.DATA[name]).where(*(column == bindparam(column.name) for column in key))

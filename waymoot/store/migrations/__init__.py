@@ -9,7 +9,7 @@ from waymoot.store.database import Store
 
 
 def migrate(store: Store) -> None:
-    """All in one transaction, so a failure leaves the store as it was. A current one is not even locked."""
+    """Apply the migrations that the store lacks, in one transaction. A store that is up to date is not locked."""
     if store.is_current():
         return
     from alembic import command
@@ -24,6 +24,7 @@ def migrate(store: Store) -> None:
 
 @contextmanager
 def scratch_store() -> Iterator[Store]:
+    """An empty, migrated store in a temporary folder."""
     with TemporaryDirectory() as folder:
         store = Store(Path(folder, "store.db"))
         try:

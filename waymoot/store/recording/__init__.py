@@ -1,4 +1,4 @@
-"""Single writes: what ContextAg does to the store, each in one transaction."""
+"""Single writes, as ContextAg makes them, each in one transaction."""
 
 from sqlalchemy import Connection
 
@@ -12,13 +12,16 @@ from waymoot.store.recording import listings, ties, visits
 Entry = Rate | CheckIn | Befriend | Trust
 
 
-def record(store: Store, write: Entry | Listing, for_both: bool, mark: str | None = None) -> Receipt | Problem:
-    """Make the write. `for_both` says that the writer may speak for anyone. `mark` is the write's fingerprint."""
-    return once(store, mark, lambda connection: _write(connection, write, for_both))
+def record(store: Store, write: Entry | Listing, by_operator: bool, mark: str | None = None) -> Receipt | Problem:
+    """Make the write, and return its receipt or why it was refused.
+
+    An operator may write for any user. `mark` is the write's fingerprint, by which a retry is recognised.
+    """
+    return once(store, mark, lambda connection: _write(connection, write, by_operator))
 
 
 def confirm(store: Store, row: Entry) -> Receipt | None:
-    """A receipt if the row is stored just so. Nothing is written."""
+    """A receipt if exactly this row is already stored, or else None. Nothing is written."""
     with store.reading() as connection:
         return Receipt(version=versions.current(connection)) if _is_stored(connection, row) else None
 
@@ -28,23 +31,23 @@ def forget(store: Store, user: str, mark: str | None = None) -> Receipt:
     return once(store, mark, lambda connection: users.erase(connection, user))
 
 
-def _write(connection: Connection, write: Entry | Listing, for_both: bool) -> Receipt | Problem:
-    if for_both and (problem := users.mistyped(connection, write.mentions())):  # a person must not learn who exists
+def _write(connection: Connection, write: Entry | Listing, by_operator: bool) -> Receipt | Problem:
+    if by_operator and (problem := users.mistyped(connection, write.mentions())):  # a person must not learn who exists
         return problem
     if isinstance(write, Listing):
         return listings.write(connection, write)
     if write.remove:
-        return _take_back(connection, write)
+        return _remove(connection, write)
     if write.is_listed_row and _is_stored(connection, write):
         return Receipt(version=versions.current(connection))
     if isinstance(write, Befriend):
-        return ties.befriend(connection, write, for_both)
+        return ties.befriend(connection, write, by_operator)
     if isinstance(write, Trust):
-        return ties.declare_trust(connection, write, for_both)
-    return visits.write(connection, write, for_both)
+        return ties.declare_trust(connection, write, by_operator)
+    return visits.write(connection, write, by_operator)
 
 
-def _take_back(connection: Connection, write: Entry) -> Receipt:
+def _remove(connection: Connection, write: Entry) -> Receipt:
     removed = visits.remove(connection, write) if isinstance(write, Visit) else ties.remove(connection, write)
     if isinstance(write, Visit) and listings.drop_if_unvisited(connection, write.place, write.user):
         version = versions.touch(connection, [write.user], [write.place])

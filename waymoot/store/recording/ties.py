@@ -1,4 +1,4 @@
-"""Writing friendship and trust. `for_both` says that the writer may speak for both sides."""
+"""Writing friendship and trust. An operator speaks for both users, and a person only for themselves."""
 
 from sqlalchemy import Connection, delete, select
 
@@ -15,29 +15,29 @@ def is_stored(connection: Connection, tie: Befriend | Trust) -> bool:
     return holds(connection, friends, user=tie.user, friend=tie.friend, pending=bool(tie.pending))
 
 
-def befriend(connection: Connection, wish: Befriend, for_both: bool) -> Receipt:
-    """A person's `pending` counts for nothing: a friendship is agreed once both sides have asked for it."""
-    pair = schema.pair(wish.user, wish.friend)
+def befriend(connection: Connection, tie: Befriend, by_operator: bool) -> Receipt:
+    """Store a friendship. A person's stays pending until both sides have asked, whatever its `pending` says."""
+    pair = schema.pair(tie.user, tie.friend)
     stored = connection.execute(select(friends).filter_by(pair=pair)).first()
     was_agreed = stored is not None and not stored.pending
-    agreed = not wish.pending if for_both else was_agreed or (stored is not None and stored.user == wish.friend)
+    agreed = not tie.pending if by_operator else was_agreed or (stored is not None and stored.user == tie.friend)
     if was_agreed and not agreed:
-        _end_trust(connection, wish.user, wish.friend)
-    put(connection, friends, {"pair": pair, "user": wish.user, "friend": wish.friend, "pending": not agreed})
+        _end_trust(connection, tie.user, tie.friend)
+    put(connection, friends, {"pair": pair, "user": tie.user, "friend": tie.friend, "pending": not agreed})
     note = None if agreed else "pending until the other side befriends this user too"
-    return Receipt(version=versions.touch(connection, wish.mentions()), note=note)
+    return Receipt(version=versions.touch(connection, tie.mentions()), note=note)
 
 
-def declare_trust(connection: Connection, wish: Trust, for_both: bool) -> Receipt | Problem:
-    """A person can trust only a friend. The refusal is the same whether or not the other user exists."""
-    if not (for_both or _are_friends(connection, wish.user, wish.trusts)):
+def declare_trust(connection: Connection, tie: Trust, by_operator: bool) -> Receipt | Problem:
+    """Store trust. A person can trust only a friend, and the refusal does not reveal whether the other user exists."""
+    if not (by_operator or _are_friends(connection, tie.user, tie.trusts)):
         return Problem(error="a person can trust only a friend; both sides must befriend first", cause="forbidden")
-    put(connection, trust, {"user": wish.user, "trusts": wish.trusts, "degree": wish.degree})
-    return Receipt(version=versions.touch(connection, wish.mentions()))
+    put(connection, trust, {"user": tie.user, "trusts": tie.trusts, "degree": tie.degree})
+    return Receipt(version=versions.touch(connection, tie.mentions()))
 
 
 def remove(connection: Connection, tie: Befriend | Trust) -> bool:
-    """Whether there was one. Trust ends with an agreed friendship, in both directions."""
+    """Remove a friendship or trust. True if there was one. Ending an agreed friendship ends trust both ways."""
     if isinstance(tie, Trust):
         return bool(connection.execute(delete(trust).filter_by(user=tie.user, trusts=tie.trusts)).rowcount)
     if _are_friends(connection, tie.user, tie.friend):

@@ -26,6 +26,7 @@ def is_stored(connection: Connection, visit: Rate | CheckIn) -> bool:
 
 
 def write(connection: Connection, visit: Rate | CheckIn, by_operator: bool) -> Receipt | Problem:
+    """Store a rating or a check-in. It is refused at a place that is not offered to the user, or in the future."""
     if not is_offered(connection, visit.place, visit.user):
         return no_place(visit.place)
     at = position(connection, visit.place)
@@ -41,7 +42,7 @@ def write(connection: Connection, visit: Rate | CheckIn, by_operator: bool) -> R
 
 
 def remove(connection: Connection, visit: Rate | CheckIn) -> bool:
-    """Whether there was one. Of a row that counts several check-ins, one goes."""
+    """Remove a rating or a check-in. True if there was one. A row that counts several check-ins loses just one."""
     there = {"user": visit.user, "place": visit.place}
     if isinstance(visit, Rate):
         return bool(connection.execute(delete(ratings).filter_by(**there)).rowcount)
@@ -60,7 +61,7 @@ def _row(visit: Rate | CheckIn, at: Position | None) -> Row:
 
 
 def _check_in(connection: Connection, row: Row, by_operator: bool) -> Receipt | Problem:
-    """A person cannot make a place popular by stating a large count."""
+    """Store a check-in. A person may add only one at a time, so that nobody makes a place popular by a large count."""
     key = {column.name: row[column.name] for column in checkins.primary_key}
     stored = connection.scalar(select(checkins.c["count"]).filter_by(**key)) or 0
     count = row.get("count") or stored or 1
@@ -71,13 +72,16 @@ def _check_in(connection: Connection, row: Row, by_operator: bool) -> Receipt | 
 
 
 def _rate(connection: Connection, rating: Rate, row: Row, at: Position | None, present: str) -> Receipt:
-    """A rating that is dated later stands, unless its date is one that has not come yet."""
+    """Store a rating, with the context that it lacks taken from the rated visit.
+
+    A stored rating with a later date is kept instead, unless that date is in the future.
+    """
     stored = connection.execute(select(ratings).filter_by(user=rating.user, place=rating.place)).mappings().first()
     if rating.time and stored and row["time"] < stored["time"] <= present:
         return Receipt(version=versions.current(connection), note="a later rating stands")
     gaps = [name for name in CONTEXT if row[name] is None]
     earlier = dict(stored) if stored else None
-    for source in [] if rating.is_listed_row else _sources(connection, rating, earlier, at, present):
+    for source in [] if rating.is_listed_row else _context_sources(connection, rating, earlier, at, present):
         taken = {name: source[name] for name in gaps if row[name] is None and source[name] is not None}
         labelled = [*_labelled(row), *(name for name in _labelled(source) if name in taken)]
         row |= taken | {"model_labelled": ";".join(labelled) or None}
@@ -86,12 +90,15 @@ def _rate(connection: Connection, rating: Rate, row: Row, at: Position | None, p
     return Receipt(version=versions.touch(connection, [rating.user]), filled=filled)
 
 
-def _sources(connection: Connection, rating: Rate, earlier: Row | None, at: Position | None, present: str) -> list[Row]:
-    """The rows that tell of the rated visit, best first: its earlier rating, and its check-in.
+def _context_sources(
+    connection: Connection, rating: Rate, earlier: Row | None, at: Position | None, present: str
+) -> list[Row]:
+    """The rows from which a rating may take its context, best first: the earlier rating, and the check-in.
 
-    The visit is the user's latest check-in there up to the rating. A rating from before that is of another visit.
+    The rated visit is the user's latest check-in there up to the rating. An earlier rating from before that check-in is
+    about another visit, and is left out.
     """
-    until = _end_of(rating.time, at) if rating.time else present
+    until = _latest_stamp(rating.time, at) if rating.time else present
     there = select(checkins).filter_by(user=rating.user, place=rating.place).where(checkins.c.time <= until)
     if not (found := connection.execute(there.order_by(checkins.c.time.desc()).limit(1)).mappings().first()):
         return [earlier] if earlier else []
@@ -101,11 +108,11 @@ def _sources(connection: Connection, rating: Rate, earlier: Row | None, at: Posi
         checkin |= {name: word.value for name, word in words.items() if checkin[name] is None}
     if earlier and not earlier["time"]:  # it may be of either visit
         return [checkin, earlier] if checkin["time"] and checkin["seq"] > earlier["seq"] else [earlier, checkin]
-    return [earlier, checkin] if earlier and _end_of(_time_of(earlier), at) >= checkin["time"] else [checkin]
+    return [earlier, checkin] if earlier and _latest_stamp(_time_of(earlier), at) >= checkin["time"] else [checkin]
 
 
-def _end_of(time: datetime, at: Position | None) -> str:
-    """The time as it is stored or, for a date alone, the last moment of that day."""
+def _latest_stamp(time: datetime, at: Position | None) -> str:
+    """The time in its stored form. A date without a time of day counts as the last moment of that day."""
     return _stamp(time + timedelta(days=1, microseconds=-1) if is_date_alone(time, at) else time, at)
 
 

@@ -1,7 +1,8 @@
-"""Opening hours as mappers mean them, each on its place's own clock.
+"""Opening hours in OpenStreetMap's syntax, read as their authors meant them, in each place's local time.
 
-What is in doubt is unknown, which never closes a place and never promises one. `spelling` and `syntax` read a text into
-`rules`, of which `dates`, `times` and `calendars` know the parts; `timetables` applies them to places.
+Whatever is in doubt is unknown: such a place is never left out as closed, and never promised to be open. `spelling`,
+`tokens` and `syntax` parse a text into `rules`. `days`, `dates`, `times` and `calendars` handle the parts of a rule,
+and `timetables` applies rules to places.
 """
 
 from waymoot.world.hours.syntax import tidied

@@ -16,8 +16,8 @@ from zoneinfo import ZoneInfo
 import holidays
 
 SHARED_ZONES = {"Asia/Bangkok": ("TH", "VN"), "Europe/Belgrade": ("RS", "XK"), "Europe/Simferopol": ("UA", "RU")}
-KEPT_BY_SOME = {"bank", "catholic", "de_facto", "government", "optional", "protestant"}
-"""The library's categories of days that only some towns or trades keep, such as the Assumption in Bavaria."""
+PARTLY_OBSERVED = {"bank", "catholic", "de_facto", "government", "optional", "protestant"}
+"""The `holidays` library's categories that only some towns or trades observe, such as the Assumption in Bavaria."""
 
 
 class Region(NamedTuple):
@@ -34,6 +34,8 @@ class Box(NamedTuple):
 
 
 class Year(NamedTuple):
+    """A region's holidays in one year: the certain ones, and all that are possible."""
+
     sure: frozenset[date]
     possible: frozenset[date]
 
@@ -43,7 +45,7 @@ Regions = tuple[Region, ...]
 
 @lru_cache(2**12)
 def regions_at(zone: ZoneInfo, lat: float, lon: float) -> Regions:
-    """Those in which the position may lie; none at sea."""
+    """The regions in which the position may lie. There are none at sea."""
     boxes = {region: box for country in _countries().get(zone.key, ()) for region, box in _regions(country).items()}
     near = (r for r, box in boxes.items() if not box or (box.south <= lat <= box.north and box.west <= lon <= box.east))
     return tuple(near) or tuple(boxes)
@@ -51,7 +53,7 @@ def regions_at(zone: ZoneInfo, lat: float, lon: float) -> Regions:
 
 @lru_cache(2**12)
 def is_holiday(day: date, regions: Regions) -> bool | None:
-    """None where the regions differ, or there is no calendar."""
+    """Whether the day is a public holiday. None if the regions differ, or have no calendar."""
     years = [_year(region, day.year) for region in regions]
     if not (years and all(year.possible for year in years)):
         return None
@@ -62,18 +64,18 @@ def is_holiday(day: date, regions: Regions) -> bool | None:
 
 @lru_cache(2**10)
 def _year(region: Region, year: int) -> Year:
-    """A date that is estimated, as it waits on a sighting of the moon, may be a day out."""
+    """The region's holidays. An estimated date, which depends on sighting the moon, may be a day early or late."""
     calendar = holidays.country_holidays(*region, years=year, language="en_US")
     estimated = {day for day, name in calendar.items() if "estimated" in name}
     possible = {*calendar, *(day + timedelta(shift) for day in estimated for shift in (-1, 1))}
-    if categories := KEPT_BY_SOME.intersection(calendar.supported_categories):
+    if categories := PARTLY_OBSERVED.intersection(calendar.supported_categories):
         possible.update(holidays.country_holidays(*region, years=year, categories=categories))
     return Year(frozenset(calendar.keys() - estimated), frozenset(possible))
 
 
 @cache
 def _regions(country: str) -> dict[Region, Box | None]:
-    """In a country without boxes, a place may lie in any subdivision."""
+    """The country's regions, with their boxes. In a country without boxes, a place may lie in any subdivision."""
     try:
         known = [None, *holidays.country_holidays(country).subdivisions]
     except NotImplementedError:
@@ -93,7 +95,7 @@ def _boxes() -> dict[str, dict[Region, Box]]:
 
 @cache
 def _countries() -> dict[str, tuple[str, ...]]:
-    """By time zone. The map of borders in opening-hours-py would cost each agent 110 MB."""
+    """The countries of each time zone. The map of borders in opening-hours-py would cost each agent 110 MB."""
     lines = (files("tzdata.zoneinfo") / "zone.tab").read_text(encoding="utf-8").splitlines()
     rows = (line.split("\t") for line in lines if not line.startswith("#"))
     return {row[2]: SHARED_ZONES.get(row[2], (row[0],)) for row in rows}

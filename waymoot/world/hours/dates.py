@@ -1,4 +1,4 @@
-"""Selectors of days by the calendar, such as `Dec 24-26`, `easter`, `week 10-20` or `Su[-1]`, for the library."""
+"""Date selectors, such as `Dec 24-26`, `easter`, `week 10-20` or `Su[-1]`. opening-hours-py evaluates them."""
 
 import re
 from calendar import monthrange
@@ -26,7 +26,10 @@ WEEKS = rf"week ?\d\d?(?: ?[-,/] ?{NUMBER})*"
 
 
 def selectors(text: str) -> list[str]:
-    """What one of the patterns above matched, as the library spells it. `dec 24,31` is two selectors."""
+    """Respell a match of the patterns above for the library. `dec 24,31` gives two selectors.
+
+    Raises ValueError if one is invalid.
+    """
     text = text.replace(".", "")
     text = re.sub(rf"(?<!\d)(\d\d?) ?({MONTH})", r"\2 \1", text)
     text = re.sub(rf"({MONTH}|week)(?=\d)", r"\1 ", re.sub(r" ?([-,/+]) ?", r"\1", text))
@@ -44,14 +47,14 @@ def selectors(text: str) -> list[str]:
 
 
 def _with_days(text: str) -> str:
-    """`nov-mar` as `nov 1-mar 31`, since the library cannot mix months with days, nor take them past a year's end."""
+    """Write `nov-mar` as `nov 1-mar 31`: the library cannot mix months with days, nor take them past a year's end."""
     if re.fullmatch(rf"(\d+ )?{MONTH}", text):
         text += "-" + text
     return re.sub(rf"({MONTH})$", r"\1 31", re.sub(rf"({MONTH})(?=[-+])", r"\1 1", text))
 
 
 def _is_impossible(selector: str) -> bool:
-    """The library takes `Apr 31` or `Feb 29-31` for the whole year."""
+    """Whether it starts on a day such as `Apr 31` or `Feb 29-31`, which the library takes for the whole year."""
     days = re.fullmatch(rf"(?:\d+ )?({MONTH}) (\d+)(-\d+)?", selector.lower())
     return bool(days and int(days[2]) > monthrange(2025 if days[3] else 2024, MONTHS.index(days[1]) + 1)[1])
 

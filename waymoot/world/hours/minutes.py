@@ -1,4 +1,7 @@
-"""Sets of minutes with doubt. Bit n of a number stands for the nth minute after midnight, over two days."""
+"""Sets of minutes, of which some may be uncertain.
+
+Bit n of a number is the nth minute after midnight, over two days.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +9,7 @@ DAY = 24 * 60
 
 
 def between(start: int, end: int) -> int:
-    """An end that is not after the start lies in the next day."""
+    """The minutes from `start` up to `end`, as bits. An end that is not after the start lies in the next day."""
     return (1 << (end if end > start else end + DAY)) - (1 << start)
 
 
@@ -23,17 +26,18 @@ class Minutes(NamedTuple):
         return Minutes(self.sure & ~other.possible, self.possible & ~other.sure)
 
     def or_else(self, other: "Minutes") -> "Minutes":
-        """One of two readings, not knowing which."""
+        """Either this set or the other: sure where both are sure, and possible where either is."""
         return Minutes(self.sure & other.sure, self.possible | other.possible)
 
     def doubted(self) -> "Minutes":
+        """The same minutes, but none of them sure."""
         return Minutes(0, self.possible)
 
     def before_midnight(self) -> "Minutes":
         return Minutes(self.sure & ALL_DAY.sure, self.possible & ALL_DAY.possible)
 
     def after_midnight(self) -> "Minutes":
-        """Those in the next day, counted from its start."""
+        """The minutes that fall in the next day, counted from its start."""
         return Minutes(self.sure >> DAY, self.possible >> DAY)
 
 

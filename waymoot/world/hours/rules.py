@@ -1,4 +1,4 @@
-"""A rule of a timetable, and how the rules that apply to one day add up to its hours."""
+"""One rule of opening hours, and how the rules that apply to a day combine into its hours."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class State(Enum):
 
 
 class Join(Enum):
-    """What stands between a rule and the one before."""
+    """The separator between a rule and the one before."""
 
     REPLACES = ";"
     ADDS = ","
@@ -28,6 +28,8 @@ class Join(Enum):
 
 
 class Scope(IntEnum):
+    """How general a rule's days are, the most general first."""
+
     WEEKLY = auto()
     SEASON = auto()
     SPECIAL_DAYS = auto()
@@ -43,7 +45,7 @@ class Days(NamedTuple):
     """How many days after a public holiday: 0 for the holiday itself."""
 
     def hold(self, day: date, regions: Regions) -> bool | None:
-        """Whether the day meets the conditions other than its weekday. None if that hangs on a holiday in doubt."""
+        """Whether the day meets the conditions other than its weekday. None if that depends on an uncertain holiday."""
         if not all(any(selects(selector, day) for selector in group) for group in self.dates):
             return False
         return self.after_holiday is None or is_holiday(day - timedelta(self.after_holiday), regions)
@@ -62,11 +64,11 @@ class Rule:
     state: State
     join: Join
     times: Minutes | None
-    """None if it names none."""
+    """None if the rule states no times."""
     solar: tuple[tuple[str, bool], ...] = ()
-    """Further times that go by the sun, each with whether its end is open."""
+    """Further spans that depend on the sun, each with whether its end is open."""
     is_doubtful: bool = False
-    """It may not be meant for these days, so they are read both with it and without."""
+    """Whether it may not be meant for these days. They are then read both with it and without."""
 
     @property
     def closes_the_day(self) -> bool:
@@ -74,11 +76,11 @@ class Rule:
 
     @property
     def recurs(self) -> bool:
-        """Whether its days come round by the week, as `Mo`, `Jul Mo` and `Mo[1]` do."""
+        """Whether its days repeat by the week, as `Mo`, `Jul Mo` and `Mo[1]` do."""
         return self.scope is not Scope.SPECIAL_DAYS or any("[" in each for group in self.days.dates for each in group)
 
     def is_exception_to(self, later: "Rule") -> bool:
-        """Whether it is the narrower of the two, so that the later one was hardly meant to replace it."""
+        """Whether it is narrower than the later rule, which is then unlikely to be meant to replace it."""
         if self.scope is Scope.SPECIAL_DAYS or later.scope is not Scope.WEEKLY:
             return self.scope is Scope.SPECIAL_DAYS and later.scope is not Scope.SPECIAL_DAYS
         if self.scope is Scope.SEASON:
@@ -93,7 +95,7 @@ class Day(NamedTuple):
     breaks: Minutes = NEVER
     """Closures for part of the day, which also cut into the hours of the days beside it."""
     on_request: int = 0
-    """When a fallback such as `|| "by appointment"` may open it."""
+    """The minutes in which a fallback such as `|| "by appointment"` may open the place."""
 
     def or_else(self, other: "Day") -> "Day":
         opening, breaks = self.opening.or_else(other.opening), self.breaks.or_else(other.breaks)
@@ -101,7 +103,7 @@ class Day(NamedTuple):
 
 
 def day_of(rules: Iterable[Rule], otherwise: Minutes) -> Day:
-    """The day that its rules make, in their order. `otherwise` is the hours of a day that none of them sets."""
+    """Apply a day's rules in order. `otherwise` is the hours of a day that none of them sets."""
     opening, breaks, on_request = otherwise, NEVER, 0
     last = None
     for rule in rules:
@@ -118,11 +120,11 @@ def day_of(rules: Iterable[Rule], otherwise: Minutes) -> Day:
         elif last is None:
             opening, last = times - breaks.doubted(), rule
         elif not (last.closes_the_day and last.scope is not Scope.SEASON and last.is_exception_to(rule)):
-            opening, last = _reopened(opening, last, times, rule), rule
+            opening, last = _combined(opening, last, times, rule), rule
     return Day(opening, breaks, on_request)
 
 
-def _reopened(hours: Minutes, last: Rule, times: Minutes, rule: Rule) -> Minutes:
+def _combined(hours: Minutes, last: Rule, times: Minutes, rule: Rule) -> Minutes:
     """The hours of a day after a second rule has given it times.
 
     By the syntax a semicolon replaces and a comma adds, but mappers mix them up. So where times overlap after a comma,

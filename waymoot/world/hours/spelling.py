@@ -1,4 +1,4 @@
-"""Brings the many ways of writing one word or sign to one: `Mondays to FRI` becomes `mo - fr`."""
+"""Normalises the spelling of words and signs: `Mondays to FRI` becomes `mo - fr`."""
 
 import re
 import unicodedata
@@ -36,7 +36,7 @@ WORDS = {
     ",": "and",
     "": "on|from(?= [^-,;]+(?:-| to | till?| until ))",
 }
-"""By its one spelling, the others of each word."""
+"""For each standard spelling, a pattern of the others."""
 WORD = re.compile(
     r"(?<![a-z])(?=[a-z]|12|7 )(?:{})(?![a-z])(?:\.(?!\d))?".format("|".join(f"({w})" for w in WORDS.values()))
 )
@@ -48,13 +48,13 @@ SIGNS = str.maketrans(
     | {"&": ",", "\r": "\n"}
 )
 GERMAN = re.compile(r"\b(so|mi)\b|mo ?- ?do\b.*\bfr\b")
-"""Only then are `di` and `do` Tuesday and Thursday: in French and Spanish they are Sunday."""
+"""Signs of a German text. Only there are `di` and `do` Tuesday and Thursday; in French and Spanish they are Sunday."""
 GOES_ON = re.compile(r"[\d,]|(off|closed)$")
-"""A line that starts so belongs to the rule above."""
+"""The start of a line that continues the rule above."""
 
 
 def respelled(text: str) -> str:
-    """In lower case and on one line, with single spaces."""
+    """The text in standard spelling: in lower case and on one line, with single spaces."""
     text = _one_line(unicodedata.normalize("NFKC", text).translate(SIGNS).lower())
     text = re.sub(r"(?<![\d:.])(\d\d?)(?:st|nd|rd|th)\b", r"\1", text)
     text = re.sub(r"(?<=[a-z])(?=(off|closed)\b)", " ", text)

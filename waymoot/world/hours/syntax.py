@@ -1,33 +1,33 @@
-"""Reads a text into rules: OpenStreetMap's syntax, and the ways in which people stray from it."""
+"""Parses a text into rules. It accepts OpenStreetMap's syntax, and the common ways in which people stray from it."""
 
 import re
 from dataclasses import replace
 from functools import lru_cache
 
-from waymoot.world.hours.days import Meant, alternatives
+from waymoot.world.hours.days import Certainty, alternatives
 from waymoot.world.hours.minutes import DAY, NEVER, Minutes
 from waymoot.world.hours.rules import EVERY_DAY, Days, Join, Rule, Scope, State
 from waymoot.world.hours.spelling import respelled
 from waymoot.world.hours.times import PAST_NOON, SUN, minutes_of, solar
 from waymoot.world.hours.tokens import Clause, clauses_of, tokens_of
 
-REMEMBERED = 2**16
-"""Timetables outlive their catalogue, since a write to one place makes a new one."""
+CACHE_SIZE = 2**16
+"""The size of the caches of parsed hours. They are global, because every write to a place makes a new catalogue."""
 LONGEST = 10_000
-"""In characters. OpenStreetMap allows 255."""
+"""The longest text that is parsed, in characters. OpenStreetMap allows 255."""
 PART_OF_THE_PLACE = re.compile(r'"(bar|kitchen|restaurant|caf[eé]|shop|breakfast|brunch|lunch|dinner)"')
 """A comment that sets no condition. Any other, such as "by appointment", leaves its hours unknown."""
 UNKNOWN = Rule(Days(), Scope.WEEKLY, State.UNKNOWN, Join.REPLACES, None)
 
 
 def tidied(text: str) -> str | None:
-    """The hours in one spelling, or None if they cannot be read."""
+    """The hours in standard spelling, or None if they cannot be read."""
     return respelled(text) if rules_of(text) else None
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def rules_of(text: str) -> tuple[Rule, ...]:
-    """None at all if the text cannot be read."""
+    """The rules of a text. There are none if it cannot be read."""
     if len(text) > LONGEST:
         return ()
     try:
@@ -38,10 +38,10 @@ def rules_of(text: str) -> tuple[Rule, ...]:
         return ()
     if any(rules[0].state is not State.CLOSED and ("h", "sh") in clause for clause, rules in written):
         return (UNKNOWN,)  # it opens by the school holidays, of which there is no calendar
-    return _with_unstated_times(_in_context(written))
+    return _with_unstated_times(_read_in_context(written))
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def _rules(join: Join, clause: Clause, is_24_hour: bool) -> list[Rule]:
     """One rule for each set of days that the clause lists."""
     state = _state(clause)
@@ -54,12 +54,12 @@ def _rules(join: Join, clause: Clause, is_24_hour: bool) -> list[Rule]:
             days,
             days.scope,
             state,
-            Join.FALLS_BACK if meant is Meant.UNLESS_SET else join,
+            Join.FALLS_BACK if certainty is Certainty.UNLESS_SET else join,
             _joined(by_the_clock, days) if spans else None,
             by_the_sun,
-            is_doubtful=meant is not Meant.SURELY,
+            is_doubtful=certainty is not Certainty.SURELY,
         )
-        for days, meant in alternatives(days_named, state is State.CLOSED)
+        for days, certainty in alternatives(days_named, state is State.CLOSED)
     ]
 
 
@@ -72,7 +72,7 @@ def _state(clause: Clause) -> State:
 
 
 def _joined(spans: list[Minutes], days: Days) -> Minutes:
-    """In `Fr 18:00-24:00,00:00-02:00`, the small hours may be Friday's or Saturday's."""
+    """The union of the spans. In `Fr 18:00-24:00,00:00-02:00`, the second may be Friday's or Saturday's."""
     times = NEVER
     for span in spans:
         if times.possible >> (DAY - 1) and span.possible & 1 and days != Days():
@@ -81,8 +81,8 @@ def _joined(spans: list[Minutes], days: Days) -> Minutes:
     return times
 
 
-def _in_context(written: list[tuple[Clause, list[Rule]]]) -> list[Rule]:
-    """The rules, where a clause that leaves something out may lean on the one before."""
+def _read_in_context(written: list[tuple[Clause, list[Rule]]]) -> list[Rule]:
+    """All the rules, where a clause that leaves out its days or its season may take them from an earlier one."""
     found: list[Rule] = []
     before: list[Rule] = []
     season = None
@@ -98,7 +98,7 @@ def _in_context(written: list[tuple[Clause, list[Rule]]]) -> list[Rule]:
 
 
 def _without_days(rule: Rule, before: list[Rule], is_one_word: bool) -> list[Rule]:
-    """By the syntax it replaces all before it, which a mapper seldom means."""
+    """Interpret a rule that names no days. By the syntax it replaces all before it, but that is seldom meant."""
     last = before[0]
     if rule.state is State.CLOSED:  # `...; off` may mean "otherwise"
         return [replace(rule, is_doubtful=is_one_word)]
@@ -110,7 +110,10 @@ def _without_days(rule: Rule, before: list[Rule], is_one_word: bool) -> list[Rul
 
 
 def _after_season(rule: Rule, season: Days | None) -> list[Rule]:
-    """In `Apr-Oct Mo-Fr 10:00-18:00, Sa 10:00-14:00`, the Saturdays may be those of the season alone."""
+    """Interpret a weekly rule that follows a season's.
+
+    In `Apr-Oct Mo-Fr 10:00-18:00, Sa 10:00-14:00`, the Saturdays may be those of the season alone.
+    """
     if not season or rule.scope is not Scope.WEEKLY or rule.state is not State.OPEN:
         return [rule]
     if rule.days.weekdays & season.weekdays:
@@ -120,7 +123,10 @@ def _after_season(rule: Rule, season: Days | None) -> list[Rule]:
 
 
 def _with_unstated_times(rules: list[Rule]) -> tuple[Rule, ...]:
-    """Open days without times, such as `We-Sa`, have unknown hours. A season alone, such as a campsite's, has all."""
+    """Mark open days without times, such as `We-Sa`, as unknown.
+
+    A season alone, such as a campsite's, is open all day.
+    """
     is_timed = any(rule.times and rule.state is State.OPEN for rule in rules)
 
     def completed(rule: Rule) -> Rule:

@@ -32,10 +32,10 @@ class Clock(NamedTuple):
 
     minute: int
     half: str
-    """`a`, `p` or nothing."""
+    """`a` for am, `p` for pm, or empty."""
     is_padded: bool
     is_bare: bool
-    """An hour without minutes."""
+    """Whether it is an hour without minutes."""
 
     def in_half(self, half: str) -> int:
         return self.minute % NOON + NOON * (half == "p") if half and self.minute < NOON + 60 else self.minute
@@ -51,7 +51,10 @@ def _clock(text: str) -> Clock:
 
 @lru_cache(2**12)
 def minutes_of(span: str, is_24_hour: bool) -> Minutes:
-    """Raises ValueError if the span is no time. `is_24_hour` says that the text around it uses the 24-hour clock."""
+    """The minutes of a span. Raises ValueError if it is no valid time.
+
+    `is_24_hour` says that the text around it uses the 24-hour clock.
+    """
     if not (parts := SPAN.fullmatch(span)):
         return ALL_DAY
     start = _clock(parts[1])
@@ -91,7 +94,7 @@ def _readings(start: Clock, end: Clock, is_24_hour: bool) -> list[tuple[int, int
 
 
 def solar(span: str) -> tuple[str, bool]:
-    """A span that goes by the sun, as the library spells it, and whether its end is open."""
+    """Respell a span that depends on the sun for the library. Also returns whether its end is open."""
     parts = SPAN.fullmatch(span)
     assert parts
     start, end = (_spelled(each) for each in (parts[1], parts[2] or "30:00"))
@@ -109,7 +112,7 @@ def _spelled(text: str) -> str:
 
 @lru_cache(2**12)
 def solar_minutes(span: str, day: date, zone: ZoneInfo | None, position: Position | None) -> Minutes:
-    """Unknown where the sun is not known."""
+    """The minutes of such a span on that day. They are unknown if the sun's times cannot be computed."""
     unknown = Minutes(0, between(0, LATEST_END))
     if not position or position[0] <= ANTARCTIC:
         return unknown

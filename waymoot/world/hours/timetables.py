@@ -1,4 +1,4 @@
-"""When each place of a catalogue is open, on its own clock."""
+"""When each place of a catalogue is open, in its own local time."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
@@ -15,16 +15,19 @@ from waymoot.world.clock import in_zone, zone_at
 from waymoot.world.hours.calendars import Regions, regions_at
 from waymoot.world.hours.minutes import ALL_DAY, DAY, NEVER
 from waymoot.world.hours.rules import EVERY_DAY, Day, Days, Rule, Scope, State, day_of
-from waymoot.world.hours.syntax import REMEMBERED, rules_of
+from waymoot.world.hours.syntax import CACHE_SIZE, rules_of
 from waymoot.world.hours.times import solar_minutes
 
 HORIZON = 31
-"""In days. A place that stays open for longer has no closing time worth telling."""
+"""How many days ahead to look for a closing time. A place that stays open for longer is given none."""
 ONE_DAY = timedelta(1)
 
 
-class Almanac:
-    """Sorts days into kinds that some rules cannot tell apart. All timetables that ask only for `PH` share one."""
+class DayKinds:
+    """Groups the days that a set of rules cannot tell apart, so that their hours are computed once.
+
+    All timetables with the same date conditions share one, such as all that ask only for `PH`.
+    """
 
     def __init__(self, dated: frozenset[Days], regions: Regions) -> None:
         self._dated, self.regions = list(dated), regions
@@ -35,7 +38,7 @@ class Almanac:
 
 
 class Timetable:
-    """One expression in one time zone. Its times are those on the clock there, without an offset."""
+    """One text of opening hours in one time zone. Its times are local there, without an offset."""
 
     def __init__(self, text: str, zone: ZoneInfo | None, regions: Regions, position: Position | None) -> None:
         """`regions` are needed only for holidays, and `position` only for the sun."""
@@ -43,7 +46,7 @@ class Timetable:
         self._rules = rules_of(text)
         self._otherwise = ALL_DAY.doubted() if _tells_only_exceptions(self._rules) else NEVER
         dated = frozenset(rule.days._replace(weekdays=EVERY_DAY) for rule in self._rules if rule.scope > Scope.WEEKLY)
-        self._almanac = _almanac(dated, regions)
+        self._day_kinds = _day_kinds(dated, regions)
         self._is_plain = not (dated or any(rule.solar or rule.is_doubtful for rule in self._rules))
         self._known: dict[Hashable, Day] = {}
         today = date.today()
@@ -55,7 +58,7 @@ class Timetable:
         return not (opening.possible | on_request) >> minute & 1
 
     def closing_time(self, day: date, minute: int) -> datetime | None:
-        """None unless it is surely open, and surely closes then."""
+        """When it next closes. None unless it is surely open now, and surely closes then."""
         start = minute
         for later in range(HORIZON + 1):
             opening = self._on(day + timedelta(later)).opening
@@ -68,8 +71,8 @@ class Timetable:
         return None
 
     def _on(self, day: date) -> Day:
-        """From midnight to midnight. It is worked out once for all days of one kind."""
-        kind = day if self._position else self._almanac.kind_of(day)
+        """The day's hours from midnight to midnight. They are computed once for all days of one kind."""
+        kind = day if self._position else self._day_kinds.kind_of(day)
         if not (known := self._known.get(kind)):
             if len(self._known) > 2 * HORIZON:
                 self._known.clear()
@@ -77,15 +80,18 @@ class Timetable:
         return known
 
     def _starting(self, day: date) -> Day:
-        """What all readings of the day agree on: as a holiday or not, and with the doubtful rules or without."""
+        """The hours that start on the day.
+
+        They are sure only where all readings agree: as a holiday or not, and with the doubtful rules or without.
+        """
         weekday = day.weekday()
         rules = [rule for rule in self._rules if weekday in rule.days.weekdays]
         if self._is_plain:
             return _day_of(tuple(rules), self._otherwise)
         held = [
-            (self._under_the_sun(rule, day) if rule.solar else rule, holds)
+            (self._with_solar_times(rule, day) if rule.solar else rule, holds)
             for rule in rules
-            if (holds := rule.scope is Scope.WEEKLY or rule.days.hold(day, self._almanac.regions)) is not False
+            if (holds := rule.scope is Scope.WEEKLY or rule.days.hold(day, self._day_kinds.regions)) is not False
         ]
         readings = {
             tuple([rule for rule, holds in held if (holds or as_holiday) and (with_doubtful or not rule.is_doubtful)])
@@ -93,7 +99,7 @@ class Timetable:
         }
         return reduce(Day.or_else, [_day_of(reading, self._otherwise) for reading in readings])
 
-    def _under_the_sun(self, rule: Rule, day: date) -> Rule:
+    def _with_solar_times(self, rule: Rule, day: date) -> Rule:
         times = rule.times or NEVER
         for span, is_open_ended in rule.solar:
             minutes = solar_minutes(span, day, self.zone, self._position)
@@ -102,20 +108,20 @@ class Timetable:
 
 
 def _tells_only_exceptions(rules: tuple[Rule, ...]) -> bool:
-    """`Mo off` tells nothing of Tuesday, and nor does `Dec 24 10:00-14:00; Dec 25 off`."""
+    """Whether the rules leave ordinary days unknown, as `Mo off` and `Dec 24 10:00-14:00; Dec 25 off` do."""
     openings = [rule for rule in rules if rule.state is not State.CLOSED]
     return len(openings) < len(rules) and not any(rule.recurs for rule in openings)
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def _between_midnights(last: Day, this: Day) -> Day:
-    """Hours past midnight belong to the day before, whatever the rules say of this one. Only a break cuts them."""
+    """Add the last day's hours past midnight to this day's. This day's rules do not cancel them; only a break does."""
     opening = (this.opening - last.breaks.after_midnight()) | (last.opening.after_midnight() - this.breaks)
     return Day(opening.before_midnight(), on_request=(this.on_request | last.on_request >> DAY) & ALL_DAY.possible)
 
 
 class Hours:
-    """The timetables of a catalogue. Places that share one are judged together."""
+    """The timetables of a catalogue. One that several places share is evaluated once."""
 
     def __init__(self, places: Iterable[tuple[object, float, float]]) -> None:
         """For each place: its hours, its latitude and its longitude."""
@@ -125,46 +131,53 @@ class Hours:
         self._closed = lru_cache(16)(self._closed_at)
 
     def closed(self, moment: datetime, has_clock: bool) -> Mask:
-        """`has_clock` says that the moment is local to the asker, and so serves for places without a position."""
+        """The places that are surely closed at that moment.
+
+        `has_clock` says that the moment is the asker's local time, which then serves for places without a position.
+        """
         return self._closed(moment.replace(second=0, microsecond=0).isoformat(), has_clock)[self._of]
 
     def open_until(self, place: int, moment: datetime, has_clock: bool) -> datetime | None:
+        """When the place closes, if it is surely open at that moment and its closing time is sure."""
         timetable = self._timetables[self._of[place]]
         if not (timetable and (timetable.zone or has_clock)):
             return None
-        end = timetable.closing_time(*_on_the_clock(moment, timetable.zone))
+        end = timetable.closing_time(*_local_day_and_minute(moment, timetable.zone))
         if not (end and timetable.zone):
             return end and end.replace(tzinfo=moment.tzinfo)
         first, second = (end.replace(tzinfo=timetable.zone, fold=fold) for fold in (0, 1))
         passed = first.timestamp() <= in_zone(moment, timetable.zone).timestamp()  # in an hour that is repeated
-        return _first_on_the_clock(second if passed else first, timetable.zone)
+        return _first_existing(second if passed else first, timetable.zone)
 
     def _closed_at(self, minute: str, has_clock: bool) -> Mask:
-        """The minute is text, since two datetimes that show different clocks can be equal."""
-        clock = cache(lambda zone: _on_the_clock(datetime.fromisoformat(minute), zone))
+        """Which timetables are closed. The minute is text, since datetimes with different offsets can be equal."""
+        clock = cache(lambda zone: _local_day_and_minute(datetime.fromisoformat(minute), zone))
         return np.array([bool(t and (t.zone or has_clock) and t.is_closed(*clock(t.zone))) for t in self._timetables])
 
 
-def _on_the_clock(moment: datetime, zone: ZoneInfo | None) -> tuple[date, int]:
-    """The day there, and the minute of it."""
+def _local_day_and_minute(moment: datetime, zone: ZoneInfo | None) -> tuple[date, int]:
+    """The date and the minute of the day in that zone."""
     clock = in_zone(moment, zone) if zone else moment
     return clock.date(), 60 * clock.hour + clock.minute
 
 
-def _first_on_the_clock(moment: datetime, zone: ZoneInfo) -> datetime:
-    """A time that daylight saving skips is passed at the moment when the clock jumps."""
+def _first_existing(moment: datetime, zone: ZoneInfo) -> datetime:
+    """The moment itself or, if daylight saving skips it, the moment when the clock jumps."""
     while (shown := in_zone(moment, zone)).time() != moment.time():
         moment += timedelta(minutes=1)
     return shown
 
 
-_almanac = lru_cache(REMEMBERED)(Almanac)
-_day_of = lru_cache(REMEMBERED)(day_of)
-_shared = lru_cache(REMEMBERED)(Timetable)
+_day_kinds = lru_cache(CACHE_SIZE)(DayKinds)
+_day_of = lru_cache(CACHE_SIZE)(day_of)
+_shared = lru_cache(CACHE_SIZE)(Timetable)
 
 
 def _timetable(text: object, lat: float, lon: float) -> Timetable | None:
-    """None for hours that are absent or unreadable. Only holidays and the sun make one depend on the position."""
+    """A place's timetable, or None if its hours are absent or unreadable.
+
+    Places in one zone share it, unless holidays or the sun make it depend on the position.
+    """
     if not (isinstance(text, str) and (rules := rules_of(text))):
         return None
     if not isinstance(zone := zone_at(lat, lon), ZoneInfo):

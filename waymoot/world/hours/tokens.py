@@ -54,7 +54,7 @@ Clause = tuple[Token, ...]
 
 
 def tokens_of(text: str) -> Iterator[Token]:
-    """Raises ValueError at anything that is no token."""
+    """The tokens of a respelled text. Raises ValueError at anything that is no token."""
     text, at = OPEN_BEFORE.sub(r"\1", text), 0
     while at < len(text):
         if not (token := TOKEN.match(text, at)):
@@ -65,7 +65,10 @@ def tokens_of(text: str) -> Iterator[Token]:
 
 
 def clauses_of(tokens: list[Token]) -> Iterator[tuple[Join, Clause]]:
-    """Each with what joins it to the one before, where nothing counts as a semicolon. Raises ValueError at no shape."""
+    """The clauses, each with its separator from the one before. No separator counts as a semicolon.
+
+    Raises ValueError at tokens that fit none of SHAPES.
+    """
     kinds, at = "".join(token.kind for token in tokens).rstrip("aj"), 0
     while at < len(kinds):
         if not (found := CLAUSE.match(kinds, at)):

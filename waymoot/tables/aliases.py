@@ -1,6 +1,6 @@
-"""Which of a file's columns may be one of ours, going by its whole name and its first cells.
+"""Guessing which of a file's columns is one of ours under another name, by its whole name and its first cells.
 
-A word within a name proves nothing: `outdoor_seating` is not `outdoor`, and `artwork_type` is not `categories`.
+Containing our name is not enough: `outdoor_seating` is not `outdoor`, and `artwork_type` is not `categories`.
 """
 
 import re
@@ -18,17 +18,19 @@ TIME = "(date_?time|date|time_?stamp|time|when)"
 LABEL = r"(_(names?|labels?|title|primary|alternate|\d))?"
 DATE = re.compile(r"\d{9}|\d[-./]\d\d?[-./]\d|\d.*\b(19|20)\d\d\b|\b(19|20)\d\d\b.+\d")
 NO_KINDS = {"node", "way", "relation", "feature", "point", "place", "yes", "no", "true", "false"}
-"""Values that say what sort of record a row is, or answer a question, and so name no kind of place."""
+"""Values that are not categories: they name a type of record, or answer a question."""
 DAYS = {"day", "days", "weekday", "weekdays"}
-"""Beside such a column, hours are not those of the whole week."""
+"""In a file with such a column, the hours are those of single days, and so are not `opening_hours`."""
 Fits = Callable[[list[str]], bool]
 
 
-class Likeness(NamedTuple):
+class Alias(NamedTuple):
+    """Other names for a column."""
+
     pattern: str
-    """For the whole of a name's `words`."""
+    """A regular expression for the whole name, as `words` spells it."""
     fits: Fits = lambda _: True
-    """Given cells that are not blank."""
+    """Whether the column's first cells, without the blank ones, look right."""
 
 
 def _mostly(test: Callable[[str], object]) -> Fits:
@@ -48,46 +50,46 @@ def _readable(ours: str) -> Fits:
 
 NUMBERS = _mostly(lambda text: cells.NUMBER.fullmatch(text.strip()))
 KINDS = _mostly(lambda text: text.lower() not in NO_KINDS)
-LIKENESSES = {
-    "id": [Likeness(rf"id|(\w+_)?{PLACE}_?idx?")],
-    "name": [Likeness(rf"({PLACE}_?|display_)?(name|title)"), Likeness("(display_)?names?_(primary|text)")],
-    "lat": [Likeness(r"(\w+_)?lat(itude)?(_deg|_degrees|_dd|_wgs_84)?", NUMBERS)],
-    "lon": [Likeness(r"(\w+_)?(lon|lng|long|longitude)(_deg|_degrees|_dd|_wgs_84)?", NUMBERS)],
+ALIASES = {
+    "id": [Alias(rf"id|(\w+_)?{PLACE}_?idx?")],
+    "name": [Alias(rf"({PLACE}_?|display_)?(name|title)"), Alias("(display_)?names?_(primary|text)")],
+    "lat": [Alias(r"(\w+_)?lat(itude)?(_deg|_degrees|_dd|_wgs_84)?", NUMBERS)],
+    "lon": [Alias(r"(\w+_)?(lon|lng|long|longitude)(_deg|_degrees|_dd|_wgs_84)?", NUMBERS)],
     "categories": [
-        Likeness(
+        Alias(
             rf"(\w+_)?categor(y|ies){LABEL}|({PLACE}_?|primary_)?(cat|types?|tags|theme|cuisines?)"
             r"|(tags_)?(amenity|tourism|leisure|shop|cuisine)",
             KINDS,
         )
     ],
-    "opening_hours": [Likeness("((open|opening|business|working|operating)_?)?hours", _mostly(tidied))],
-    "outdoor": [Likeness("(is_)?outdoors?", _readable("outdoor"))],
-    "user": [Likeness(rf"{USER}_?idx?|uid"), Likeness(rf"{USER}(_?name)?|(source|from|truster|trustor)(_id)?|user_1")],
-    "place": [Likeness(rf"(\w+_)?{PLACE}_?idx?"), Likeness("poi|venue|business|item")],
-    "friend": [Likeness("friends?(_?ids?|_list)?|(target|to)(_id)?|user_2")],
-    "trusts": [Likeness("(trustee|trusted|target|to)(_id)?|user_2")],
-    "rating": [Likeness("stars?|score|(overall|user|review|star)_rating|rating_value", NUMBERS)],
+    "opening_hours": [Alias("((open|opening|business|working|operating)_?)?hours", _mostly(tidied))],
+    "outdoor": [Alias("(is_)?outdoors?", _readable("outdoor"))],
+    "user": [Alias(rf"{USER}_?idx?|uid"), Alias(rf"{USER}(_?name)?|(source|from|truster|trustor)(_id)?|user_1")],
+    "place": [Alias(rf"(\w+_)?{PLACE}_?idx?"), Alias("poi|venue|business|item")],
+    "friend": [Alias("friends?(_?ids?|_list)?|(target|to)(_id)?|user_2")],
+    "trusts": [Alias("(trustee|trusted|target|to)(_id)?|user_2")],
+    "rating": [Alias("stars?|score|(overall|user|review|star)_rating|rating_value", NUMBERS)],
     "time": [
-        Likeness(rf"((visit|check_?in|rating|review)_?)?{TIME}|(visited|checked_in|rated|reviewed)_(at|on)"),
-        Likeness(
+        Alias(rf"((visit|check_?in|rating|review)_?)?{TIME}|(visited|checked_in|rated|reviewed)_(at|on)"),
+        Alias(
             rf"(?!.*(update|modif|edit|delet|expir|birth|join|since))((\w+_)?({TIME}|at)(_\w+)?|created|unix\w*|ts)",
             _mostly(DATE.search),
         ),
     ],
-    "count": [Likeness("visits|frequency|(visit|check_?in)s?_count|n(um)?_(visits|checkins)", _readable("count"))],
-    "temperature": [Likeness("(air_)?temp(erature)?(_c|_celsius)?", _readable("temperature"))],
-    "pending": [Likeness("is_pending", _readable("pending"))],
-    "degree": [Likeness("(trust_)?(degree|weight|level|value|score)", NUMBERS)],
+    "count": [Alias("visits|frequency|(visit|check_?in)s?_count|n(um)?_(visits|checkins)", _readable("count"))],
+    "temperature": [Alias("(air_)?temp(erature)?(_c|_celsius)?", _readable("temperature"))],
+    "pending": [Alias("is_pending", _readable("pending"))],
+    "degree": [Alias("(trust_)?(degree|weight|level|value|score)", NUMBERS)],
     **{
-        name: [Likeness(rf"\w+_{name}|{name}_(condition|name|label|level)s?", _readable(name))]
+        name: [Alias(rf"\w+_{name}|{name}_(condition|name|label|level)s?", _readable(name))]
         for name in ("weather", "mood", "traffic", "season", "daytime")
     },
 }
-"""For each of our columns, the likeliest first."""
+"""For each of our columns, the likeliest first. A column needs no entry: a misspelling is still recognised."""
 
 
 def words(name: str) -> str:
-    """`poiLat`, `POI lat` and `poi.lat` are all `poi_lat`."""
+    """A column's name in snake case: `poiLat`, `POI lat` and `poi.lat` are all `poi_lat`."""
     return "_".join(re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
 
 
@@ -97,8 +99,8 @@ def candidates(ours: str, theirs: Mapping[int, str], sample: Callable[[int], lis
     if ours == "opening_hours" and not DAYS.isdisjoint(spelled.values()):
         return []
     typos = [re.escape(name) for name in spelled.values() if is_typo(name, ours)]
-    misspelt = Likeness("|".join(typos) or "(?!)", _readable(ours) if len(ours) < 7 else lambda _: True)
-    for pattern, fits in (*LIKENESSES.get(ours, ()), misspelt):
+    misspelt = Alias("|".join(typos) or "(?!)", _readable(ours) if len(ours) < 7 else lambda _: True)
+    for pattern, fits in (*ALIASES.get(ours, ()), misspelt):
         named = (at for at, name in spelled.items() if re.fullmatch(pattern, name))
         if found := [at for at in named if fits([text for text in sample(at) if not cells.is_unknown(text)])]:
             return found
@@ -106,7 +108,7 @@ def candidates(ours: str, theirs: Mapping[int, str], sample: Callable[[int], lis
 
 
 def is_typo(name: str, ours: str) -> bool:
-    """A short word is too easily another, so `candidates` also looks at its cells."""
+    """Whether the name looks like a misspelling of ours. For a short name, `candidates` also checks the cells."""
     return (
         name[:1] == ours[0]
         and "_" not in name.removeprefix(ours[:8])

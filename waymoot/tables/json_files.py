@@ -1,4 +1,4 @@
-"""JSON Lines, JSON and GeoJSON, which are told apart by what a file holds."""
+"""Reading JSON Lines, JSON and GeoJSON, which are told apart by what a file holds."""
 
 import io
 import re
@@ -36,7 +36,7 @@ def read_json(file: Path, origin: Origin) -> Sheet:
 
 
 def _items(origin: Origin, document: Any, one_a_line: bool) -> tuple[str, list[Any]]:
-    """The rows of one JSON value, and what they are called. An API's reply wraps its one list in an object."""
+    """What the rows of a JSON document are called, and the rows. An API's reply may wrap its one list in an object."""
     if isinstance(document, list):
         return "item", document
     if not isinstance(document, dict):

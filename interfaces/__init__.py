@@ -1,1 +1,1 @@
-"""How people reach the society."""
+"""The command line, the processes that it starts, and the web server."""

@@ -1,4 +1,4 @@
-"""Choosing a port before a server needs it. Prosody, for one, would carry on without listening."""
+"""Binds a server's port in advance, so that a taken port is an error. Prosody would carry on without listening."""
 
 import socket
 
@@ -9,7 +9,10 @@ WEB_PORT = 8800
 
 
 def reserve(interface: str, wanted: int | None, standard: int, setting: str) -> socket.socket:
-    """Hold the port wanted; any free one for 0; for None, the standard one unless it is taken."""
+    """Listen on the port `wanted`. 0 picks any free port; None picks `standard`, or a free port if that is taken.
+
+    `setting` is the environment variable that the error tells the user to change.
+    """
     family = socket.AF_INET6 if ":" in interface else socket.AF_INET
     try:
         return socket.create_server((interface, standard if wanted is None else wanted), family=family)

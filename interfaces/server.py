@@ -1,4 +1,4 @@
-"""`waymoot server`: prepare a society's folder, then become its Prosody."""
+"""`waymoot server`: prepare the society's home, then replace this process with Prosody."""
 
 import os
 from typing import NoReturn
@@ -22,7 +22,7 @@ BUILT_IN |= {WEB: Role.GATEWAY}
 
 
 def serve(home: Home) -> NoReturn:
-    """This process keeps its pid and its lock as Prosody, so nothing stands between it and its supervisor."""
+    """Prepare the home and exec Prosody. It keeps this process's pid and lock, so signals reach it directly."""
     prosody.executable()
     os.set_inheritable(home.hold("server"), True)
     home.server_file.unlink(missing_ok=True)
@@ -40,11 +40,11 @@ def serve(home: Home) -> NoReturn:
 
 
 def prepare(home: Home) -> Store:
-    """Migrate the store, and make what is missing. Whoever calls this holds the server's lock."""
+    """Migrate the store, and create any missing log, certificates and accounts. The caller holds the server's lock."""
     domain = home.settings.xmpp_domain
     store = Store(home)
     if store.file and store.exists() and home.token_file.exists() and store.revision() is None:
-        raise Damaged(store.file)  # SQLite takes an emptied file for new
+        raise Damaged(store.file)  # SQLite would treat an emptied file as a new database
     migrate(store)
     if other := next((a.jid for a in accounts.listed(store) if a.jid != jid_of(a.name, domain)), None):
         raise WaymootError(f"this society has accounts such as {other}; set WAYMOOT_XMPP_DOMAIN back to that domain")
@@ -73,14 +73,14 @@ def prepare(home: Home) -> Store:
 
 
 def open_or_prepare(home: Home) -> Store:
-    """The store of a running society, or else one made ready as the server would, so that data can come first."""
+    """Open the store. If no society is running, prepare the home first, so that data can be loaded before `up`."""
     if home.is_running() or (home.postgres_url and Store(home).exists()):  # it may be running elsewhere
         return Store.open(home)
     return _prepare_under_lock(home)
 
 
 def prepare_alone(home: Home) -> Store:
-    """Prepare the society for an outside XMPP server."""
+    """Prepare the home without starting Prosody, for use with another XMPP server."""
     store = _prepare_under_lock(home)
     used_names.set_server(store, outside=True)
     return store

@@ -1,4 +1,4 @@
-"""Keeps a society's processes running, and leaves none behind."""
+"""Starts a society's processes, restarts those that die, and stops them all at the end."""
 
 import gc
 import multiprocessing
@@ -20,7 +20,8 @@ from setproctitle import setproctitle
 from xmpp.repeats import is_news
 
 GRACE_S = 4
-STEADY_S = 10
+"""How long children get to exit after SIGTERM, before they are killed."""
+STABLE_S = 10
 """A child that lived this long, or was killed, is restarted at once. One that keeps failing waits longer each time."""
 MAX_PAUSE_S = 8
 FROZEN_S = 15
@@ -33,18 +34,19 @@ Program = Callable[[list[str]], None]
 
 @dataclass
 class Child:
-    words: list[str]
-    lasting: bool
+    args: list[str]
+    keep_alive: bool
     process: BaseProcess
     started: float
     pause: float = 0
-    due: float | None = None
+    restart_at: float | None = None
 
 
 class Supervisor:
-    """All children share the process group of a watchdog, which kills the group when its pipe from us closes.
+    """Runs `program` in child processes, and leaves none behind.
 
-    That happens however this process ends, and reaches frozen children and grandchildren too.
+    All children share the process group of a watchdog, a shell that kills the group when its pipe from us closes.
+    The pipe closes however this process ends, and the signal reaches frozen children and grandchildren too.
     """
 
     def __init__(self, program: Program) -> None:
@@ -52,15 +54,15 @@ class Supervisor:
         self.children: dict[str, Child] = {}
         self._watchdog = subprocess.Popen(WATCHDOG, stdin=subprocess.PIPE, process_group=0)
         self._group = self._watchdog.pid
-        self._frozen: dict[psutil.Process, float] = {}
-        self._looked = monotonic()
-        gc.freeze()  # or a child's first collection would copy every page
+        self._stopped_since: dict[psutil.Process, float] = {}
+        self._last_scan = monotonic()
+        gc.freeze()  # otherwise a child's first garbage collection would copy every shared page
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Ask, then insist: Prosody now and then ignores SIGTERM."""
+        """Stop all children with SIGTERM and then SIGKILL, since Prosody sometimes ignores SIGTERM."""
         processes = [child.process for child in self.children.values()]
         for process in processes:
             process.terminate()
@@ -74,59 +76,64 @@ class Supervisor:
             process.join()
         self._watchdog.communicate()
 
-    def start(self, name: str, *words: str, lasting: bool = True) -> None:
-        """Run a command for as long as the society runs; or to its end, and again only if it is killed."""
-        self.children[name] = Child(list(words), lasting, self._spawn(list(words)), monotonic())
+    def start(self, name: str, *args: str, keep_alive: bool = True) -> None:
+        """Start a child. With `keep_alive` it is restarted whenever it ends; without, only after a SIGKILL."""
+        self.children[name] = Child(list(args), keep_alive, self._spawn(list(args)), monotonic())
 
-    def tend(self) -> None:
+    def check_children(self) -> None:
+        """Restart the children that have died, and kill those that are frozen. Call it several times a second."""
         now = monotonic()
-        if now - self._looked > 1:
-            self._looked = now
-            self._keep_watchdog()
-            self._end_the_frozen(now)
+        if now - self._last_scan > 1:
+            self._last_scan = now
+            self._replace_dead_watchdog()
+            self._kill_frozen(now)
         for name, child in self.children.items():
             status = child.process.exitcode
-            if child.due is None and status is not None and (child.lasting or status == -signal.SIGKILL):
-                failing = status >= 0 and now - child.started < STEADY_S
+            if child.restart_at is None and status is not None and (child.keep_alive or status == -signal.SIGKILL):
+                failing = status >= 0 and now - child.started < STABLE_S
                 child.pause = min(2 * child.pause or 0.25, MAX_PAUSE_S) if failing else 0
-                child.due = now + child.pause
+                child.restart_at = now + child.pause
                 how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
                 line = f"waymoot: {name} {how}; restarting it\n"
                 if not failing or is_news(line):
-                    Thread(target=os.write, args=(2, line.encode()), daemon=True).start()  # nobody may be reading
-            elif child.due is not None and now >= child.due:
-                child.process, child.started, child.due = self._spawn(child.words), now, None
+                    # In a thread, because the write blocks if nobody reads standard error.
+                    Thread(target=os.write, args=(2, line.encode()), daemon=True).start()
+            elif child.restart_at is not None and now >= child.restart_at:
+                child.process, child.started, child.restart_at = self._spawn(child.args), now, None
 
-    def _keep_watchdog(self) -> None:
-        """It is replaced before it is reaped, as until then it keeps the group in being."""
+    def _replace_dead_watchdog(self) -> None:
+        """Start the new one before reaping the old, whose zombie keeps the process group in existence."""
         if psutil.Process(self._watchdog.pid).status() == psutil.STATUS_ZOMBIE:
             with self._watchdog:
                 self._watchdog = subprocess.Popen(WATCHDOG, stdin=subprocess.PIPE, process_group=self._group)
 
-    def _end_the_frozen(self, now: float) -> None:
-        before, self._frozen = self._frozen, {}
+    def _kill_frozen(self, now: float) -> None:
+        before, self._stopped_since = self._stopped_since, {}
         for process in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
                 if process.status() == psutil.STATUS_STOPPED:
-                    self._frozen[process] = before.get(process, now)
-                    if now - self._frozen[process] > FROZEN_S:
+                    self._stopped_since[process] = before.get(process, now)
+                    if now - self._stopped_since[process] > FROZEN_S:
                         process.kill()
 
-    def _spawn(self, words: list[str]) -> BaseProcess:
+    def _spawn(self, args: list[str]) -> BaseProcess:
         assert self._watchdog.stdin
-        lifeline = self._watchdog.stdin.fileno() if FORKS else None
+        watchdog_pipe = self._watchdog.stdin.fileno() if FORKS else None
         context = multiprocessing.get_context("fork") if FORKS else multiprocessing.get_context("spawn")
-        process = context.Process(target=_become, args=(self.program, words, self._group, lifeline))
+        process = context.Process(target=_run_child, args=(self.program, args, self._group, watchdog_pipe))
         process.start()
         return process
 
 
-def _become(program: Program, words: list[str], group: int, lifeline: int | None) -> None:
-    """In the child. It lets go of the watchdog's pipe only once it is in the group, so it cannot be left behind."""
+def _run_child(program: Program, args: list[str], group: int, watchdog_pipe: int | None) -> None:
+    """Join the process group, and run the program.
+
+    The child closes its copy of the watchdog's pipe only once it is in the group, so it cannot be left behind.
+    """
     os.setpgid(0, group)
-    if lifeline is not None:
-        os.close(lifeline)
+    if watchdog_pipe is not None:
+        os.close(watchdog_pipe)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_DFL)
-    setproctitle(" ".join(["waymoot", *words]))
-    program(words)
+    setproctitle(" ".join(["waymoot", *args]))
+    program(args)

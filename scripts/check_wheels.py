@@ -17,7 +17,7 @@ from packaging.utils import NormalizedName, canonicalize_name
 
 ROOT = Path(__file__).parents[1]
 GLIBC = ["2014", *(f"_2_{minor}" for minor in range(17, 36))]
-"""Up to Ubuntu 22.04's. pip matches these tags exactly, whereas a Mac's tag includes the earlier ones."""
+"""The manylinux tags up to Ubuntu 22.04's glibc. pip matches them exactly; a Mac's tag includes earlier ones."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Target:
         return [f"manylinux{version}_{self.machine}" for version in GLIBC]
 
     def needs(self, requirement: Requirement, extra: str) -> bool:
-        """pip would read markers for the machine that it runs on, whatever platform it is told."""
+        """Whether the requirement applies to this target. pip would evaluate its markers for the local machine."""
         environment = {
             "platform_system": self.system,
             "sys_platform": self.system.lower(),
@@ -59,7 +59,7 @@ CHECKOUTS = [Target(*platform, python) for platform in LINUX + MACS for python i
 
 
 def faults(target: Target, root: Path = ROOT) -> Iterator[str]:
-    """Follow the dependencies from the project outwards, with one call of pip for each step."""
+    """Yield each missing pin, missing wheel and conflict. Dependencies are followed level by level, by asking pip."""
     lines = (root / "constraints.txt").read_text(encoding="utf-8").splitlines()
     pinned = [Requirement(line) for line in (line.partition("#")[0].strip() for line in lines) if line]
     pins = {canonicalize_name(pin.name): next(iter(pin.specifier)).version for pin in pinned if target.needs(pin, "")}
@@ -98,7 +98,7 @@ def read_project(folder: Path) -> tuple[NormalizedName, list[Requirement]]:
 def wheels(
     versions: dict[NormalizedName, str], target: Target
 ) -> Iterator[tuple[NormalizedName, list[Requirement] | str]]:
-    """Each package with its wheel's dependencies, or with pip's complaint. Sets that fail are halved."""
+    """Each package with its wheel's dependencies, or with pip's error. A set that fails is halved to find the cause."""
     if not versions:
         return
     command = [sys.executable, "-m", "pip", "install", "--dry-run", "--quiet", "--report=-", "--ignore-installed"]
@@ -117,12 +117,12 @@ def wheels(
 
 def check(targets: list[Target], root: Path = ROOT) -> bool:
     """Print each target's faults, and say whether there were none."""
-    sound = True
+    ok = True
     for target in targets:
         found = list(faults(target, root))
         print(f"{target}:", *(found or ["ok"]), sep="\n  " if found else " ", flush=True)
-        sound &= not found
-    return sound
+        ok &= not found
+    return ok
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Prints `waymoot/hours/regions.csv`: a box around each region whose public holidays differ from its neighbours'.
+"""Prints `waymoot/world/hours/regions.csv`: a box around each region whose public holidays differ from its neighbours'.
 
-    python scripts/regions.py ne_10m_admin_1_states_provinces_lakes.geojson > waymoot/hours/regions.csv
+    python scripts/regions.py ne_10m_admin_1_states_provinces_lakes.geojson > waymoot/world/hours/regions.csv
 
 The file is Natural Earth's map of states and provinces at 1:10 million, which is in the public domain.
 """
@@ -15,17 +15,18 @@ import holidays
 import numpy as np
 
 MARGIN = 0.04
-"""In degrees, for the map's coarse borders."""
+"""Degrees added around each box, since the map's borders are coarse."""
 BY_REGION = {"AR", "AU", "BR", "CA", "CH", "CL", "DE", "ES", "FI", "FR", "GB", "IN", "IT", "MY", "NZ", "PT", "US"}
 AS_A_WHOLE = {"RS", "TH", "VN", "XK"} | {"IN", "IT", "PT", "US"}
-"""Those that share a time zone, and those where a region's own holidays close only its offices, or only its capital."""
+"""Countries that also get one box as a whole: those that share a time zone with another, and those where a region's
+own holidays close only its offices, or apply only in its capital."""
 RENAMED = {
     "ES": {"LO": "RI", "MU": "MC", "NA": "NC", "PM": "IB"},
     "FR": {"67": "6AE", "68": "6AE"},
     "IN": {"CT": "CG", "OR": "OD", "TG": "TS", "UT": "UK"},
     "IT": {"CI": "SU", "VS": "SU"},
 }
-"""By the map's code, the library's."""
+"""Where the two differ, the map's code for a region and the `holidays` library's."""
 WITHIN = {
     "AU-NSW": ["NSW Western"],
     "AU-QLD": ["Brisbane"],

@@ -22,7 +22,7 @@ from interfaces.cli import (
     status,
     tracing,
 )
-from interfaces.cli.terminal import complain
+from interfaces.cli.terminal import print_error
 from ontology.errors import WaymootError
 
 app = typer.Typer(
@@ -38,17 +38,17 @@ app.add_typer(accounts.commands, name="account")
 app.add_typer(photos.commands, name="photos")
 
 
-def main(words: list[str] | None = None) -> None:
+def main(args: list[str] | None = None) -> None:
     os.umask(0o077)  # the store, the log and exports hold where people have been
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # six agents' thread pools would only fight over the cores
-    gc.set_threshold(50_000)  # at the default of 700, collections take a fifth of the time that imports do
+    gc.set_threshold(50_000)  # at the default of 700, garbage collection takes a fifth of the time spent on imports
     logging.basicConfig(format="%(levelname)s: %(message)s")
     try:
-        app(words, prog_name="waymoot")
+        app(args, prog_name="waymoot")
     except WaymootError as error:
-        complain(str(error))
+        print_error(str(error))
         sys.exit(1)
     except OSError as error:
         remedy = "; free some space, and try again" if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
-        complain((f"{error.filename}: {error.strerror}" if error.filename else str(error)) + remedy)
+        print_error((f"{error.filename}: {error.strerror}" if error.filename else str(error)) + remedy)
         sys.exit(1)

@@ -1,4 +1,4 @@
-"""`account add`, `account list` and `account remove`, and the link that signs one in."""
+"""`account add`, `account list` and `account remove`, and the link that signs an account in to the page."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -16,7 +16,9 @@ commands = typer.Typer(help="Accounts for clients and outside proposers.", no_ar
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-class Grantable(StrEnum):
+class NewRole(StrEnum):
+    """The roles that `account add` offers. Only built-in accounts have the others."""
+
     OPERATOR = Role.OPERATOR.value
     PERSON = Role.PERSON.value
     PROPOSER = Role.PROPOSER.value
@@ -25,19 +27,19 @@ class Grantable(StrEnum):
 @commands.command()
 def add(
     name: str,
-    role: Annotated[Grantable, typer.Option(case_sensitive=False, help="What the account may do.")],
+    role: Annotated[NewRole, typer.Option(case_sensitive=False, help="What the account may do.")],
     user: Annotated[str | None, typer.Option(help="The user that a person acts as. Default: the name.")] = None,
     json: Json = False,
 ) -> None:
-    """Make an account and print its credentials. The token is shown this once."""
+    """Make an account and print its credentials. The token is shown only now."""
     from agents.common.enrolment import enrol
     from interfaces.server import open_or_prepare
     from waymoot.store.users import mistyped
 
-    if user is not None and role != Grantable.PERSON:
-        raise WaymootError(f"--user goes with --role person; the role {role} is not held to one user")
+    if user is not None and role != NewRole.PERSON:
+        raise WaymootError(f"--user goes with --role person; the role {role} is not tied to one user")
     try:
-        user = checked_id(name if user is None else user) if role == Grantable.PERSON else None
+        user = checked_id(name if user is None else user) if role == NewRole.PERSON else None
     except ValueError as error:
         raise WaymootError(f"user: {error}") from None
     home = Home.find()
@@ -92,7 +94,7 @@ def remove(name: str) -> None:
 
 
 def sign_in_link(name: str, status: Status) -> str:
-    """The code is in the fragment, which a browser sends to no server."""
+    """A link with a one-time code. The code is in the URL's fragment, which a browser sends to no server."""
     from waymoot.store import accounts, tickets
     from waymoot.store.database import Store
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from pydantic_core import from_json
 
-from interfaces.cli.session import checked, converse, given
+from interfaces.cli.client import validated, with_client, without_none
 from interfaces.cli.terminal import print_json, progress_bar
 from interfaces.cli.views import print_answer
 from ontology.content import MAX_ITEMS, Content, Problem, parse_item
@@ -47,11 +47,11 @@ def ask(
     json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
     batch: Annotated[
         typer.FileBinaryRead | None,
-        typer.Option(metavar="FILE", help="A JSON request a line, or - for standard input. Options fill in its gaps."),
+        typer.Option(metavar="FILE", help="A JSON request a line, or - for standard input. Options are the defaults."),
     ] = None,
 ) -> None:
     """Ask where to go."""
-    options = given(
+    options = without_none(
         user=user,
         k=k,
         at=None if at is None else _position(at),
@@ -71,13 +71,13 @@ def ask(
     if batch:
         lines = batch.read().removeprefix(codecs.BOM_UTF8).splitlines()
         items = [_read_line(line, number, options) for number, line in enumerate(lines, 1) if line.strip()]
-        if failed := converse(lambda client: _ask_batch(client, items)):
+        if failed := with_client(lambda client: _ask_batch(client, items)):
             raise WaymootError(f"{failed} of {len(items)} requests failed; each has its `error` in the output")
         return
     if user is None:
         raise WaymootError("say who is asking with --user, or give a file of requests with --batch")
-    request = checked(Request, options)
-    answer = converse(lambda client: client.ask(request))
+    request = validated(Request, options)
+    answer = with_client(lambda client: client.ask(request))
     if json:
         print_json(answer)
     else:
@@ -92,7 +92,7 @@ def _position(text: str) -> list[str]:
 
 
 def _split(options: list[str] | None) -> list[str] | None:
-    """An option may be repeated, and each is a line of CSV, so an id with a comma goes in double quotes."""
+    """The items of a list option, which may be repeated. It is read as CSV, so an id with a comma goes in quotes."""
     rows = csv.reader("\n".join(options or ()).splitlines(), skipinitialspace=True)
     return [item for row in rows for item in row] if options else None
 

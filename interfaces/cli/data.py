@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from interfaces.cli.client import with_client
 from interfaces.cli.file_options import As, Columns, Encoding, Scale, Timezone
-from interfaces.cli.session import converse
 from interfaces.cli.terminal import figures, out, progress_bar, say, table
 from ontology.errors import NoReply, NotReady, WaymootError
 from ontology.tables import TABLES
@@ -104,7 +104,7 @@ def catch_up(home: Home, version: int) -> bool:
     """Wait until the agents that are present have read this version. Returns whether the society is running."""
     if home.is_running() or home.postgres_url:
         with progress_bar("The agents are reading it"), suppress(NoReply, NotReady):  # the absent read it as they start
-            converse(lambda client: client.catch_up(version))
+            with_client(lambda client: client.catch_up(version))
             return True
     return home.is_running()
 

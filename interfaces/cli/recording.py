@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from interfaces.cli.session import checked, converse, given
+from interfaces.cli.client import validated, with_client, without_none
 from interfaces.cli.terminal import out, plain, print_json, say, table
 from ontology.records import Befriend, CheckIn, Forget, Rate, Trust
 from ontology.rows import MAX_LIMIT, Rows, RowsWanted
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from agents.client import Client
 
 commands = typer.Typer()
-Remove = Annotated[bool, typer.Option("--remove", help="Take it back.")]
+Remove = Annotated[bool, typer.Option("--remove", help="Remove it instead.")]
 When = Annotated[str | None, typer.Option(metavar="TIME", help="ISO 8601; local time without an offset. Default: now.")]
 Weather = Annotated[str | None, typer.Option(help="Such as sunny or rainy.")]
 Mood = Annotated[str | None, typer.Option(help="Such as happy or tired.")]
@@ -37,9 +37,12 @@ def rate(
     daytime: Daytime = None,
     remove: Remove = False,
 ) -> None:
-    """Record a rating. It replaces the user's earlier one of that place, and takes unstated context from the visit."""
-    context = given(time=time, weather=weather, mood=mood, traffic=traffic, temperature=temperature)
-    context |= given(season=season, daytime=daytime)
+    """Record a rating. It replaces the user's earlier rating of that place.
+
+    Context that is not given is copied from their visit.
+    """
+    context = without_none(time=time, weather=weather, mood=mood, traffic=traffic, temperature=temperature)
+    context |= without_none(season=season, daytime=daytime)
     _record(Rate, user=user, place=place, rating=stars and stars.replace(",", "."), remove=remove, **context)
 
 
@@ -56,18 +59,18 @@ def checkin(
     daytime: Daytime = None,
     remove: Remove = False,
 ) -> None:
-    """Record a visit, by default in the season and time of day of its time.
+    """Record a visit. Unless they are given, its season and time of day follow from its time.
 
-    --remove takes back the one at --time, or else the latest.
+    --remove deletes the one at --time, or else the latest.
     """
-    context = given(time=time, weather=weather, mood=mood, traffic=traffic, temperature=temperature)
-    context |= given(season=season, daytime=daytime)
+    context = without_none(time=time, weather=weather, mood=mood, traffic=traffic, temperature=temperature)
+    context |= without_none(season=season, daytime=daytime)
     _record(CheckIn, user=user, place=place, remove=remove, **context)
 
 
 @commands.command()
 def befriend(user: str, friend: str, remove: Remove = False) -> None:
-    """Record a friendship. The operator speaks for both sides. Its removal ends their trust too."""
+    """Record a friendship. An operator agrees to it for both users. Removing it also ends their trust in each other."""
     _record(Befriend, user=user, friend=friend, remove=remove)
 
 
@@ -97,8 +100,8 @@ def rows(
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """List a user's rows, the latest written first, or who trusts them."""
-    wanted = checked(RowsWanted, given(table=name, user=user, place=place, trusts=trusts, limit=MAX_LIMIT))
-    found = converse(lambda client: _all_pages(client, wanted))
+    wanted = validated(RowsWanted, without_none(table=name, user=user, place=place, trusts=trusts, limit=MAX_LIMIT))
+    found = with_client(lambda client: _all_pages(client, wanted))
     if json:
         print_json(found)
     elif items := found.model_dump(mode="json", exclude={"items": {"__all__": {"seq"}}})["items"]:
@@ -119,7 +122,7 @@ async def _all_pages(client: "Client", wanted: RowsWanted) -> Rows:
 
 
 def _record(kind: type[Rate | CheckIn | Befriend | Trust | Forget], **fields: Any) -> None:
-    record = checked(kind, given(**fields))
-    receipt = converse(lambda client: client.record(record))
+    record = validated(kind, without_none(**fields))
+    receipt = with_client(lambda client: client.record(record))
     filled = ", ".join(f"{value:g} °C" if isinstance(value, float) else value for value in receipt.filled.values())
     out.print(plain(f"{record.gist()}{filled and f' ({filled})'}: {receipt.note or 'done'}"), soft_wrap=True)

@@ -25,31 +25,36 @@ from xmpp import prosody
 from xmpp.repeats import is_news
 
 commands = typer.Typer()
-Demo = Annotated[bool, typer.Option("--demo", help="The society of an invented town, kept apart from your own data.")]
+Demo = Annotated[bool, typer.Option("--demo", help="Use an invented town, kept apart from your own data.")]
 Online = Annotated[bool, typer.Option("--online", help="Ask Open-Meteo for the weather, and show map tiles.")]
 TICK_S = 0.1
 
 
-def _load_what_children_share() -> None:
+def _preload_for_children() -> None:
+    """Load the slow modules once, before forking, so that all children share them."""
     from waymoot.world.clock import zone_at
 
     for module in ("agents.contextag", "agents.client", "interfaces.server", "xmpp.runner"):
         import_module(module)
-    zone_at(0, 0)  # the map of time zones
+    zone_at(0, 0)  # loads the map of time zones
 
 
-def _vacant_home(demo: bool, keeper_is_parent: bool = False) -> Home:
+def _idle_home(demo: bool, started_by_up: bool = False) -> Home:
+    """The home to start a society in. Raises if one is running there, since the demo and your own cannot run together.
+
+    `started_by_up` checks only the other society, since this one's own `up` may be running already.
+    """
     settings = Settings.load()
     home = Home(settings, demo or settings.demo)
-    for society in (Home(settings, not home.demo), *([] if keeper_is_parent else [home])):
+    for society in (Home(settings, not home.demo), *([] if started_by_up else [home])):
         if society.is_running():
             raise society.taken()
     return home
 
 
 @contextmanager
-def _failing_once() -> Iterator[None]:
-    """A child that `up` keeps restarting prints the cause only the first time."""
+def _report_error_once() -> Iterator[None]:
+    """Exit silently on an error that was printed recently, so that a child that `up` keeps restarting says it once."""
     try:
         yield
     except (WaymootError, OSError) as error:
@@ -64,7 +69,7 @@ def up(
     online: Online = False,
 ) -> None:
     """Start the society and print its message log, until Ctrl-C."""
-    home = _vacant_home(demo)
+    home = _idle_home(demo)
     prosody.executable()
     home.hold("up")
     stopping: list[int] = []
@@ -82,47 +87,49 @@ def up(
     from interfaces.supervisor import FORKS, Supervisor
 
     if FORKS:
-        _load_what_children_share()
+        _preload_for_children()
     home.server_file.unlink(missing_ok=True)
     with Supervisor(main) as supervisor:
         supervisor.start("Prosody", "server")
         while not (stopping or home.server_file.exists()):
             if supervisor.children["Prosody"].process.exitcode not in (None, -signal.SIGKILL):
                 raise WaymootError("the server could not start, for the reason above")
-            supervisor.tend()
+            supervisor.check_children()
             time.sleep(TICK_S)
         if stopping:
             return
         os.environ.update(WAYMOOT_XMPP_PORT=str(home.server().port), WAYMOOT_WEB_PORT=web_port)  # for restarts too
-        # The log is printed apart, so that a stalled reader stalls only that.
-        supervisor.start("the log", "trace", "--follow", "--last", "0", lasting=False)
+        # A process of its own prints the log, so that a blocked standard output blocks nothing else.
+        supervisor.start("the log", "trace", "--follow", "--last", "0", keep_alive=False)
         for name in FOUNDERS:
             supervisor.start(name, "agent", name)
         supervisor.start("the web server", "web")
         program = "waymoot" if shutil.which("waymoot") else os.path.relpath(sys.argv[0])
-        supervisor.start("the greeting", "greet", program, lasting=False)
+        supervisor.start("the greeting", "greet", program, keep_alive=False)
         while not stopping:
-            supervisor.tend()
+            supervisor.check_children()
             time.sleep(TICK_S)
 
 
 @commands.command()
-@_failing_once()
+@_report_error_once()
 def server(
     demo: Demo = False,
-    prepare_only: Annotated[bool, typer.Option("--prepare-only", help="For an XMPP server of your own.")] = False,
+    prepare_only: Annotated[
+        bool, typer.Option("--prepare-only", help="Run no Prosody, to use another server.")
+    ] = False,
 ) -> None:
     """Prepare the store, certificates and passwords, and run Prosody."""
     from interfaces.server import prepare_alone, serve
 
-    home = _vacant_home(demo, keeper_is_parent=True)
+    home = _idle_home(demo, started_by_up=True)
     if not prepare_only:
         serve(home)
     say(f"Prepared {prepare_alone(home).name}, and the certificates and passwords in {home.folder}.")
 
 
 @commands.command()
-@_failing_once()
+@_report_error_once()
 def agent(name: Annotated[str, typer.Argument(help=f"{', '.join(FOUNDERS)}, or FILE.py:Class for your own.")]) -> None:
     """Run one agent."""
     known = next((known for known in FOUNDERS if known.lower() == name.lower()), None)
@@ -130,12 +137,12 @@ def agent(name: Annotated[str, typer.Argument(help=f"{', '.join(FOUNDERS)}, or F
         raise WaymootError(f"there is no agent {name}; name one of {', '.join(FOUNDERS)}, or FILE.py:Class")
     from xmpp.runner import run
 
-    kind = founder(known) if known else _outsider(name)
+    kind = founder(known) if known else _outside_proposer(name)
     run(lambda: kind(Home.find()))
 
 
 @commands.command()
-@_failing_once()
+@_report_error_once()
 def web(online: Online = False) -> None:
     """Serve the HTTP API and the page, as a client agent of the society."""
     from interfaces.web.gateway import Gateway
@@ -153,7 +160,7 @@ def link(account: Annotated[str, typer.Argument(help="An operator's or a person'
     print(sign_in_link(account, wait_for(WEB, seconds=0)))
 
 
-def _outsider(source: str) -> type:
+def _outside_proposer(source: str) -> type:
     from agents.common.proposer import ProposerAgent
     from waymoot.proposer import load_proposer
     from waymoot.store import accounts

@@ -8,7 +8,7 @@ import typer
 from pydantic import BaseModel
 
 from agents.common.society import FOUNDERS
-from interfaces.cli.session import converse
+from interfaces.cli.client import with_client
 from interfaces.cli.terminal import figures, out, plain, print_json, progress_bar, say, table
 from ontology.accounts import CORAG, WEB
 from ontology.errors import NoReply, NotReady, WaymootError
@@ -21,7 +21,7 @@ SERVER = "server"
 
 class Web(Site):
     token: str | None
-    """The operator's, for whoever can read the home."""
+    """The operator's token. It is shown only to someone who can read the home."""
 
 
 class Status(BaseModel):
@@ -37,9 +37,7 @@ class Status(BaseModel):
 
 @commands.command()
 def status(
-    part: Annotated[
-        str | None, typer.Argument(help="Let the exit status speak of one agent, `server` or `web`.")
-    ] = None,
+    part: Annotated[str | None, typer.Argument(help="Check only this agent, `server` or `web`.")] = None,
     wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Wait this long for it to be ready.")] = 0,
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
@@ -60,36 +58,37 @@ def status(
                 "ready" if agent.ready else "starting" if agent.pid else "missing" if found.version is not None else "?"
             )
             rows.add_row(
-                agent.name, plain(state + _times(agent), "green" if agent.ready else "red"), str(agent.pid or "")
+                agent.name, plain(state + _replica_note(agent), "green" if agent.ready else "red"), str(agent.pid or "")
             )
         if found.web:
-            rows.add_row("Web", plain(found.web.url + _times(found.web)), str(found.web.pid or ""))
+            rows.add_row("Web", plain(found.web.url + _replica_note(found.web)), str(found.web.pid or ""))
         out.print(rows)
     if found.problem:
         raise WaymootError(found.problem)
 
 
-def _times(part: AgentStatus | Site) -> str:
+def _replica_note(part: AgentStatus | Site) -> str:
     return f", {part.replicas} replicas" if part.replicas > 1 else ""
 
 
 def wait_for(part: str | None, seconds: float) -> Status:
+    """Check the society, or one part of it, until it has no problem or the time is up."""
     started = time.monotonic()
-    while (found := _look(part)).problem and (waited := time.monotonic() - started) < seconds:
+    while (found := _check(part)).problem and (waited := time.monotonic() - started) < seconds:
         time.sleep(0.5 if waited < 30 else 2)  # a long wait is for a tuning, which needs the processor
     return found
 
 
-def _look(part: str | None) -> Status:
-    """Trouble with the store is named first, as it may be why an agent is missing. It is no fault of one part."""
+def _check(part: str | None) -> Status:
+    """The status now. When the whole society is checked, a store error takes precedence: it may explain the rest."""
     home = Home.find()
-    found = _call_roll(home, part)
-    if not part and (found.server or home.is_running()) and (trouble := _store_trouble(home)):
-        found.ready, found.problem = False, str(trouble)
+    found = _ask_corag(home, part)
+    if not part and (found.server or home.is_running()) and (error := _store_error(home)):
+        found.ready, found.problem = False, str(error)
     return found
 
 
-def _store_trouble(home: Home) -> WaymootError | None:
+def _store_error(home: Home) -> WaymootError | None:
     from waymoot.store import health
     from waymoot.store.database import Store
     from waymoot.store.log import Log
@@ -99,16 +98,16 @@ def _store_trouble(home: Home) -> WaymootError | None:
         return None if is_being_made else health.probe(store, log)
 
 
-def _call_roll(home: Home, part: str | None) -> Status:
-    """CorAg is asked, so that `ready` means that messages get through.
+def _ask_corag(home: Home, part: str | None) -> Status:
+    """Ask CorAg who is present, so that `ready` also means that messages get through.
 
-    An outsider's absence is no fault, nor the web server's unless `up` has started it.
+    Outside proposers need not be present, and the web server only if `up` started it.
     """
     found = Status(demo=home.demo)
     try:
         elsewhere = home.postgres_url and not home.is_running() and home.settings.xmpp_port
         found.server = Server(host=home.settings.xmpp_host, port=elsewhere, pid=None) if elsewhere else home.server()
-        roll = converse(lambda client: client.roll())
+        roll = with_client(lambda client: client.roll())
     except NoReply:
         found.problem = None if part == SERVER else f"{CORAG} does not answer; wait, or see the output of `waymoot up`"
         return found
@@ -127,8 +126,8 @@ def _call_roll(home: Home, part: str | None) -> Status:
         ready.add(WEB)
     everyone = [*FOUNDERS, WEB] if home.is_held_by("up") else FOUNDERS
     found.ready = all(name.lower() in ready for name in everyone)
-    if awaited := [name for name in ([part] if part else everyone) if name.lower() not in ready]:
-        found.problem = f"not ready: {', '.join(awaited)}; wait, or see the output of `waymoot up`"
+    if not_ready := [name for name in ([part] if part else everyone) if name.lower() not in ready]:
+        found.problem = f"not ready: {', '.join(not_ready)}; wait, or see the output of `waymoot up`"
     return found
 
 
@@ -136,7 +135,7 @@ def _call_roll(home: Home, part: str | None) -> Status:
 def tune() -> None:
     """Have the proposers learn from the current data, and return once that generation is in use."""
     with progress_bar("Tuning"):
-        tuned = converse(lambda client: client.tune())
+        tuned = with_client(lambda client: client.tune())
     if tuned.missing:
         say(f"Missing, and to be tuned on their return: {', '.join(tuned.missing)}")
     if tuned.failed:

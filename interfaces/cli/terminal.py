@@ -1,4 +1,4 @@
-"""Results go to standard output, all else to standard error, and users' text stays text."""
+"""Printing. Results go to standard output and all else to standard error. Text from users is always escaped."""
 
 import re
 import sys
@@ -22,11 +22,12 @@ err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap
 
 
 def escaped(text: str) -> str:
-    """Without what would move the cursor, recolour the terminal or turn a line around."""
+    """Escape the characters that would move the cursor, change colours or reverse the direction of a line."""
     return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def plain(text: str, style: str = "") -> Text:
+    """Escaped text, which Rich does not read as markup."""
     return Text(escaped(text), style)
 
 
@@ -35,10 +36,11 @@ def lines(texts: Iterable[str]) -> Text:
 
 
 def say(text: str) -> None:
+    """Print a message that is not a result, to standard error."""
     err.print(lines(text.split("\n")))
 
 
-def complain(text: str) -> None:
+def print_error(text: str) -> None:
     err.print(Text("waymoot: ", "red") + lines(text.split("\n")))
 
 
@@ -52,12 +54,13 @@ def table(*columns: str | Column) -> Table:
 
 
 def figures(header: str) -> Column:
+    """A right-aligned column, for numbers."""
     return Column(header, justify="right", no_wrap=True)
 
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    """On a terminal only. The bar pulses until the work first reports."""
+    """Show a progress bar, if standard error is a terminal. It pulses until the work first reports its progress."""
     columns = "{task.description}", progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn()
     with progress.Progress(
         *columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from waymoot.store.log import Entry
 
 commands = typer.Typer()
-BACKLOG = 100
+DEFAULT_LAST = 100
 POLL_S = 0.1
 COLOURS = {
     "cfp": "cyan",
@@ -35,7 +35,7 @@ COLOURS = {
 def trace(
     conversation: Annotated[str | None, typer.Argument(help="Show this one with its ballots and tally.")] = None,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing messages as they come.")] = False,
-    last: Annotated[int, typer.Option(min=0, metavar="N", help="How many past messages to show.")] = BACKLOG,
+    last: Annotated[int, typer.Option(min=0, metavar="N", help="How many past messages to show.")] = DEFAULT_LAST,
     everything: Annotated[bool, typer.Option("--all", help="Show long ballots and their tally in full.")] = False,
     json: Annotated[bool, typer.Option("--json", help="JSON Lines; for a conversation, one object.")] = False,
 ) -> None:
@@ -75,13 +75,16 @@ def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: boo
 
 
 def _print_lines(entries: "Sequence[Entry]") -> None:
-    """Cut to the width here, since Rich's own layout would cost a tenth as much as the negotiation that it shows."""
+    """Print a line for each message, cut to the terminal's width.
+
+    The cutting is done here, because Rich's own layout would cost a tenth as much as the negotiation that it shows.
+    """
     segments, width = list[Segment](), out.width
     for entry in entries:
         start = escaped(f"{entry.time.astimezone():%H:%M:%S.%f}"[:-3] + f" {entry.conversation:<10} ")
-        parties, act = f"{entry.sender:>9} > {entry.receiver:<9} ", f"{entry.performative:<15} "
-        gist, room = escaped(entry.gist), max(width - len(start + parties + act), 1)
+        parties, performative = f"{entry.sender:>9} > {entry.receiver:<9} ", f"{entry.performative:<15} "
+        gist, room = escaped(entry.gist), max(width - len(start + parties + performative), 1)
         gist = gist if cell_len(gist) <= room else set_cell_size(gist, room - 1) + "\N{HORIZONTAL ELLIPSIS}"
         styles = Style.parse("dim"), None, Style.parse(COLOURS.get(entry.performative, "none")), None
-        segments += map(Segment, (start, parties, act, f"{gist}\n"), styles)
+        segments += map(Segment, (start, parties, performative, f"{gist}\n"), styles)
     out.print(Segments(segments), crop=False)

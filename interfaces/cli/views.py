@@ -14,7 +14,7 @@ from ontology.recommendation import Answer, Place, Reason, Request, Situation
 from waymoot import demo as town
 from waymoot.vote.borda import borda, in_precedence
 
-NAMED = 3
+MAX_NAMED = 3
 
 
 def print_answer(request: Request, answer: Answer, demo: bool) -> None:
@@ -49,9 +49,9 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
 
 
 def print_poll(poll: Poll, everything: bool) -> None:
-    """The ballots and the tally, so that a reader can check the vote by hand.
+    """Print the ballots and the tally, so that a reader can check the vote by hand.
 
-    Long ballots are shortened to their tops and the ranks of the winners, unless `everything` is asked for.
+    Unless `everything` is set, long ballots show only their top k and the ranks at which they name a winner.
     """
     k, voters = poll.request.k, in_precedence(poll.ballots)
     tally = borda(poll.ballots, poll.scales)
@@ -60,8 +60,10 @@ def print_poll(poll: Poll, everything: bool) -> None:
     out.print(plain(f"Ballots: {poll.request.gist()}. Beside each place, the points that its rank earns.", "bold"))
     if poll.ballots:
         ranks = {*range(1, k + 1), *(rank for standing in tally[:k] for rank in standing.ranks.values())}
-        marked = {voter: list(zip(poll.ballots[voter], map(str, poll.scales[voter]), strict=True)) for voter in voters}
-        out.print(_side_by_side(marked, ranks if shorten else None))
+        with_points = {
+            voter: list(zip(poll.ballots[voter], map(str, poll.scales[voter]), strict=True)) for voter in voters
+        }
+        out.print(_side_by_side(with_points, ranks if shorten else None))
     _print_absent(poll.refused, poll.missing)
     if not poll.ballots:
         return
@@ -90,29 +92,32 @@ def _until(place: Place, answer: Answer) -> Text:
 
 
 def _votes(place: Place) -> list[tuple[str, Text]]:
-    """The rank and reason of the voters that gave the most points, any warning, and any remark on the situation."""
+    """A place's cells under "Voted for by" and "Why".
+
+    The voters that gave it the most points come first, then any warning, then any remark on the situation.
+    """
     remarks = [reason for reason in place.reasons if reason.kind in Situation.model_fields]
-    whys = {reason.by: _why(reason) for reason in place.reasons if reason not in remarks}
-    keenest_first = sorted(place.ranks, key=lambda voter: -place.points_by[voter])
-    votes = [(f"{voter} #{place.ranks[voter]}", plain(whys.get(voter, ""))) for voter in keenest_first[:NAMED]]
+    reasons = {reason.by: _why(reason) for reason in place.reasons if reason not in remarks}
+    by_points = sorted(place.ranks, key=lambda voter: -place.points_by[voter])
+    votes = [(f"{voter} #{place.ranks[voter]}", plain(reasons.get(voter, ""))) for voter in by_points[:MAX_NAMED]]
     votes += [("", plain(reason.text, "yellow")) for reason in place.reasons if reason.by == CORAG]
     votes += [("", plain(remark.text, "cyan")) for remark in remarks]
-    if rest := keenest_first[NAMED:]:
+    if rest := by_points[MAX_NAMED:]:
         votes.append(("", plain(f"also {', '.join(f'{voter} #{place.ranks[voter]}' for voter in rest)}", "dim")))
     return votes
 
 
 def _why(reason: Reason) -> str:
-    names = ", ".join(reason.users[:NAMED]) + (", ..." if len(reason.users) > NAMED else "")
+    names = ", ".join(reason.users[:MAX_NAMED]) + (", ..." if len(reason.users) > MAX_NAMED else "")
     return f"{reason.text} ({names})" if names else reason.text
 
 
 def _side_by_side(ballots: Mapping[str, list[tuple[str, str]]], ranks: Container[int] | None = None) -> Table:
-    """A ballot holds places, each with a mark to print beside it."""
+    """A table with a column for each ballot, whose items are a place and a note on it. `ranks` selects rows."""
     rows = table(figures("Rank"), *ballots)
     for rank, cells in enumerate(zip_longest(*ballots.values(), fillvalue=("", "")), 1):
         if ranks is None or rank in ranks:
-            rows.add_row(str(rank), *(plain(place) + plain(mark and f" ({mark})", "dim") for place, mark in cells))
+            rows.add_row(str(rank), *(plain(place) + plain(note and f" ({note})", "dim") for place, note in cells))
     return rows
 
 

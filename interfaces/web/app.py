@@ -1,4 +1,4 @@
-"""The routes, the page's files and the guard, put together."""
+"""Builds the ASGI app from the routes, the page's files and the guard."""
 
 from importlib.metadata import version
 from pathlib import Path
@@ -16,11 +16,11 @@ from interfaces.web.guard import Guard
 from interfaces.web.routes import conversations, places, recommendations, records, sessions, society
 from interfaces.web.state import AppState
 
-FILES = Path(__file__).with_name("page")
+PAGE_FILES = Path(__file__).with_name("page")
 
 
-class ForOrigins(CORSMiddleware):
-    """An origin that is not allowed is left to the guard, whose refusal has the shape of every other."""
+class AllowedOriginsCors(CORSMiddleware):
+    """CORS for the allowed origins. Others pass on to the guard, which refuses them with the usual JSON error."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         allowed = scope["type"] == "http" and Headers(scope=scope).get("origin") in self.allow_origins
@@ -42,6 +42,6 @@ def build(state: AppState) -> ASGIApp:
     for module in (recommendations, records, places, conversations, society, sessions):
         app.include_router(module.routes, responses=documented(401, 403, 422, 429, 503))
     app.mount("/page/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
-    app.mount("/page", StaticFiles(directory=FILES))
-    app.add_route("/", lambda _: FileResponse(FILES / "index.html"), include_in_schema=False)
-    return ForOrigins(Guard(app, state), state.home.settings.origins, ["*"], ["Authorization", "Content-Type"])
+    app.mount("/page", StaticFiles(directory=PAGE_FILES))
+    app.add_route("/", lambda _: FileResponse(PAGE_FILES / "index.html"), include_in_schema=False)
+    return AllowedOriginsCors(Guard(app, state), state.home.settings.origins, ["*"], ["Authorization", "Content-Type"])

@@ -14,7 +14,7 @@ from ontology.errors import WaymootError, describe_faults
 from xmpp.stanzas import TooLarge
 
 STATUS_OF_CAUSE = {"forbidden": 403, "unknown": 404, "invalid": 422, "too much": 429, None: 503}
-LATER = {"Retry-After": "2"}
+RETRY_AFTER = {"Retry-After": "2"}
 MEANINGS = {
     400: "The body is not JSON.",
     401: "The token is missing, wrong or expired.",
@@ -32,14 +32,17 @@ class Error(BaseModel):
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    """By reference and not by `model`, which would take on the media type of each route's success."""
+    """The OpenAPI `responses` for these error statuses.
+
+    The schema is given by `$ref`, because with `model` an error would take the media type of its route's success.
+    """
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
     return {status: {"content": content, "description": MEANINGS[status]} for status in statuses}
 
 
 def error(status: int, text: str, headers: Mapping[str, str] | None = None) -> Response:
-    """In ASCII, as the text may quote a field's name that is no valid Unicode."""
-    usual = {401: {"WWW-Authenticate": "Bearer"}, 429: LATER, 503: LATER}.get(status, {})
+    """An error response. Its JSON is ASCII, since the text may quote a field's name that is not valid Unicode."""
+    usual = {401: {"WWW-Authenticate": "Bearer"}, 429: RETRY_AFTER, 503: RETRY_AFTER}.get(status, {})
     return Response(json.dumps({"error": text}), status, {**usual, **(headers or {})}, "application/json")
 
 
@@ -49,7 +52,7 @@ def handle_errors(app: FastAPI) -> None:
         return error(refusal.status_code, refusal.detail, refusal.headers)
 
     @app.exception_handler(RequestValidationError)
-    async def faulty(_: Request, found: RequestValidationError) -> Response:
+    async def invalid(_: Request, found: RequestValidationError) -> Response:
         faults = found.errors()
         if faults[0]["type"] == "json_invalid":
             return error(400, f"the body is not JSON: {faults[0]['ctx']['error']}")
@@ -63,5 +66,5 @@ def handle_errors(app: FastAPI) -> None:
         return error(413 if isinstance(failure, TooLarge) else STATUS_OF_CAUSE[cause], str(failure))
 
     @app.exception_handler(Exception)
-    async def unforeseen(_: Request, failure: Exception) -> Response:
-        return error(500, f"an unforeseen {type(failure).__name__}; the web server's output has the details")
+    async def unexpected(_: Request, failure: Exception) -> Response:
+        return error(500, f"an unexpected {type(failure).__name__}; the web server's output has the details")

@@ -1,4 +1,4 @@
-"""What is checked of every request before its body is read: origin, token, size and load."""
+"""Middleware that checks every request before its body is read: origin, token, size and the server's load."""
 
 import asyncio
 from collections import Counter
@@ -20,12 +20,13 @@ from waymoot.settings import Settings
 from waymoot.store import tickets
 from xmpp.behaviour import report
 
-MAX_BODY, MAX_OPEN_BODY = 4 * 2**20, 4096
-AT_ONCE, AT_ONCE_FOR_A_PERSON, AT_ONCE_WITHOUT_A_TOKEN = 256, 16, 64
-BYTES_AT_ONCE = 64 * 2**20
-BODY_S = 20
+MAX_BODY, MAX_ANONYMOUS_BODY = 4 * 2**20, 4096
+MAX_CALLS, MAX_CALLS_PER_PERSON, MAX_ANONYMOUS_CALLS = 256, 16, 64
+MAX_TOTAL_BYTES = 64 * 2**20
+"""These four limit what is under way at one time."""
+BODY_TIMEOUT_S = 20
 PAGE = "/page/"
-OPEN = {("GET", "/"), ("GET", "/api/health"), ("GET", "/api/ready"), ("POST", "/api/session")}
+PUBLIC_ROUTES = {("GET", "/"), ("GET", "/api/health"), ("GET", "/api/ready"), ("POST", "/api/session")}
 BUSY = "the web server is busy; try again shortly"
 
 
@@ -39,8 +40,8 @@ class Guard:
         self.app = app
         self.state = state
         self.settings = state.home.settings
-        self.headers = _safety_headers(self.settings)
-        self._busy: Counter[Account | None] = Counter()
+        self.headers = _security_headers(self.settings)
+        self._calls: Counter[Account | None] = Counter()
         self._bytes = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -48,27 +49,30 @@ class Guard:
             return await self.app(scope, receive, send)
         started = perf_counter()
 
-        async def dressed(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 caching = "no-cache" if scope["path"].startswith(PAGE) else "no-store"
                 MutableHeaders(scope=message).update(self.headers | {"Cache-Control": caching})
-                self.state.metrics.served(scope, message["status"], perf_counter() - started)
+                self.state.metrics.record_response(scope, message["status"], perf_counter() - started)
             await send(message)
 
         try:
             account = scope.setdefault("state", {})["account"] = self._caller(scope)
-            with self._turn(account), self._body(Headers(scope=scope), receive, account) as bounded:
-                await self.app(scope, bounded, dressed)
+            with (
+                self._limit_calls(account),
+                self._limit_body(Headers(scope=scope), receive, account) as limited_receive,
+            ):
+                await self.app(scope, limited_receive, send_with_headers)
         except HTTPException as refusal:
-            await error(refusal.status_code, refusal.detail)(scope, receive, dressed)
+            await error(refusal.status_code, refusal.detail)(scope, receive, send_with_headers)
         return None
 
     def _caller(self, scope: Scope) -> Account | None:
-        """None on the routes that need no token."""
+        """Check the origin and the token, and return the token's account; None on the routes that need no token."""
         headers, method = Headers(scope=scope), "GET" if scope["method"] == "HEAD" else scope["method"]
-        if not self._is_welcome(headers):
+        if not self._origin_is_allowed(headers):
             raise HTTPException(403, "this origin is not allowed; add it to WAYMOOT_WEB_ORIGINS")
-        if (method, scope["path"]) in OPEN or scope["path"].startswith(PAGE):
+        if (method, scope["path"]) in PUBLIC_ROUTES or scope["path"].startswith(PAGE):
             return None
         try:
             account = tickets.bearer(self.state.store, token_of(headers))
@@ -82,56 +86,59 @@ class Guard:
         return account
 
     @contextmanager
-    def _turn(self, account: Account | None) -> Iterator[None]:
-        """Neither one person nor all callers without a token can take every turn."""
+    def _limit_calls(self, account: Account | None) -> Iterator[None]:
+        """Count a call while it runs, or refuse it. One person, or anonymous callers, cannot use up the whole limit."""
         is_person = account and account.role == Role.PERSON
-        if is_person and self._busy[account] >= AT_ONCE_FOR_A_PERSON:
-            raise HTTPException(429, f"this account has {AT_ONCE_FOR_A_PERSON} calls under way already")
-        if self._busy.total() >= AT_ONCE or (account is None and self._busy[None] >= AT_ONCE_WITHOUT_A_TOKEN):
+        if is_person and self._calls[account] >= MAX_CALLS_PER_PERSON:
+            raise HTTPException(429, f"this account has {MAX_CALLS_PER_PERSON} calls under way already")
+        if self._calls.total() >= MAX_CALLS or (account is None and self._calls[None] >= MAX_ANONYMOUS_CALLS):
             raise HTTPException(503, BUSY)
-        self._busy[account] += 1
+        self._calls[account] += 1
         try:
             yield
         finally:
-            self._busy -= Counter([account])
+            self._calls -= Counter([account])
 
     @contextmanager
-    def _body(self, headers: Headers, receive: Receive, account: Account | None) -> Iterator[Receive]:
-        """A body is held to its limits as it comes, whatever its header said."""
-        most = MAX_OPEN_BODY if account is None else PERSONS_BYTES if account.role == Role.PERSON else MAX_BODY
-        too_large = HTTPException(413, f"the body is over the limit of {most // 1024:,} KiB; send smaller batches")
-        if int(headers.get("content-length", 0)) > most:
+    def _limit_body(self, headers: Headers, receive: Receive, account: Account | None) -> Iterator[Receive]:
+        """Wrap `receive` to enforce the limits on size and time as the body arrives, whatever Content-Length said."""
+        limit = MAX_ANONYMOUS_BODY if account is None else PERSONS_BYTES if account.role == Role.PERSON else MAX_BODY
+        too_large = HTTPException(413, f"the body is over the limit of {limit // 1024:,} KiB; send smaller batches")
+        if int(headers.get("content-length", 0)) > limit:
             raise too_large
-        size, due = 0, asyncio.get_running_loop().time() + BODY_S
+        size, deadline = 0, asyncio.get_running_loop().time() + BODY_TIMEOUT_S
 
-        async def bounded() -> Message:
-            nonlocal size, due
+        async def limited_receive() -> Message:
+            nonlocal size, deadline
             try:
-                async with asyncio.timeout_at(due):
+                async with asyncio.timeout_at(deadline):
                     message = await receive()
             except TimeoutError:
-                raise HTTPException(400, f"the body did not arrive within {BODY_S} s") from None
-            due = due if message.get("more_body") else inf
+                raise HTTPException(400, f"the body did not arrive within {BODY_TIMEOUT_S} s") from None
+            deadline = deadline if message.get("more_body") else inf
             size += len(message.get("body", b""))
             self._bytes += len(message.get("body", b""))
-            if size > most or self._bytes > BYTES_AT_ONCE:
-                raise too_large if size > most else HTTPException(503, BUSY)
+            if size > limit or self._bytes > MAX_TOTAL_BYTES:
+                raise too_large if size > limit else HTTPException(503, BUSY)
             return message
 
         try:
-            yield bounded
+            yield limited_receive
         finally:
             self._bytes -= size
 
-    def _is_welcome(self, headers: Headers) -> bool:
-        """A browser names the origin of a page that calls another. A proxy in front may change the scheme or host."""
+    def _origin_is_allowed(self, headers: Headers) -> bool:
+        """Allow a call without an Origin, from a listed origin, or from our own page.
+
+        A proxy in front may change the scheme or the host, so the scheme is ignored and WAYMOOT_WEB_URL's host counts.
+        """
         origin = headers.get("origin")
         own = headers.get("host"), urlsplit(self.settings.web_url or "").netloc or None
         return origin is None or origin in self.settings.origins or origin.partition("://")[2] in own
 
 
-def _safety_headers(settings: Settings) -> dict[str, str]:
-    """The browser itself holds the page to its own host, and to the tiles under `--online`."""
+def _security_headers(settings: Settings) -> dict[str, str]:
+    """Headers by which the browser lets the page load only from its own host, and map tiles under `--online`."""
     tiles = urlsplit(settings.tile_url.replace("{s}", "*"))
     images = f"'self' data: {tiles.scheme}://{tiles.netloc}" if settings.online else "'self' data:"
     return {

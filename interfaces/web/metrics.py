@@ -1,4 +1,4 @@
-"""What Prometheus is told. No label holds a user's or a place's id."""
+"""Prometheus metrics. No label holds a user's or a place's id."""
 
 from collections.abc import Iterable, Mapping
 from http import HTTPMethod
@@ -21,18 +21,19 @@ class Metrics:
         self._answers = Counter("waymoot_answers", "Recommendations served by HTTP.", ["method"], registry=registry)
         self._missed = Counter("waymoot_missing_votes", "Of those, with a voter missing.", ["agent"], registry=registry)
 
-    def served(self, scope: Scope, status: int, seconds: float) -> None:
+    def record_response(self, scope: Scope, status: int, seconds: float) -> None:
         route = getattr(scope.get("route"), "path", "other")
         self._requests.labels(scope["method"] if scope["method"] in list(HTTPMethod) else "other", route, status).inc()
         self._seconds.labels(route).observe(seconds)
 
-    def answered(self, answers: Iterable[Answer]) -> None:
+    def record_answers(self, answers: Iterable[Answer]) -> None:
         for answer in answers:
             self._answers.labels(answer.method).inc()
             for voter in answer.missing:
                 self._missed.labels(voter).inc()
 
     def text(self, roll: Roll, rows: Mapping[str, int]) -> bytes:
+        """The body of `/metrics`: this process's counters, and gauges of the society as it is now."""
         now = CollectorRegistry()
         ready = Gauge("waymoot_agent_ready", "1 if the agent is ready.", ["agent"], registry=now)
         for agent in roll.agents:

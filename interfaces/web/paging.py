@@ -1,4 +1,4 @@
-"""Every list comes a page at a time."""
+"""Paging by cursor, for every list of the API."""
 
 from collections.abc import Callable, Sequence
 from typing import Annotated, Generic, TypeVar
@@ -21,5 +21,5 @@ class Page(BaseModel, Generic[T]):
 
 
 def page(found: Sequence[T], limit: int, cursor: Callable[[T], object]) -> Page[T]:
-    """`found` has more than `limit` items if there is a next page."""
+    """The first `limit` items as a page. Fetch one more than `limit`: that item shows that there is a next page."""
     return Page(items=list(found[:limit]), next=str(cursor(found[limit - 1])) if len(found) > limit else None)

@@ -32,12 +32,12 @@ class AppState:
         self._model = lru_cache(2)(lambda agent, _generation: generations.load_model(self.store, agent))
 
     def model(self, agent: str) -> Model:
-        """Of the generation in use."""
+        """An agent's model in the generation in use."""
         return self._model(agent, generations.current(self.store).number)
 
     @property
     def society(self) -> Client:
-        """A caller is told at once that the XMPP server is away, and not at the deadline."""
+        """The client agent. While it is disconnected this raises, so that a caller need not wait for a timeout."""
         if not self._client.online.is_set():
             raise NotReady("the XMPP server is away; try again shortly")
         return self._client
@@ -48,7 +48,7 @@ async def _app_state(request: Request) -> AppState:
 
 
 async def _caller(request: Request, _documented: Annotated[object, Security(BEARER)]) -> Account:
-    """The guard has checked the token."""
+    """The account that the guard found for the token. `_documented` only puts the token into the OpenAPI schema."""
     return request.state.account
 
 

@@ -1,1 +1,1 @@
-"""What `scripts/benchmark` runs. Each figure is taken beside its peer or floor, in one run."""
+"""What `scripts/benchmark` runs. Each figure and what it is compared with are measured in the same run."""

@@ -1,4 +1,7 @@
-"""Two of every agent, PostgreSQL and two ejabberd nodes, each on a host of its own, beside one machine."""
+"""Runs two of every agent, PostgreSQL and two ejabberd nodes on separate hosts.
+
+It checks that they answer as one machine does, and that they go on when any one replica or node is killed.
+"""
 
 import asyncio
 import os
@@ -13,9 +16,9 @@ from agents.client import Client, connect
 from agents.common.society import FOUNDERS
 from benchmarks import network
 from benchmarks.ejabberd import DEPLOY, Node
+from benchmarks.failover import FailoverTest
 from benchmarks.postgres import postgres
-from benchmarks.society import WAYMOOT, Society, whole
-from benchmarks.trial import Trial
+from benchmarks.society import WAYMOOT, Society, complete_answer
 from ontology.accounts import OPERATOR, WEB
 from ontology.acl import Ontology
 from ontology.errors import WaymootError
@@ -88,26 +91,26 @@ async def measure(folder: Path) -> None:
         os.environ.update(cluster.society.env)
         cluster.society.run("status", "--wait", 300)
         async with connect() as client:
-            await _two_of_each(client)
+            await _wait_for_two_of_each(client)
             await _compare(client, requests, expected)
             await _kill_each(cluster, client, requests)
 
 
 async def _kill_each(cluster: Cluster, client: Client, requests: list[Request]) -> None:
     sites = [f"http://{cluster.hosts[machine].address}:8800" for machine in MACHINES]
-    async with Trial(client, sites, requests) as trial:
+    async with FailoverTest(client, sites, requests) as test:
         for (machine, name), process in list(cluster.replicas.items()):
-            await trial.without(f"{name} on {machine}", process.kill)
+            await test.kill_under_load(f"{name} on {machine}", process.kill)
             cluster.start(machine, name)
-            await _two_of_each(client)
+            await _wait_for_two_of_each(client)
         for node in cluster.nodes:
-            await trial.without(node.name, node.kill)
+            await test.kill_under_load(node.name, node.kill)
             await asyncio.to_thread(node.start)
-            await _two_of_each(client)
+            await _wait_for_two_of_each(client)
 
 
-async def _two_of_each(client: Client) -> None:
-    """As both CorAgs see it, most likely: they take turns by lot."""
+async def _wait_for_two_of_each(client: Client) -> None:
+    """Wait until all replicas are present. Either CorAg may answer, so it asks eight times to reach both."""
     async with asyncio.timeout(120):
         while True:
             with suppress(WaymootError):
@@ -123,7 +126,7 @@ async def _compare(client: Client, requests: list[Request], expected: list[str])
     before, generation = log.start_of_last(0), (await client.roll()).generation
     same = sum([_comparable(await client.ask(each)) == text for each, text in zip(requests, expected, strict=True)])
     print(f"\nAnswers equal to one machine's: {same} of {len(requests)}. Tunings that were held: {generation}")
-    await client.catch_up(0)  # by which all of it is in the log
+    await client.catch_up(0)  # returns once all of it is in the log
     shares: dict[str, Counter[str]] = {name: Counter() for name in FOUNDERS}
     for entry in log.since(before, whole=True):
         answering = entry.performative in ("propose", "refuse") or entry.receiver == OPERATOR
@@ -131,8 +134,8 @@ async def _compare(client: Client, requests: list[Request], expected: list[str])
             shares[entry.sender][entry.acl.sender] += 1
     print("Requests for each replica:", {name: list(share.values()) for name, share in shares.items()})
     if same < len(requests):
-        raise RuntimeError("the cluster answers otherwise than one machine")
+        raise RuntimeError("the cluster answers differently from one machine")
 
 
 def _comparable(answer: Answer) -> str:
-    return whole(answer).model_dump_json(exclude={"conversation"})
+    return complete_answer(answer).model_dump_json(exclude={"conversation"})

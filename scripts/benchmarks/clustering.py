@@ -1,4 +1,4 @@
-"""Fuzzy c-means and ICA on the features of a town's places, beside scikit-fuzzy and mealpy."""
+"""Times fuzzy c-means and ICA on the features of a town's places, against scikit-fuzzy and mealpy."""
 
 from functools import partial
 from time import perf_counter
@@ -20,16 +20,18 @@ SEEDS = range(5)
 
 def compare(evidence: Evidence) -> None:
     points = place_features(evidence, np.flatnonzero(evidence.offered)).to_numpy(dtype=float)
-    ours, theirs = np.mean([_fuzzy(points, ica.find_centres(points, Paper(seed=seed))[0]) for seed in SEEDS], axis=0)
+    ours, theirs = np.mean(
+        [_time_fuzzy_c_means(points, ica.find_centres(points, Paper(seed=seed))[0]) for seed in SEEDS], axis=0
+    )
     row("Fuzzy c-means, to the same objective", ours, "s", "scikit-fuzzy", theirs, faster=True)
     sample = points[np.random.default_rng(0).choice(len(points), Paper().sample, replace=False)]
-    ours, theirs = np.mean([_imperialist(sample, seed) for seed in SEEDS], axis=0)
+    ours, theirs = np.mean([_time_ica(sample, seed) for seed in SEEDS], axis=0)
     row("ICA, to the cost that both reach", ours[0], "s", "mealpy", theirs[0], faster=True)
     row(f"ICA, all 100 rounds, to a cost of {ours[2]:.3f}", ours[1], "s", f"mealpy, {theirs[2]:.3f}", theirs[1], True)
 
 
-def _fuzzy(points: Floats, start: Floats) -> Floats:
-    """From the same start, in turns. scikit-fuzzy has the tolerance of its own example."""
+def _time_fuzzy_c_means(points: Floats, start: Floats) -> Floats:
+    """Our seconds and scikit-fuzzy's, from the same start and in turns. It uses the tolerance of its own example."""
     from skfuzzy import cmeans
 
     def objective(centres: Floats) -> float:
@@ -42,10 +44,10 @@ def _fuzzy(points: Floats, start: Floats) -> Floats:
     return np.median([(seconds(ours), seconds(theirs)) for _ in range(5)], axis=0)
 
 
-def _imperialist(points: Floats, seed: int) -> tuple[list[float], list[float]]:
-    """For each: the seconds to the worse of their final costs, the seconds for all rounds, and its final cost.
+def _time_ica(points: Floats, seed: int) -> tuple[list[float], list[float]]:
+    """For our ICA and for mealpy's: the seconds to a cost that both reach, the seconds for all rounds, the final cost.
 
-    They have the same cost function, countries, empires and rounds.
+    Both have the same cost function, countries, empires and rounds.
     """
     from mealpy import ICA, FloatVar
 
@@ -61,8 +63,8 @@ def _imperialist(points: Floats, seed: int) -> tuple[list[float], list[float]]:
     model = ICA.OriginalICA(epoch=settings.rounds, pop_size=settings.countries, empire_count=settings.imperialists)
     problem, started = {"obj_func": cost, "bounds": bounds, "minmax": "min", "log_to": None}, perf_counter()
     theirs = seconds(lambda: model.solve(problem, seed=seed))
-    course = ica.find_centres(points, settings)[1][:, 0]
-    both = max(course[-1], min(tried)[0])
-    enough = Paper(seed=seed, rounds=max(int((course <= both).argmax()), 1))
+    costs = ica.find_centres(points, settings)[1][:, 0]
+    both = max(costs[-1], min(tried)[0])
+    enough = Paper(seed=seed, rounds=max(int((costs <= both).argmax()), 1))
     ours = [seconds(partial(ica.find_centres, points, chosen)) for chosen in (enough, settings)]
-    return [*ours, course[-1]], [next(at for reached, at in tried if reached <= both) - started, theirs, min(tried)[0]]
+    return [*ours, costs[-1]], [next(at for reached, at in tried if reached <= both) - started, theirs, min(tried)[0]]

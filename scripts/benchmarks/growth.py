@@ -1,4 +1,4 @@
-"""The city beside one ten times as large."""
+"""Compares the city with one that has ten times the data."""
 
 from dataclasses import astuple
 from pathlib import Path
@@ -6,7 +6,7 @@ from statistics import median
 from time import perf_counter
 
 from benchmarks.report import heading, row
-from benchmarks.society import CITY, Society, after_writes, asking, milliseconds, seconds
+from benchmarks.society import CITY, Society, asking, median_after_write_ms, milliseconds, seconds
 from waymoot.demo.town import Size
 
 UNITS = {"`import`": "s", "From `up` to the end of the first tuning": "s", "One request, p50": "ms", "Memory": "MB"}
@@ -27,11 +27,11 @@ async def _figures(society: Society, size: Size) -> list[float]:
     with society.up():
         tune_s = perf_counter() - started
         async with society.clients(1) as (client,):
-            await client.catch_up(0)  # by which everyone has loaded the new models
+            await client.catch_up(0)  # returns once everyone has loaded the new models
             figures = [
                 import_s,
                 tune_s,
                 median(await milliseconds(asking(client), society.requests(300))),
                 society.memory_mb(),
             ]
-            return [*figures, await after_writes(client, society.requests(5))]
+            return [*figures, await median_after_write_ms(client, society.requests(5))]

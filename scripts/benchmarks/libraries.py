@@ -23,12 +23,12 @@ for file in pathlib.Path(sys.argv[1]).iterdir():
 
 
 def pandas_s(tables: Path, database: Path) -> float:
-    """As a program, from start to end, like `waymoot import`."""
+    """Seconds for pandas to copy the tables into SQLite, timed as a whole program like `waymoot import`."""
     return seconds(lambda: subprocess.run([sys.executable, "-c", PANDAS_IMPORT, tables, database], check=True))
 
 
 def surprise_top_ten(tables: Path) -> Callable[[str], object]:
-    """A prediction for every place that the user has not rated, and the best ten of those."""
+    """A function that has Surprise predict every place that a user has not rated, and returns the best ten."""
     import surprise
 
     ratings = pd.read_csv(tables / "ratings.csv")[["user", "place", "rating"]]

@@ -30,7 +30,9 @@ async def measure(folder: Path) -> None:
                 memory_mb.append(await asyncio.to_thread(city.memory_mb))
             asked = perf_counter()
             try:
-                outcomes["answered, but with a voter missing" if (await client.ask(request)).missing else "whole"] += 1
+                outcomes[
+                    "answered, but with a voter missing" if (await client.ask(request)).missing else "complete"
+                ] += 1
             except WaymootError as error:
                 outcomes[f"failed: {error}"] += 1
             times_ms.append(1000 * (perf_counter() - asked))

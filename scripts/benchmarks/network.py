@@ -20,7 +20,7 @@ class Host:
 
     @contextmanager
     def entered(self) -> Iterator[None]:
-        """This thread is on that host meanwhile, and so are the threads and processes that it starts."""
+        """Move this thread to the host until the block ends. Threads and processes that it starts are there too."""
         with Path("/proc/thread-self/ns/net").open() as own, Path("/run/netns", self.namespace).open() as other:
             _set_namespace(other.fileno())
             try:
@@ -41,7 +41,7 @@ def _ip(words: str) -> None:
 
 @contextmanager
 def hosts(names: Sequence[str]) -> Iterator[dict[str, Host]]:
-    """They reach each other, and nothing else."""
+    """Create a host for each name. They can reach each other, and nothing else."""
     switch = f"waymoot-{secrets.token_hex(3)}"
     made = {name: Host(f"{switch}-{name}", f"10.77.0.{number}") for number, name in enumerate(names, 1)}
     with ExitStack() as stack:

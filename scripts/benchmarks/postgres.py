@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 
 def programs() -> Path | None:
-    """Debian keeps them off the PATH."""
+    """The folder of PostgreSQL's programs, which Debian keeps off the PATH."""
     found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     return Path(found).resolve().parent if found else None
 
@@ -27,13 +27,13 @@ class Postgres:
     password: str
 
     def run(self, program: str, *words: object, text: str | None = None) -> None:
-        """It refuses to run as root."""
+        """Run one of PostgreSQL's programs. They refuse to run as root, so root runs them as `postgres`."""
         user = [] if os.geteuid() else ["setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"]
         command = [*self.enter, *user, f"{programs()}/{program}", *map(str, words)]
         subprocess.run(command, cwd=self.folder, input=text, text=True, check=True, stdout=subprocess.DEVNULL)
 
     def control(self, action: str) -> None:
-        """`stop` is as a crash: nothing more is written."""
+        """Run `pg_ctl`. Its `stop` acts like a crash: nothing more is written."""
         options = f"-k {self.folder} -h '{self.address}'"
         self.run("pg_ctl", action, "-D", "data", "-l", "log", "-m", "immediate", "-o", options)
 
@@ -41,7 +41,7 @@ class Postgres:
         self.run("psql", "-h", self.folder, "-U", "postgres", "-v", "ON_ERROR_STOP=1", database, text=text)
 
     def new_database(self, name: str) -> str:
-        """Its URL, for a role that owns it and has no other right."""
+        """Create a database, and return its URL for a role that owns it and has no other right."""
         self.sql(f"CREATE DATABASE {name} OWNER waymoot")
         where = f"{self.address}/{name}" if self.address else f"/{name}?host={self.folder}"
         return f"postgresql://waymoot:{self.password}@{where}"

@@ -2,13 +2,13 @@
 
 
 def heading(title: str) -> None:
-    print(f"\n| {title} | Waymoot | Beside | | Ratio |\n|---|--:|---|--:|--:|")
+    print(f"\n| {title} | Waymoot | Compared with | Its figure | Ratio |\n|---|--:|---|--:|--:|")
 
 
-def row(figure: str, ours: float, unit: str, beside: str = "", theirs: float = 0, faster: bool = False) -> None:
-    """The ratio is ours over theirs or, with `faster`, theirs over ours."""
+def row(figure: str, ours: float, unit: str, other: str = "", theirs: float = 0, faster: bool = False) -> None:
+    """Print a figure and what it is compared with. The ratio is ours / theirs or, with `faster`, theirs / ours."""
     ratio = theirs and (f"{theirs / ours:.1f}x faster" if faster else f"{ours / theirs:.1f}x")
-    print(f"| {figure} | {_shown(ours, unit)} | {beside} | {_shown(theirs, unit) if theirs else ''} | {ratio or ''} |")
+    print(f"| {figure} | {_shown(ours, unit)} | {other} | {_shown(theirs, unit) if theirs else ''} | {ratio or ''} |")
 
 
 def _shown(value: float, unit: str) -> str:

@@ -1,4 +1,4 @@
-"""A society on one of the generator's towns, run as its users run it."""
+"""Runs a society on a generated town by the `waymoot` command, as its users do, and times it."""
 
 import os
 import sys
@@ -54,7 +54,7 @@ class Society:
 
     @contextmanager
     def running(self, *command: object, env: dict[str, str] | None = None) -> Iterator[Popen[bytes]]:
-        """What it prints is thrown away, but for its problems."""
+        """Run a command in the background until the block ends. Only its standard error is shown."""
         process = Popen(list(map(str, command)), env=env or self.env, stdout=DEVNULL)
         try:
             yield process
@@ -67,7 +67,7 @@ class Society:
 
     @contextmanager
     def up(self) -> Iterator[None]:
-        """Ready, and so tuned."""
+        """Run `waymoot up`. The block starts once the society is ready, which is after its first tuning."""
         with self.running(WAYMOOT, "up") as self.process:
             self.run("status", "--wait", 3600)
             yield
@@ -78,7 +78,7 @@ class Society:
             yield [await stack.enter_async_context(connect(login_as(OPERATOR, self.home))) for _ in range(count)]
 
     def processor_s(self) -> Counter[str]:
-        """Used so far, by Prosody, each agent and the rest."""
+        """The processor time used so far by Prosody, by each agent, and by the rest."""
         used = Counter[str]()
         for process in psutil.Process(self.process.pid).children():
             words = " ".join(process.cmdline()).split()
@@ -87,7 +87,7 @@ class Society:
         return used
 
     def memory_mb(self) -> float:
-        """PSS, in which a page that processes share is split among them. A learning process does not count."""
+        """The society's PSS, which splits a shared page among its processes. Learning processes are not counted."""
         top = psutil.Process(self.process.pid)
         return sum(process.memory_full_info().pss for process in (top, *top.children())) / 1e6
 
@@ -99,7 +99,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 async def milliseconds(ask: Callable[[T], Awaitable[object]], items: Iterable[T]) -> list[float]:
-    """One after the other."""
+    """Time `ask` on each item, one after the other."""
     times = []
     for item in items:
         started = perf_counter()
@@ -108,21 +108,21 @@ async def milliseconds(ask: Callable[[T], Awaitable[object]], items: Iterable[T]
     return times
 
 
-def whole(outcome: object) -> Answer:
-    """A figure counts only for full answers, in which every proposer took part."""
+def complete_answer(outcome: object) -> Answer:
+    """Raise unless the answer has ten places and no proposer was missing, since a partial answer would be faster."""
     if not isinstance(outcome, Answer) or outcome.missing or len(outcome.places) < 10:
-        raise RuntimeError(f"not a whole answer: {str(outcome)[-600:]}")
+        raise RuntimeError(f"not a complete answer: {str(outcome)[-600:]}")
     return outcome
 
 
 def asking(client: Client) -> Callable[[Request], Awaitable[Answer]]:
     async def ask(request: Request) -> Answer:
-        return whole(await client.ask(request))
+        return complete_answer(await client.ask(request))
 
     return ask
 
 
-async def after_writes(client: Client, requests: list[Request]) -> float:
+async def median_after_write_ms(client: Client, requests: list[Request]) -> float:
     """The median, in milliseconds, of requests that each come at once after their user's check-in."""
     times = []
     for request in requests:

@@ -1,4 +1,4 @@
-"""The city, beside the floor and the libraries."""
+"""Times requests on the city, and compares them with the floor (the messages alone) and with other libraries."""
 
 import json
 from functools import partial
@@ -13,13 +13,13 @@ from agents.client import Client
 from benchmarks import clustering, libraries
 from benchmarks.floor import floor
 from benchmarks.report import heading, row
-from benchmarks.society import CITY, Society, after_writes, asking, milliseconds, seconds, whole
+from benchmarks.society import CITY, Society, asking, complete_answer, median_after_write_ms, milliseconds, seconds
 from interfaces.traces import Trace
 from ontology.recommendation import Answer, Request
 from waymoot.store.database import Store
 from waymoot.store.mirror import Mirror
 
-TURNS, IN_A_TURN = 10, 100
+TURNS, REQUESTS_PER_TURN = 10, 100
 """The society and what it is compared with take turns, so that a machine that slows down slows both."""
 
 
@@ -31,26 +31,26 @@ async def measure(folder: Path) -> None:
     row("`import`", seconds(lambda: city.run("import", city.tables)), "s", "pandas `read_csv`, `to_sql`", pandas_s)
     with city.up():
         async with city.clients(1) as (client,):
-            single_ms = await _beside_the_floor(city, client, folder / "floor")
-            await _beside_surprise(city, client)
+            single_ms = await _compare_with_floor(city, client, folder / "floor")
+            await _compare_with_surprise(city, client)
             row("One top ten by XMPP", single_ms, "ms", "implicit's ALS", libraries.implicit_ms(city.tables))
             row("Users, in batches of 100", await _in_batches(city, client), "/s", "single requests", 1000 / single_ms)
             row("Memory of the society", city.memory_mb(), "MB")
-            written_ms = await after_writes(client, city.requests(20, seed=22))
+            written_ms = await median_after_write_ms(client, city.requests(20, seed=22))
             row("One request, right after a write", written_ms, "ms", "p50", single_ms)
         row("`waymoot ask`, from start to end", seconds(lambda: city.run("ask", "--user", "ana")), "s")
     clustering.compare(Mirror(Store.open(city.home)).latest())
 
 
-async def _beside_the_floor(city: Society, client: Client, folder: Path) -> float:
+async def _compare_with_floor(city: Society, client: Client, folder: Path) -> float:
     ask = asking(client)
     everyone_votes = next(a for a in [await ask(request) for request in city.requests(50)] if not a.refused)
     trace = Trace.model_validate_json(city.run("trace", everyone_votes.conversation, "--json"))
     ours, theirs, before = [], [], city.processor_s()
-    async with floor(folder, trace) as converse:
+    async with floor(folder, trace) as send_recording:
         for turn in range(TURNS):
-            theirs += await milliseconds(converse, range(IN_A_TURN))
-            ours += await milliseconds(ask, city.requests(IN_A_TURN, seed=1 + turn))
+            theirs += await milliseconds(send_recording, range(REQUESTS_PER_TURN))
+            ours += await milliseconds(ask, city.requests(REQUESTS_PER_TURN, seed=1 + turn))
     beside = f"p50 of the floor's {len(trace.messages)} messages"
     for percentile in (50, 99):
         row(f"One request, p{percentile}", float(np.percentile(ours, percentile)), "ms", beside, median(theirs))
@@ -60,7 +60,7 @@ async def _beside_the_floor(city: Society, client: Client, folder: Path) -> floa
     return median(ours)
 
 
-async def _beside_surprise(city: Society, client: Client) -> None:
+async def _compare_with_surprise(city: Society, client: Client) -> None:
     top_ten = libraries.surprise_top_ten(city.tables)
     web = json.loads(city.run("status", "--json"))["web"]
     headers = {"Authorization": f"Bearer {web['token']}"}
@@ -68,7 +68,7 @@ async def _beside_surprise(city: Society, client: Client) -> None:
 
         async def by_http(request: Request) -> None:
             reply = await http.post("/api/recommendations", json={"user": request.user})
-            whole(Answer.model_validate_json(reply.content))
+            complete_answer(Answer.model_validate_json(reply.content))
 
         theirs, ours = [], {"XMPP": list[float](), "HTTP": list[float]()}
         for turn in range(TURNS):
@@ -82,4 +82,4 @@ async def _beside_surprise(city: Society, client: Client) -> None:
 
 async def _in_batches(city: Society, client: Client) -> float:
     requests, started = city.requests(2000, seed=21), perf_counter()
-    return len(list(map(whole, await client.ask_all(requests)))) / (perf_counter() - started)
+    return len(list(map(complete_answer, await client.ask_all(requests)))) / (perf_counter() - started)

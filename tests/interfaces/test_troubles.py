@@ -32,12 +32,12 @@ def society(tmp_path):
     return society
 
 
-def newer(file):
+def mark_as_newer(file):
     with closing(sqlite3.connect(file)) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
 
 
-def holed(file):
+def corrupt_last_page(file):
     with file.open("r+b") as pages:
         pages.seek(-4096, os.SEEK_END)
         pages.write(b"\xff" * 4096)
@@ -47,8 +47,8 @@ def test_a_store_that_is_damaged_emptied_or_too_new_is_named_with_the_remedy_and
     file = society.folder / "store.db"
     sound = file.read_bytes()
     harms = {
-        newer: "newer release; upgrade",
-        holed: "damaged.*waymoot restore",
+        mark_as_newer: "newer release; upgrade",
+        corrupt_last_page: "damaged.*waymoot restore",
         lambda file: file.write_bytes(b"no database" * 100): "damaged.*waymoot restore",
     }
     for harm, message in harms.items():
@@ -173,7 +173,7 @@ for _ in range(3):
 
 
 def test_a_write_is_flushed_to_the_disk_before_its_receipt_is_given(store):
-    """That is what carries it through a power cut."""
+    """The flush is what lets a write survive a power cut."""
     if not shutil.which("strace") or subprocess.run(["strace", "true"], capture_output=True).returncode:
         pytest.skip("it needs strace, and the right to trace a child")
     load(store, places="id\na")

@@ -3,16 +3,18 @@
 import { get, hasSession, signIn, signOut } from "./lib/api.js";
 import { weatherCredit } from "./lib/credits.js";
 import { button, fill, h } from "./lib/dom.js";
-import { forgetRequest } from "./lib/question.js";
 import { forgetChanges } from "./lib/ratings.js";
+import { forgetRequest } from "./lib/request.js";
 import { failed } from "./lib/states.js";
 import { ask } from "./views/ask.js";
-import { door } from "./views/door.js";
+import { forgetLinkError, linkErrorNotice, saveLinkError } from "./views/link-error.js";
 import { negotiation } from "./views/negotiation.js";
-import { forgetRefusal, keepRefusal, refusal } from "./views/refusal.js";
+import { signInForm } from "./views/sign-in.js";
 import { society } from "./views/society.js";
 import { vote } from "./views/vote.js";
 
+// `open(main, me, signal)` draws a view, which lasts until `signal` aborts. It may return a function that takes the id
+// in the address. `me` is the reply of GET /api/session.
 const VIEWS = {
   ask: { title: "Ask", open: ask },
   vote: { title: "Vote", open: vote },
@@ -30,21 +32,21 @@ async function start() {
   if (code) {
     history.replaceState(null, "", location.pathname);
     problem = await signIn(code).catch((error) => error);
-    if (problem && hasSession()) keepRefusal(problem);
-    else forgetRefusal();
+    if (problem && hasSession()) saveLinkError(problem);
+    else forgetLinkError();
   }
   try {
     me = hasSession() ? await get("session") : null;
   } catch (error) {
     if (hasSession()) return fill(main, failed(error, start));
   }
-  close();
+  closeView();
   fill(account, themeSwitch(), me && [h("span.who", {}, me.name), button(".quiet", signOut, "Sign out")]);
-  fill(banner, me && refusal(me));
+  fill(banner, me && linkErrorNotice(me));
   if (me) return route();
   fill(nav);
   fill(footer);
-  door(fill(main), problem, start);
+  signInForm(fill(main), problem, start);
 }
 
 function route() {
@@ -53,22 +55,22 @@ function route() {
   const key = allowed.includes(name) ? name : "ask";
   if (current?.key !== key) {
     const moved = current !== null;
-    close();
+    closeView();
     const link = (to) => h("a", { href: `#/${to}`, "aria-current": to === key && "page" }, VIEWS[to].title);
     fill(nav, allowed.map(link));
     // The messages and clusters that operators see may hold weather that was looked up.
     fill(footer, me.notice && h("p", {}, `${me.notice}.`), me.tiles && VIEWS[key].operators && weatherCredit());
     document.title = `${VIEWS[key].title} · Waymoot`;
-    const life = new AbortController();
-    current = { key, life, go: VIEWS[key].open(fill(main), me, life.signal) };
+    const controller = new AbortController();
+    current = { key, controller, go: VIEWS[key].open(fill(main), me, controller.signal) };
     if (moved) main.focus({ preventScroll: true });
     scrollTo(0, 0);
   }
   current.go?.(new URLSearchParams(`id=${argument ?? ""}`).get("id"));
 }
 
-function close() {
-  current?.life.abort();
+function closeView() {
+  current?.controller.abort();
   current = null;
   fill(document.querySelector(".toast"));
 }
@@ -87,7 +89,7 @@ function themeSwitch() {
 addEventListener("hashchange", () => (me && !location.hash.startsWith("#code=") ? route() : start()));
 addEventListener("sessionchange", () => {
   me = null;
-  forgetRefusal();
+  forgetLinkError();
   if (!hasSession()) {
     forgetRequest();
     forgetChanges();

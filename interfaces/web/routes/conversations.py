@@ -17,15 +17,18 @@ from waymoot.store import tickets
 from waymoot.store.log import LINE, Line
 
 routes = APIRouter(prefix="/api", tags=["conversations"], dependencies=[Depends(operators_only)])
-POLL_S, QUIET_S = 0.15, 15
-AT_ONCE = 500
+POLL_S, KEEP_ALIVE_S = 0.15, 15
+BATCH_SIZE = 500
 EVENTS = "text/event-stream"
 STREAM = {"description": "An event for each message, whose data is its `Line`.", "content": {EVENTS: {}}}
 
 
 @routes.get("/conversations")
 def search_conversations(state: State, q: Search = "", after: AfterNumber = None, limit: Limit = 50) -> Page[Line]:
-    """The first message of each, the latest first. `q` is a conversation's or a user's id, or words of any line."""
+    """List conversations by their first message, the latest first.
+
+    `q` is a conversation's id, a user's id, or text in any of its lines.
+    """
     return page(state.log.openings(after, limit + 1, q.strip()), limit, lambda line: line.id)
 
 
@@ -33,9 +36,9 @@ def search_conversations(state: State, q: Search = "", after: AfterNumber = None
 async def get_conversation(
     conversation: str,
     state: State,
-    wait: Annotated[float, Query(ge=0, le=5, description="Seconds. It is logged just after its answer has gone.")] = 0,
+    wait: Annotated[float, Query(ge=0, le=5, description="Seconds to wait: it is logged just after its answer.")] = 0,
 ) -> Trace:
-    """Its messages, ballots and tally."""
+    """A conversation's messages, ballots and tally."""
     end = monotonic() + wait
     while not (entries := await asyncio.to_thread(state.log.since, 0, conversation, whole=True)):
         if monotonic() >= end:
@@ -53,18 +56,18 @@ async def follow_log(
     ] = None,
     seconds: Annotated[float, Query(ge=0, le=86400, description="When the stream ends.")] = 3600,
 ) -> Response:
-    """Server-sent events. The stream also ends once its token no longer holds."""
+    """Follow the message log as server-sent events. The stream also ends when its token stops being valid."""
     start = state.log.start_of_last(0) if last_event_id is None else last_event_id
 
     async def events(after: int) -> AsyncIterator[str]:
-        end, spoke = monotonic() + seconds, monotonic()
+        end, last_sent = monotonic() + seconds, monotonic()
         yield f"id: {after}\n\n"
         while not state.closing and tickets.bearer(state.store, token_of(request.headers)):
-            entries = await asyncio.to_thread(state.log.since, after, most=AT_ONCE)
-            if entries or monotonic() - spoke > QUIET_S:  # a proxy closes a silent stream
+            entries = await asyncio.to_thread(state.log.since, after, most=BATCH_SIZE)
+            if entries or monotonic() - last_sent > KEEP_ALIVE_S:  # a proxy closes a silent stream
                 lines = (f"id: {entry.id}\ndata: {entry.model_dump_json(include=set(LINE))}\n\n" for entry in entries)
                 yield "".join(lines) or ":\n\n"
-                after, spoke = entries[-1].id if entries else after, monotonic()
+                after, last_sent = entries[-1].id if entries else after, monotonic()
             if monotonic() >= end:
                 return
             await asyncio.sleep(POLL_S)

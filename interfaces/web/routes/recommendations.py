@@ -1,4 +1,4 @@
-"""Asking. The request crosses XMPP under the caller's role, like any other."""
+"""Recommendations. A request goes to CorAg over XMPP, with the rights of the caller's account."""
 
 from typing import Annotated
 
@@ -17,7 +17,7 @@ routes = APIRouter(prefix="/api/recommendations", tags=["recommendations"], resp
 async def recommend(request: Request, state: State, caller: Caller) -> Answer:
     """Where should this user go?"""
     answer = await state.society.ask(request, caller.jid)
-    state.metrics.answered([answer])
+    state.metrics.record_answers([answer])
     return answer
 
 
@@ -27,9 +27,9 @@ async def recommend_for_many(
     state: State,
     caller: Caller,
 ) -> list[Answer | Error]:
-    """An outcome for each request, in order, from one negotiation. A faulty one costs only its own."""
+    """An answer or an error for each request, in order, from one negotiation. A bad request fails alone."""
     items = [parse_item(request, Request) for request in requests]
     asked = iter(await state.society.ask_all([item for item in items if not isinstance(item, Problem)], caller.jid))
     outcomes = [item if isinstance(item, Problem) else next(asked) for item in items]
-    state.metrics.answered(outcome for outcome in outcomes if isinstance(outcome, Answer))
+    state.metrics.record_answers(outcome for outcome in outcomes if isinstance(outcome, Answer))
     return [outcome if isinstance(outcome, Answer) else Error(error=outcome.gist()) for outcome in outcomes]

@@ -1,4 +1,4 @@
-"""Signing in to the page. A session is a bearer token too: a cookie would reach every other port of the same host."""
+"""Signing in to the page. A session is a bearer token, because a cookie would also go to the host's other ports."""
 
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, Field
@@ -29,7 +29,7 @@ class Tiles(BaseModel):
     credit: str
 
 
-class Bearer(BaseModel):
+class SignedIn(BaseModel):
     """Who is signed in, and what the page needs to know of the society."""
 
     name: str
@@ -45,7 +45,7 @@ class Bearer(BaseModel):
 
 @routes.post("", responses=documented(400, 413))
 def sign_in(given: SignIn, state: State) -> Session:
-    """It needs no token."""
+    """Exchange a one-time code, or an account's token, for a session. This route needs no Authorization header."""
     account = tickets.redeem(state.store, given.code.strip())
     if account is None or account.role not in CLIENTS:
         raise HTTPException(401, "this code is wrong, used or expired; `waymoot link` prints a new one")
@@ -53,9 +53,9 @@ def sign_in(given: SignIn, state: State) -> Session:
 
 
 @routes.get("")
-async def who_am_i(state: State, caller: Caller) -> Bearer:
+async def who_am_i(state: State, caller: Caller) -> SignedIn:
     settings = state.home.settings
-    return Bearer(
+    return SignedIn(
         **caller.model_dump(include={"name", "role", "user"}),
         method=settings.method,
         weathers=list(Weather),
@@ -68,5 +68,5 @@ async def who_am_i(state: State, caller: Caller) -> Bearer:
 
 @routes.delete("", status_code=204)
 def sign_out(request: Request, state: State, _caller: Caller) -> None:
-    """It ends a session. An account's own token ends with `waymoot account remove`."""
+    """End this session. An account's own token stays valid until `waymoot account remove`."""
     tickets.revoke(state.store, token_of(request.headers))

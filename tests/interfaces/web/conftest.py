@@ -23,7 +23,7 @@ async def operator(stage):
 
 @pytest.fixture
 async def ana(stage, operator):
-    """Another, with a person's token."""
+    """An HTTP client of the same society, with a person's token."""
     return await stage.http(stage.enrol("phone", "person", "ana").token)
 
 
@@ -43,7 +43,7 @@ def http(demo):
 
 @pytest.fixture
 def link(http):
-    """One that signs the operator in, without the second that `waymoot link` takes."""
+    """A link that signs the operator in. It is made by the API, since `waymoot link` takes a second."""
     return f"{str(http.base_url).rstrip('/')}/#code={http.headers['authorization'].split()[1]}"
 
 

@@ -103,7 +103,7 @@ def test_a_negotiation_is_followed_live_opened_found_and_linked_to(page, demo):
     go(page, "Negotiation")
     expect(page.get_by_text("Live", exact=True)).to_be_visible()
     conversation = demo.json("ask", "--user", "zed", "-k", 4)["conversation"]
-    expect(page.locator(".stage h2")).to_have_text("top 4 for zed")
+    expect(page.locator(".detail h2")).to_have_text("top 4 for zed")
     page.get_by_role("button", name=re.compile("TrAg to CorAg refuse")).click()
     expect(page.get_by_role("dialog")).to_contain_text(
         re.compile(f"fipa-contract-net.*{conversation}.*trusts nobody", re.S)
@@ -116,7 +116,7 @@ def test_a_negotiation_is_followed_live_opened_found_and_linked_to(page, demo):
     demo.run("ask", "--user", "ana")
     page.reload()
     assert page.url.endswith(conversation)
-    expect(page.locator(".stage h2")).to_have_text("top 4 for zed")
+    expect(page.locator(".detail h2")).to_have_text("top 4 for zed")
 
 
 def test_an_agent_is_seen_to_go_missing_and_to_return(page, demo):
@@ -146,7 +146,7 @@ def test_markup_in_a_name_shows_as_that_text(page, http):
         go(page, "Vote")
         expect(page.locator(".winners li").first).to_contain_text(SCRIPT)
         go(page, "Negotiation")
-        expect(page.locator(".stage h2")).to_contain_text(SCRIPT)
+        expect(page.locator(".detail h2")).to_contain_text(SCRIPT)
     finally:
         http.delete("/api/places/x")
 
@@ -174,7 +174,7 @@ def amend(page, route, change):
 def test_the_page_words_a_distance_as_a_reason_does(page):
     metres = [0, 4, 5, 15, 25, 145, 994, 995, 1049, 1050, 1150, 1250, 8350, 99_949, 99_950, 100_500, 4_752_500]
     kms = [each / 1000 for each in metres]
-    shown = page.evaluate("async (kms) => kms.map((await import('./page/lib/words.js')).distance)", kms)
+    shown = page.evaluate("async (kms) => kms.map((await import('./page/lib/format.js')).distance)", kms)
     assert shown == list(map(spoken, kms))
     assert (shown[3], shown[-1]) == ("20 m", "4,753 km")
 

@@ -1,4 +1,4 @@
-"""Rating on the page, and putting it right."""
+"""Rating places on the page, and undoing it."""
 
 import re
 
@@ -31,7 +31,7 @@ def phone(browser, link):
 
 
 def ask_as(page, typed, user="wren"):
-    """Gives the first place."""
+    """Type a user's name and ask. Returns the answer's first place."""
     page.get_by_label("User").fill(typed)
     with page.expect_response(lambda response: user in (response.request.post_data or "")) as answered:
         page.keyboard.press("Enter")

@@ -9,7 +9,7 @@ export async function signIn(code) {
 }
 
 export async function signOut() {
-  await send("DELETE", "session").catch(() => {}); // with the server away, this browser at least forgets the token
+  await send("DELETE", "session").catch(() => {}); // if the server is down, this browser still forgets the token
   endSession();
 }
 
@@ -20,7 +20,7 @@ function endSession() {
 
 const announce = () => dispatchEvent(new Event("sessionchange"));
 
-// Tabs share the token. One that went on showing its old account would write as the new one.
+// Tabs share the token, so each follows a change of it. Otherwise it would show the old account but write as the new.
 addEventListener("storage", ({ key }) => key === KEY && announce());
 
 export const get = (path, query) => call("GET", path, { query });

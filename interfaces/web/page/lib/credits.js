@@ -13,7 +13,7 @@ export function weatherCredit() {
 /** The credit, if the answer shows weather that the request did not state. */
 export const creditFor = (request, answer) => answer.situation.weather && !request.weather && weatherCredit();
 
-/** The credit is text, in which OpenStreetMap's name links to its copyright page. Its own tiles always name it. */
+/** The map's credit as text, with "OpenStreetMap" linked to its copyright page. Its own tiles always credit it. */
 export function tileCredit({ url, credit }) {
   const unnamed = /^https?:\/\/[^/]*\.openstreetmap\.org\//.test(url) && !credit.includes(OSM);
   const parts = (unnamed ? `${credit}, © ${OSM} contributors` : credit).split(new RegExp(`(${OSM})`));

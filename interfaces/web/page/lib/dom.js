@@ -1,6 +1,9 @@
-// Elements are built, never parsed from text, so that users' text stays text.
+// Helpers that build elements. Nothing is parsed as HTML, so users' text cannot inject markup.
 
-/** `h("p.note", {title: "x"}, "text")`. A key that starts with `on` listens; one that starts with `--` is CSS. */
+/**
+ * Build an element: `h("p.note", {title: "x"}, "text")`.
+ * A key that starts with `on` adds an event listener, and one that starts with `--` sets a CSS variable.
+ */
 export function h(selector, attributes, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);

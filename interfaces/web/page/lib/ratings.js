@@ -1,4 +1,4 @@
-// Changing ratings, and undoing it. What each change replaced is kept as long as the tab, through reloads.
+// Changing ratings, and undoing it. The row that each change replaced is kept in sessionStorage, so it survives a reload.
 
 import { call, get } from "./api.js";
 
@@ -35,7 +35,7 @@ function pop(user, place) {
   return all[last];
 }
 
-/** A write whose answer is lost may still have been made, so its change is listed first, as unconfirmed. */
+/** Run a write, with its change listed as unconfirmed meanwhile: if the reply is lost, it may still have been made. */
 async function attempt(change, write) {
   save([...changes(), { ...change, unconfirmed: true }]);
   await write();
@@ -43,7 +43,7 @@ async function attempt(change, write) {
 }
 
 /**
- * Give `stars`, or remove the rating if they are null. Only the stars are sent: the question's context may be a what-if.
+ * Give `stars`, or remove the rating if they are null. Only the stars are sent: the request's context may be made up.
  * A `correction` replaces the change before it, so that one Undo takes back both.
  */
 export function rate(user, place, stars, correction) {
@@ -58,13 +58,13 @@ export function rate(user, place, stars, correction) {
   });
 }
 
-/** Put back the row that the latest change replaced, with its time and context. Gives the stars that then stand. */
+/** Put back the row that the latest change replaced, with its time and context. Returns the rating afterwards. */
 export function undo(user, place) {
   return enqueue(async () => {
     const row = await stored(user, place);
-    const [standing, change] = [row?.rating ?? null, pop(user, place)];
-    if (!change || row?.seq === change.earlier?.seq) return standing;
-    if (standing !== change.stars && !change.unconfirmed) {
+    const [current, change] = [row?.rating ?? null, pop(user, place)];
+    if (!change || row?.seq === change.earlier?.seq) return current;
+    if (current !== change.stars && !change.unconfirmed) {
       throw new Error("this rating has since been changed elsewhere, so it stays as it is");
     }
     await attempt(change, async () => {

@@ -1,7 +1,7 @@
 // What a part of the page shows while it is empty, loading or failed.
 
 import { button, fill, h } from "./dom.js";
-import { sentence } from "./words.js";
+import { sentence } from "./format.js";
 
 export function empty(title, ...children) {
   return h("div.state", {}, h("strong", {}, title), h("p", {}, ...children));
@@ -12,11 +12,11 @@ export function failed(error, retry) {
   return h("div.state.failed", { role: "alert" }, words, button("", retry, "Try again"));
 }
 
-/** Gives a function that fills `target` with what some work draws. Only the latest call counts. */
+/** Returns `load(work, draw)`, which awaits `work()` and fills `target` with `draw(result)`. Only its latest call counts. */
 export function loader(target) {
   let latest = 0;
   return async function load(work, draw) {
-    const turn = ++latest;
+    const call = ++latest;
     target.setAttribute("aria-busy", "true");
     if (!target.firstChild || target.querySelector(":scope > .state")) {
       fill(target, h("div.state.loading", { role: "status" }, "Loading…"));
@@ -25,6 +25,6 @@ export function loader(target) {
       (result) => () => draw(result),
       (error) => () => failed(error, () => load(work, draw)),
     );
-    if (turn === latest) fill(target, show()).removeAttribute("aria-busy");
+    if (call === latest) fill(target, show()).removeAttribute("aria-busy");
   };
 }

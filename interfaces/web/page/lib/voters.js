@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 
-export const KNOWS = {
+export const DESCRIPTIONS = {
   CorAg: "counts the vote",
   RatAg: "people of similar taste",
   TrAg: "people you trust",
@@ -11,8 +11,8 @@ export const KNOWS = {
   ContextAg: "here and now",
 };
 
-export function inOrder(voters) {
-  const known = Object.keys(KNOWS);
+export function sortVoters(voters) {
+  const known = Object.keys(DESCRIPTIONS);
   const place = (voter) => (known.includes(voter) ? known.indexOf(voter) : known.length);
   return [...new Set(voters)].sort((one, other) => place(one) - place(other) || one.localeCompare(other));
 }
@@ -20,9 +20,9 @@ export function inOrder(voters) {
 export const badge = (voter) => h("span.voter", { "data-voter": voter }, voter);
 
 /** A bar of each voter's share, whose full width is `most`. */
-export function stack(shares, most, spell = String) {
-  const voters = inOrder(Object.keys(shares)).filter((voter) => shares[voter] > 0);
-  const label = (voter) => `${voter} ${spell(shares[voter])}`;
+export function stackedBar(shares, most, format = String) {
+  const voters = sortVoters(Object.keys(shares)).filter((voter) => shares[voter] > 0);
+  const label = (voter) => `${voter} ${format(shares[voter])}`;
   return h(
     "div.stack",
     { role: "img", "aria-label": voters.map(label).join(", ") || "no points" },
@@ -30,7 +30,7 @@ export function stack(shares, most, spell = String) {
       h(
         "span",
         { "data-voter": voter, "--share": shares[voter] / most, title: label(voter) },
-        h("b", {}, spell(shares[voter])),
+        h("b", {}, format(shares[voter])),
       ),
     ),
   );

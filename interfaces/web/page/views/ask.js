@@ -2,29 +2,33 @@
 
 import { creditFor } from "../lib/credits.js";
 import { button, h } from "../lib/dom.js";
+import { count, sentence, situation } from "../lib/format.js";
 import { PlaceMap } from "../lib/map.js";
-import { linkTo, recommend, savedRequest, saveRequest } from "../lib/question.js";
 import { written } from "../lib/ratings.js";
+import { linkTo, recommend, savedRequest, saveRequest } from "../lib/request.js";
 import { empty, loader } from "../lib/states.js";
-import { count, sentence, situation } from "../lib/words.js";
 import { card } from "./card.js";
-import { namesake, RequestForm } from "./form.js";
+import { RequestForm, similarUser } from "./form.js";
 import { Ratings } from "./ratings.js";
 import { stars } from "./stars.js";
 
 export function ask(main, me, signal) {
   const form = new RequestForm(me, savedRequest(me), refresh);
   const results = h("section.results", { "aria-label": "Places", tabindex: -1 });
-  const chart = h("div.map", { role: "region", "aria-label": "Map. Click, or press Enter, to say where you are." });
+  const mapElement = h("div.map", {
+    role: "region",
+    "aria-label": "Map. Click, or press Enter, to say where you are.",
+  });
   const heading = h("div.heading", {}, h("h1", {}, "Where should I go?"));
   const ratings = new Ratings(askAgain);
   const column = h("div.answer", {}, ratings.element, results);
-  main.append(h("div.ask", {}, heading, form.element, h("div.beside", {}, chart), column));
-  const map = new PlaceMap(chart, me.tiles, signal);
+  main.append(h("div.ask", {}, heading, form.element, h("div.beside", {}, mapElement), column));
+  const map = new PlaceMap(mapElement, me.tiles, signal);
   const load = loader(results);
   map.onPosition((at) => form.moveTo(at));
 
-  // A rating changes the answer, but the cards must not move under a pointer. A finger may always come back.
+  // A rating changes the answer, but the cards must not move under the pointer. So the refresh waits until the mouse
+  // leaves. A finger may tap again at any time, so on a touch screen it waits for the next request.
   let [pointedAt, outdated] = [false, false];
   results.addEventListener("pointerover", () => {
     pointedAt = true;
@@ -49,12 +53,12 @@ export function ask(main, me, signal) {
     const answered = async () => {
       await written();
       const answer = asked.user && recommend(asked);
-      const known = answer && me.role === "operator" && namesake(asked.user);
+      const known = answer && me.role === "operator" && similarUser(asked.user);
       if (!(await Promise.resolve(answer).catch(() => null)) && !signal.aborted) map.show([], asked.at);
       return [await answer, await known];
     };
     load(answered, ([answer, known]) =>
-      answer ? [known && offer(known), draw(answer)] : empty("Who is asking?", "Pick a user, or type a new name."),
+      answer ? [known && didYouMean(known), draw(answer)] : empty("Who is asking?", "Pick a user, or type a new name."),
     );
   }
 
@@ -66,7 +70,7 @@ export function ask(main, me, signal) {
     refresh();
   }
 
-  function offer(known) {
+  function didYouMean(known) {
     const words = h("span", {}, `“${request.user}” is a new user. Did you mean “${known}”?`);
     return h(
       "p.notice",
@@ -79,7 +83,7 @@ export function ask(main, me, signal) {
   function draw(answer) {
     if (signal.aborted) return null;
     const { user } = request;
-    // Cards that are about to be replaced, or are another user's, rate nothing.
+    // Ignore taps on cards that are about to be replaced, or that were drawn for another user.
     const isLive = () => !results.hasAttribute("aria-busy") && form.request().user === user;
     const cards = answer.places.map((place, index) =>
       card(place, index + 1, answer, stars(user, place, { onChanged, isLive })),

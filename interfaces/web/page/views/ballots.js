@@ -1,8 +1,8 @@
-// The ballots side by side. A winner shows the points that it earned there, also from below the top of the list.
+// The ballots side by side. Each shows its top ten, and every winner that it names with the points that it gave.
 
 import { h } from "../lib/dom.js";
-import { badge, inOrder, KNOWS } from "../lib/voters.js";
-import { count, nameOf } from "../lib/words.js";
+import { count, nameOf } from "../lib/format.js";
+import { badge, DESCRIPTIONS, sortVoters } from "../lib/voters.js";
 
 export const SHOWN = 10;
 
@@ -24,7 +24,7 @@ export function ballots(answer, names) {
       "div.ballot",
       { "data-voter": voter },
       h("h3", {}, badge(voter), h("span.muted", {}, `weight ${Number(answer.weights[voter].toFixed(2))}`)),
-      h("p.muted", {}, [KNOWS[voter], count(list.length, "place")].filter(Boolean).join(" · ")),
+      h("p.muted", {}, [DESCRIPTIONS[voter], count(list.length, "place")].filter(Boolean).join(" · ")),
       h("ol", {}, list.map(line)),
     );
   }
@@ -35,5 +35,5 @@ export function ballots(answer, names) {
       line.classList.toggle("same", line.dataset.place === place);
   };
   const attributes = { tabindex: 0, role: "group", "aria-label": "Ballots", onmouseover };
-  return h("div.ballots", attributes, inOrder(Object.keys(answer.ballots)).map(ballot));
+  return h("div.ballots", attributes, sortVoters(Object.keys(answer.ballots)).map(ballot));
 }

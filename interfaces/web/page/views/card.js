@@ -1,12 +1,12 @@
 // One place of an answer, with its reasons and its stars.
 
 import { h } from "../lib/dom.js";
+import { capital, closing, distance, nameOf } from "../lib/format.js";
 import { badge } from "../lib/voters.js";
-import { capital, closing, distance, nameOf } from "../lib/words.js";
 
-const NAMED = 3;
+const MAX_NAMED = 3;
 
-/** Every reason is shown, as any that was left out might be the one against the place. The distance is among the facts. */
+/** Every reason is shown, since any of them might speak against the place. The distance is shown with the facts. */
 export function card(place, number, { situation }, stars) {
   const facts = [
     place.distance_km !== null && distance(place.distance_km),
@@ -31,6 +31,6 @@ export function card(place, number, { situation }, stars) {
 }
 
 function who(users) {
-  const more = users.length > NAMED ? ", …" : "";
-  return users.length > 0 && h("span.muted", {}, ` (${users.slice(0, NAMED).join(", ")}${more})`);
+  const more = users.length > MAX_NAMED ? ", …" : "";
+  return users.length > 0 && h("span.muted", {}, ` (${users.slice(0, MAX_NAMED).join(", ")}${more})`);
 }

@@ -1,15 +1,15 @@
 // One conversation as a sequence diagram. Each message is a button that opens it.
 
 import { button, h } from "../lib/dom.js";
-import { linkTo } from "../lib/question.js";
-import { inOrder } from "../lib/voters.js";
-import { clock, count, number } from "../lib/words.js";
+import { clock, count, number } from "../lib/format.js";
+import { linkTo } from "../lib/request.js";
+import { sortVoters } from "../lib/voters.js";
 
-const LONGEST = 60_000;
+const MAX_CHARACTERS = 60_000;
 
 export function diagram({ conversation, messages }) {
   const [first] = messages;
-  const others = inOrder(messages.flatMap(({ sender, receiver }) => [sender, receiver]));
+  const others = sortVoters(messages.flatMap(({ sender, receiver }) => [sender, receiver]));
   const parties = [...new Set([first.sender, first.receiver, ...others])];
   const since = (message, start = first) => new Date(message.time) - new Date(start.time);
   const byToken = new Map(messages.map((message) => [message.acl["reply-with"], message]));
@@ -18,7 +18,8 @@ export function diagram({ conversation, messages }) {
   function row(message, index) {
     const [from, to] = [message.sender, message.receiver].map((name) => parties.indexOf(name));
     const asked = message.acl["in-reply-to"] && byToken.get(message.acl["in-reply-to"]);
-    const took = asked?.acl["reply-by"] && !message.performative.endsWith("-proposal") && span(since(message, asked));
+    const took =
+      asked?.acl["reply-by"] && !message.performative.endsWith("-proposal") && duration(since(message, asked));
     const place = {
       "--from": Math.min(from, to),
       "--span": Math.abs(to - from),
@@ -29,8 +30,8 @@ export function diagram({ conversation, messages }) {
       { "--index": index },
       button(
         "",
-        () => open(element, message),
-        h("span.time", {}, `+${span(since(message))}`),
+        () => openMessage(element, message),
+        h("span.time", {}, `+${duration(since(message))}`),
         h("span.unseen", {}, `${message.sender} to ${message.receiver}`),
         h(
           "span.lanes",
@@ -48,7 +49,7 @@ export function diagram({ conversation, messages }) {
 
   const short = (name) => (parties.length > 4 && name.endsWith("Ag") ? [name.slice(0, -2), h("i", {}, "Ag")] : name);
   const party = (name) => h("span", { "data-voter": name }, h("b", {}, short(name)));
-  const facts = [clock(first.time), count(messages.length, "message"), span(since(messages.at(-1)))];
+  const facts = [clock(first.time), count(messages.length, "message"), duration(since(messages.at(-1)))];
   element.append(
     h("h2", {}, first.gist),
     h(
@@ -67,11 +68,11 @@ export function diagram({ conversation, messages }) {
   return element;
 }
 
-function span(milliseconds) {
+function duration(milliseconds) {
   return milliseconds < 10_000 ? `${number(milliseconds)} ms` : `${number(Math.round(milliseconds / 1000))} s`;
 }
 
-function open(parent, { sender, receiver, performative, acl, content }) {
+function openMessage(parent, { sender, receiver, performative, acl, content }) {
   const fields = Object.entries(acl).filter(([, value]) => value !== null);
   const text = JSON.stringify(content, null, 2);
   const dialog = h(
@@ -89,8 +90,9 @@ function open(parent, { sender, receiver, performative, acl, content }) {
       fields.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]),
     ),
     h("h3", {}, "Content"),
-    h("pre", { tabindex: 0 }, text.slice(0, LONGEST)),
-    text.length > LONGEST && h("p.muted", {}, `Shortened. waymoot trace ${acl["conversation-id"]} --json has it all.`),
+    h("pre", { tabindex: 0 }, text.slice(0, MAX_CHARACTERS)),
+    text.length > MAX_CHARACTERS &&
+      h("p.muted", {}, `Shortened. waymoot trace ${acl["conversation-id"]} --json has it all.`),
   );
   parent.append(dialog);
   dialog.showModal();

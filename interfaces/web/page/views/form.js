@@ -2,12 +2,12 @@
 
 import { get } from "../lib/api.js";
 import { debounced, field, fill, h } from "../lib/dom.js";
-import { capital } from "../lib/words.js";
+import { capital } from "../lib/format.js";
 
 const POSITION = String.raw`\s*-?\d+(\.\d+)?\s*[,; ]\s*-?\d+(\.\d+)?\s*`;
 const PADDING = /^[\s\p{Cf}]+|[\s\p{Cf}]+$/gu;
 
-/** Without the spaces, seen or unseen, that a phone's keyboard or a paste leaves around it. */
+/** Strip the spaces and invisible characters that a phone's keyboard or a paste leaves around text. */
 const trimmed = (text) => text.replace(PADDING, "");
 
 export class RequestForm {
@@ -73,7 +73,7 @@ export class RequestForm {
     };
   }
 
-  /** Unlike one that is typed, this id is taken exactly as it is. */
+  /** Set the user. Unlike a typed id, this one is not trimmed. */
   chooseUser(user) {
     this.element.elements.user.value = this.chosenUser = user;
     this.changed(false);
@@ -86,12 +86,12 @@ export class RequestForm {
 }
 
 /** If `user` is new, a known one who differs only by letter case or by spaces around the id. */
-export async function namesake(user) {
+export async function similarUser(user) {
   const { items, next } = await get("users", { q: user, limit: 200 }).catch(() => ({ items: [] }));
   return !(next || items.includes(user)) && items.find((id) => trimmed(id).toLowerCase() === user.toLowerCase());
 }
 
-/** A few users at a time. Without suggestions the field still works, so a failure goes unsaid. */
+/** Suggest matching users as one types. The field works without them, so a failure is ignored. */
 function suggest(input, list) {
   const look = async () => {
     const q = trimmed(input.value);

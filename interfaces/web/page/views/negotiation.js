@@ -2,9 +2,9 @@
 
 import { followLog, get } from "../lib/api.js";
 import { button, debounced, field, fill, h } from "../lib/dom.js";
-import { linkTo } from "../lib/question.js";
+import { clock } from "../lib/format.js";
+import { linkTo } from "../lib/request.js";
 import { empty, loader } from "../lib/states.js";
-import { clock } from "../lib/words.js";
 import { diagram } from "./diagram.js";
 
 const PAGE = 20;
@@ -14,17 +14,21 @@ export function negotiation(main, _me, signal) {
   const search = h("input", {
     type: "search",
     placeholder: "User, place or id",
-    oninput: debounced(() => turnTo(null)),
+    oninput: debounced(() => showPage(null)),
   });
-  const [list, stage, light] = [h("div.conversations"), h("section.panel.stage"), h("span.live", { role: "status" })];
+  const [list, detail, indicator] = [
+    h("div.conversations"),
+    h("section.panel.detail"),
+    h("span.live", { role: "status" }),
+  ];
   const follow = h("a", { href: "#/negotiation" }, "Follow the latest");
   const side = h("section.panel.past", { "aria-label": "Conversations" }, field("Find a conversation", search), list);
-  const heading = h("div.heading", {}, h("h1", {}, "The negotiation"), light, follow);
-  main.append(h("div.negotiation", {}, heading, stage, side));
-  const [loadList, loadStage] = [loader(list), loader(stage)];
+  const heading = h("div.heading", {}, h("h1", {}, "The negotiation"), indicator, follow);
+  main.append(h("div.negotiation", {}, heading, detail, side));
+  const [loadList, loadDetail] = [loader(list), loader(detail)];
   let [pinned, shown, after, connected, stale] = [null, undefined, null, true, false];
 
-  function turnTo(cursor) {
+  function showPage(cursor) {
     after = cursor;
     loadList(() => get("conversations", { q: search.value, after, limit: PAGE }), drawList);
   }
@@ -34,8 +38,8 @@ export function negotiation(main, _me, signal) {
     if (!items.length)
       return empty(search.value ? "Nothing found" : "No conversations yet", "The log keeps only the latest.");
     const pages = [
-      after !== null && button("", () => turnTo(null), "Newest"),
-      next && button("", () => turnTo(next), "Older"),
+      after !== null && button("", () => showPage(null), "Newest"),
+      next && button("", () => showPage(next), "Older"),
     ];
     return [h("ul", {}, items.map(entry)), h("div.pages", {}, pages)];
   }
@@ -47,10 +51,10 @@ export function negotiation(main, _me, signal) {
   }
 
   function show(conversation) {
-    if (conversation === shown && stage.firstChild) return;
+    if (conversation === shown && detail.firstChild) return;
     shown = conversation;
     for (const link of list.querySelectorAll("a")) link.ariaCurrent = link.hash === linkTo(shown) ? "true" : null;
-    loadStage(
+    loadDetail(
       async () => conversation && get(`conversations/${encodeURIComponent(conversation)}`, { wait: 3 }),
       (trace) =>
         trace
@@ -59,9 +63,9 @@ export function negotiation(main, _me, signal) {
     );
   }
 
-  function signalState() {
-    light.dataset.state = connected ? (pinned ? "paused" : "on") : "off";
-    fill(light, { on: "Live", paused: "Paused", off: "Reconnecting…" }[light.dataset.state]);
+  function showLiveState() {
+    indicator.dataset.state = connected ? (pinned ? "paused" : "on") : "off";
+    fill(indicator, { on: "Live", paused: "Paused", off: "Reconnecting…" }[indicator.dataset.state]);
     follow.hidden = !pinned;
   }
 
@@ -73,23 +77,23 @@ export function negotiation(main, _me, signal) {
     (state) => {
       connected = state;
       stale ||= state;
-      signalState();
+      showLiveState();
     },
   );
-  // A busy society is shown at a pace that one can watch, and nothing moves from under the keyboard or a dialog.
+  // Refresh slowly enough to watch a busy society, and not while the keyboard's focus or a dialog is in that part.
   const timer = setInterval(() => {
-    const inUse = (pinned ? [list] : [list, stage]).some((part) => part.querySelector(":focus-visible, dialog[open]"));
+    const inUse = (pinned ? [list] : [list, detail]).some((part) => part.querySelector(":focus-visible, dialog[open]"));
     if (!stale || after !== null || inUse) return;
     stale = false;
-    turnTo(null);
+    showPage(null);
   }, 600);
   signal.addEventListener("abort", () => clearInterval(timer));
 
   return (conversation) => {
     pinned = conversation || null;
-    signalState();
+    showLiveState();
     if (pinned) show(pinned);
-    if (pinned && list.firstChild) stage.scrollIntoView({ block: "nearest" });
-    else turnTo(null);
+    if (pinned && list.firstChild) detail.scrollIntoView({ block: "nearest" });
+    else showPage(null);
   };
 }

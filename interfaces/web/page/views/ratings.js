@@ -2,9 +2,9 @@
 
 import { get } from "../lib/api.js";
 import { button, fill, h, toast } from "../lib/dom.js";
+import { count, nameOf, sentence } from "../lib/format.js";
 import { latestChange, undo } from "../lib/ratings.js";
 import { loader } from "../lib/states.js";
-import { count, nameOf, sentence } from "../lib/words.js";
 import { stars } from "./stars.js";
 
 const PAGE = 10;
@@ -49,12 +49,12 @@ export class Ratings {
       const place = listed.find(({ id }) => id === row.place) ?? { id: row.place };
       return h("li", {}, h("span", {}, nameOf(place)), stars(user, place, { given: row.rating, onChanged }));
     });
-    const older = () => this.rows(user, next).then((found) => more.replaceWith(...found), complain);
+    const older = () => this.rows(user, next).then((found) => more.replaceWith(...found), showError);
     const more = h("li", {}, button("", older, "Older"));
     return next ? [...rows, more] : rows;
   }
 
-  /** The notice keeps its place after Undo, so that a second tap meets nothing else. */
+  /** Show the latest change with its Undo. The notice stays after Undo, so that a second tap hits nothing else. */
   showLatest() {
     const change = latestChange(this.user);
     if (!change) return void fill(this.latest);
@@ -62,11 +62,11 @@ export class Ratings {
     const takeBack = async () => {
       control.disabled = true;
       try {
-        const standing = await undo(change.user, change.place);
+        const rating = await undo(change.user, change.place);
         const name = nameOf(change.place);
-        fill(text, standing ? `${name} has ${count(standing, "star")} again.` : `The rating of ${name} is taken back.`);
+        fill(text, rating ? `${name} has ${count(rating, "star")} again.` : `The rating of ${name} is taken back.`);
       } catch (error) {
-        complain(error);
+        showError(error);
         this.showLatest();
       }
       this.list();
@@ -77,7 +77,7 @@ export class Ratings {
   }
 }
 
-const complain = (error) => toast(sentence(error.message));
+const showError = (error) => toast(sentence(error.message));
 
 function described({ place, stars, earlier, unconfirmed }) {
   if (unconfirmed) return `The last change to the rating of ${nameOf(place)} may not have been stored.`;

@@ -2,13 +2,13 @@
 
 import { get, pause } from "../lib/api.js";
 import { fill, h, panel } from "../lib/dom.js";
+import { capital, count, nameOf, number } from "../lib/format.js";
 import { clusterColour, PlaceMap } from "../lib/map.js";
 import { empty, failed, loader } from "../lib/states.js";
-import { badge, inOrder, KNOWS, stack } from "../lib/voters.js";
-import { capital, count, nameOf, number } from "../lib/words.js";
+import { badge, DESCRIPTIONS, sortVoters, stackedBar } from "../lib/voters.js";
 
 const TABLES = { places: "Places", ratings: "Ratings", checkins: "Check-ins", friends: "Friendships", trust: "Trust" };
-const FOOTINGS = {
+const SEGMENTS = {
   regular: "Five places or more",
   thin: "One to four places",
   new: "No history",
@@ -21,19 +21,19 @@ export function society(main, me, signal) {
     h("div.facts", {}, h("div.state.loading", { role: "status" }, "Loading…")),
     h("div.summaries"),
   ];
-  const chart = h("div.map", { role: "region", "aria-label": "Map of the clusters" });
-  const clusters = panel("Clusters", h("div.clusters", {}, chart, list));
+  const mapElement = h("div.map", { role: "region", "aria-label": "Map of the clusters" });
+  const clusters = panel("Clusters", h("div.clusters", {}, mapElement, list));
   main.append(h("div.society", {}, h("div.heading", {}, h("h1", {}, "The society")), facts, clusters));
-  const map = new PlaceMap(chart, me.tiles, signal);
+  const map = new PlaceMap(mapElement, me.tiles, signal);
   const loadClusters = loader(list);
   let [drawn, generation] = [null, null];
 
-  async function look() {
+  async function refresh() {
     const now = await get("society").catch((error) => error);
     const text = now.message ?? JSON.stringify(now);
     if (text === drawn || signal.aborted) return;
     drawn = text;
-    if (now instanceof Error) return fill(facts, failed(now, look));
+    if (now instanceof Error) return fill(facts, failed(now, refresh));
     fill(facts, agents(now), data(now), weights(now));
     if (now.generation === generation) return;
     if (generation !== null) map.load(map.box());
@@ -46,22 +46,22 @@ export function society(main, me, signal) {
 
   (async () => {
     while (!signal.aborted) {
-      if (!document.hidden) await look();
+      if (!document.hidden) await refresh();
       await pause(1500);
     }
   })();
 }
 
 function agents({ agents }) {
-  const headless = !agents[0].pid;
+  const withoutCorAg = !agents[0].pid;
   const state = ({ name, ready, pid }) =>
-    ready ? "ready" : pid ? "starting" : headless && name !== "CorAg" ? "unknown" : "missing";
+    ready ? "ready" : pid ? "starting" : withoutCorAg && name !== "CorAg" ? "unknown" : "missing";
   const tile = (agent) =>
     h(
       "li",
       { "data-state": state(agent) },
       badge(agent.name),
-      h("span.muted", {}, capital(KNOWS[agent.name] ?? "an outside proposer")),
+      h("span.muted", {}, capital(DESCRIPTIONS[agent.name] ?? "an outside proposer")),
       h("span.presence", {}, capital(state(agent)), agent.pid && h("span.muted", {}, ` · pid ${agent.pid}`)),
     );
   return panel("Agents", h("ul.agents", {}, agents.map(tile)));
@@ -77,20 +77,20 @@ function data({ users, rows, version }) {
   );
 }
 
-function weights({ generation, footings }) {
+function weights({ generation, footings: segments }) {
   const tuning = generation ? `Tuning generation ${generation}` : "Not tuned yet";
-  const row = ({ footing, learned, weights }) =>
+  const row = ({ footing: segment, learned, weights }) =>
     h(
       "li",
       {},
-      h("span", {}, FOOTINGS[footing] ?? footing, !learned && h("span.muted", {}, " · built in")),
-      stack(weights, 1, (share) => `${Math.round(100 * share)}%`),
+      h("span", {}, SEGMENTS[segment] ?? segment, !learned && h("span.muted", {}, " · built in")),
+      stackedBar(weights, 1, (share) => `${Math.round(100 * share)}%`),
     );
   return panel(
     "Weights of the vote",
     h("p.muted", {}, `${tuning}. They go by what is known of the user, and are built in until there is enough data.`),
-    h("ul.weights", {}, footings.map(row)),
-    h("p.legend", {}, inOrder(footings.flatMap(({ weights }) => Object.keys(weights))).map(badge)),
+    h("ul.weights", {}, segments.map(row)),
+    h("p.legend", {}, sortVoters(segments.flatMap(({ weights }) => Object.keys(weights))).map(badge)),
   );
 }
 
@@ -102,7 +102,7 @@ function summaries(clusters, map) {
     const onclick = ({ currentTarget: own }) => {
       const chosen = own.ariaPressed !== "true";
       for (const other of buttons) other.ariaPressed = String(chosen && other === own);
-      map.emphasise(chosen ? cluster.number : null);
+      map.highlight(chosen ? cluster.number : null);
     };
     return h(
       "button",

@@ -1,13 +1,13 @@
-// Five stars that rate a place, and the button that takes it back. Nothing in it moves when it is used.
+// Five stars that rate a place, and the button that takes it back. Its layout never shifts under a tap.
 
 import { button, fill, h, toast } from "../lib/dom.js";
+import { count, nameOf, sentence } from "../lib/format.js";
 import { changeOf, rate, undo } from "../lib/ratings.js";
-import { count, nameOf, sentence } from "../lib/words.js";
 
 /** A tap within this many milliseconds of the last corrects it. */
-const SLIP = 2000;
+const CORRECTION_MS = 2000;
 
-/** `given` is the rating that stands, if any. `onChanged` is called after a write. Taps count only while `isLive`. */
+/** `given` is the stored rating, if any. `onChanged` is called after a write. Taps count only while `isLive`. */
 export function stars(user, place, { given = null, onChanged, isLive = () => true }) {
   let [confirmed, touched, tappedAt, waiting] = [given, false, 0, 0];
   const buttons = [1, 2, 3, 4, 5].map((value) =>
@@ -36,7 +36,7 @@ export function stars(user, place, { given = null, onChanged, isLive = () => tru
     buttons.forEach((star, index) => {
       star.setAttribute("aria-pressed", index + 1 === Math.round(rating));
     });
-    // The second click of a double click would meet whichever button has replaced the first.
+    // The second click of a double click would hit whichever button has replaced the first.
     const once = (label, act) => button(".quiet", ({ detail }) => detail < 2 && !waiting && act(), label);
     const hadFocus = action.contains(document.activeElement);
     const undoable = (touched || given) && changeOf(user, place);
@@ -46,17 +46,17 @@ export function stars(user, place, { given = null, onChanged, isLive = () => tru
   }
 
   function give(rating) {
-    const correction = Date.now() - tappedAt < SLIP;
+    const correction = Date.now() - tappedAt < CORRECTION_MS;
     [touched, tappedAt] = [true, Date.now()];
-    follow(rate(user, place, rating, correction));
+    track(rate(user, place, rating, correction));
   }
 
   function takeBack() {
     tappedAt = 0;
-    follow(undo(user, place));
+    track(undo(user, place));
   }
 
-  async function follow(writing) {
+  async function track(writing) {
     waiting++;
     element.setAttribute("aria-busy", "true");
     try {

@@ -3,11 +3,11 @@
 import { get } from "../lib/api.js";
 import { creditFor } from "../lib/credits.js";
 import { fill, h, panel } from "../lib/dom.js";
-import { linkTo, recommend, savedRequest } from "../lib/question.js";
+import { nameOf, number, sentence, situation } from "../lib/format.js";
 import { written } from "../lib/ratings.js";
+import { linkTo, recommend, savedRequest } from "../lib/request.js";
 import { empty, loader } from "../lib/states.js";
-import { badge, inOrder, stack } from "../lib/voters.js";
-import { nameOf, number, sentence, situation } from "../lib/words.js";
+import { badge, sortVoters, stackedBar } from "../lib/voters.js";
 import { ballots, SHOWN } from "./ballots.js";
 
 const METHODS = {
@@ -18,32 +18,32 @@ const METHODS = {
 export function vote(main, me) {
   const request = savedRequest(me);
   const about = h("p.muted");
-  const switches = h("form.switches", { onchange: count });
+  const switches = h("form.switches", { onchange: refresh });
   const results = h("div.election");
   main.append(h("div.vote", {}, h("div.heading", {}, h("h1", {}, "The vote"), about), switches, results));
   if (!request.user)
     return void fill(results, empty("No vote yet", h("a", { href: "#/ask" }, "Ask a question"), " first."));
   const load = loader(results);
   const operator = me.role === "operator";
-  let usual = null;
-  count();
+  let firstAnswer = null;
+  refresh();
 
-  function count() {
+  function refresh() {
     const chosen = new FormData(switches);
     const [method, voters] = [chosen.get("method") ?? undefined, chosen.getAll("voter")];
-    const narrowed = usual !== null && operator && voters.length < votersOf(usual).length;
-    const hold = async () => {
+    const narrowed = firstAnswer !== null && operator && voters.length < votersOf(firstAnswer).length;
+    const askAgain = async () => {
       if (narrowed && !voters.length) return null;
       await written();
       const answer = await recommend({ ...request, method, ballots: operator, voters: narrowed ? voters : undefined });
       return { answer, names: await namesOn(answer.ballots ?? {}) };
     };
-    load(hold, (held) => (held ? draw(held, narrowed) : empty("Nobody is voting", "Switch a voter on.")));
+    load(askAgain, (result) => (result ? draw(result, narrowed) : empty("Nobody is voting", "Switch a voter on.")));
   }
 
   function draw({ answer, names }, narrowed) {
-    if (usual === null) {
-      usual = answer;
+    if (firstAnswer === null) {
+      firstAnswer = answer;
       fill(
         about,
         [`For ${request.user}`, request.at?.join(", "), situation(answer.situation)].filter(Boolean).join(" · "),
@@ -51,7 +51,7 @@ export function vote(main, me) {
       );
       fill(switches, methodSwitch(answer.method), operator && voterSwitches(votersOf(answer)));
     }
-    const before = narrowed || answer.method !== usual.method ? usual : null;
+    const before = narrowed || answer.method !== firstAnswer.method ? firstAnswer : null;
     return [
       panel(
         "Winners",
@@ -61,7 +61,7 @@ export function vote(main, me) {
           `${METHODS[answer.method]} `,
           operator && h("a", { href: linkTo(answer.conversation) }, "See the negotiation"),
         ),
-        !operator && h("p.legend", {}, inOrder(Object.keys(answer.weights)).map(badge)),
+        !operator && h("p.legend", {}, sortVoters(Object.keys(answer.weights)).map(badge)),
         answer.places.length ? winners(answer, before) : empty("No places", answer.notes.map(sentence).join(" ")),
         before && changes(answer, before),
       ),
@@ -71,7 +71,8 @@ export function vote(main, me) {
   }
 }
 
-const votersOf = ({ weights, refused, missing }) => inOrder([...Object.keys({ ...weights, ...refused }), ...missing]);
+const votersOf = ({ weights, refused, missing }) =>
+  sortVoters([...Object.keys({ ...weights, ...refused }), ...missing]);
 
 async function namesOn(lists) {
   const id = [...new Set(Object.values(lists).flatMap((list) => list.slice(0, SHOWN)))].slice(0, 200);
@@ -103,18 +104,18 @@ function winners({ places }, before) {
         {},
         h("span", {}, nameOf(place)),
         before &&
-          move(
+          rankChange(
             index,
             before.places.findIndex(({ id }) => id === place.id),
           ),
       ),
-      stack(place.points_by, most),
+      stackedBar(place.points_by, most),
       h("span.points", {}, number(place.points)),
     );
   return h("ol.winners", {}, places.map(row));
 }
 
-function move(now, was) {
+function rankChange(now, was) {
   if (was < 0) return h("span.move.new", {}, "new");
   return was !== now && h(`span.move.${was > now ? "up" : "down"}`, {}, `${was > now ? "▲" : "▼"} was ${was + 1}`);
 }
@@ -131,7 +132,10 @@ function changes(answer, before) {
 }
 
 function absent({ refused, missing }) {
-  const whys = [...Object.entries(refused), ...missing.map((voter) => [voter, "missing: it did not answer in time"])];
+  const reasons = [
+    ...Object.entries(refused),
+    ...missing.map((voter) => [voter, "missing: it did not answer in time"]),
+  ];
   const line = ([voter, why]) => h("li", {}, badge(voter), h("span", {}, sentence(why)));
-  return whys.length > 0 && panel("Did not vote", h("ul.reasons", {}, whys.map(line)));
+  return reasons.length > 0 && panel("Did not vote", h("ul.reasons", {}, reasons.map(line)));
 }

@@ -17,11 +17,11 @@ from waymoot.home import Home
 from waymoot.store.database import Store
 from waymoot.store.mirror import whole_store
 
-BEATS, BEAT_S = 12, 0.5
+TICKS, TICK_S = 12, 0.5
 
 
-class Trial:
-    """Two requests and a write start on each beat, whether or not the last have ended, as independent users' would."""
+class FailoverTest:
+    """Two requests and a write start on each tick, whether or not the last have ended, as independent users' would."""
 
     def __init__(self, client: Client, sites: list[str], requests: list[Request]) -> None:
         self.client, self.sites, self.requests = client, sites, cycle(requests)
@@ -30,7 +30,7 @@ class Trial:
         self.numbers, self.acknowledged = count(), set[str]()
 
     async def __aenter__(self) -> Self:
-        print("\n| Killed | Whole | A voter missing | Failed | Writes | Writes failed |\n|---|--:|--:|--:|--:|--:|")
+        print("\n| Killed | Complete | A voter missing | Failed | Writes | Writes failed |\n|---|--:|--:|--:|--:|--:|")
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -41,25 +41,25 @@ class Trial:
         if wrong:
             raise RuntimeError(f"lost or doubled: {wrong}")
 
-    async def without(self, victim: str, kill: Callable[[], None]) -> None:
-        """It is killed with work in hand, and stays away to the end."""
+    async def kill_under_load(self, victim: str, kill: Callable[[], None]) -> None:
+        """Kill one part while it is working, keep asking and writing without it, and print the outcomes."""
         asyncio.get_running_loop().call_later(0.01, kill)
         work = []
-        for _ in range(BEATS):
+        for _ in range(TICKS):
             work += [asyncio.create_task(_outcome(step())) for step in (self._ask, self._ask_by_http, self._write)]
-            await asyncio.sleep(BEAT_S)
+            await asyncio.sleep(TICK_S)
         outcomes = await asyncio.gather(*work)
         reads, writes = Counter(outcomes[0::3] + outcomes[1::3]), Counter(outcomes[2::3])
-        counts = reads["whole"], reads["missing"], reads["failed"], writes["whole"], writes["failed"]
+        counts = reads["complete"], reads["missing"], reads["failed"], writes["complete"], writes["failed"]
         print(f"| {victim} | {' | '.join(map(str, counts))} |")
-        if set(outcomes[-3:]) != {"whole"}:
+        if set(outcomes[-3:]) != {"complete"}:
             raise RuntimeError(f"answers do not go on without {victim}")
 
     async def _ask(self) -> bool:
         return not (await self.client.ask(next(self.requests))).missing
 
     async def _ask_by_http(self) -> bool:
-        """As a proxy in front would, it tries the other web server if one is not there."""
+        """Ask by HTTP. Like a proxy, it tries the other web server if the first is down."""
         for site in self.sites:
             with suppress(httpx.TransportError):
                 reply = await self.http.post(f"{site}/api/recommendations", json={"user": next(self.requests).user})
@@ -75,6 +75,6 @@ class Trial:
 
 async def _outcome(step: Awaitable[bool]) -> str:
     try:
-        return "whole" if await step else "missing"
+        return "complete" if await step else "missing"
     except (WaymootError, httpx.HTTPError):
         return "failed"

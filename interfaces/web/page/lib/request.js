@@ -1,4 +1,4 @@
-// The request that the Ask view builds, and that the other views look into. It survives a reload of the tab.
+// The request that the Ask view builds, and that the Vote view asks again. It survives a reload of the tab.
 
 import { call } from "./api.js";
 

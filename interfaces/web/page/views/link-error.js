@@ -1,18 +1,18 @@
-// Saying that a link signed nobody in, to someone who was signed in already. It stays until it is dismissed.
+// The notice that a sign-in link failed, for someone who was signed in already. It stays until it is dismissed.
 
 import { button, h } from "../lib/dom.js";
-import { sentence } from "../lib/words.js";
+import { sentence } from "../lib/format.js";
 
-const KEY = "waymoot-refusal";
+const KEY = "waymoot-link-error";
 
-export const keepRefusal = (error) => sessionStorage.setItem(KEY, error.message);
-export const forgetRefusal = () => sessionStorage.removeItem(KEY);
+export const saveLinkError = (error) => sessionStorage.setItem(KEY, error.message);
+export const forgetLinkError = () => sessionStorage.removeItem(KEY);
 
-export function refusal(me) {
+export function linkErrorNotice(me) {
   const why = sessionStorage.getItem(KEY);
   if (!why) return null;
   const dismiss = () => {
-    forgetRefusal();
+    forgetLinkError();
     notice.remove();
   };
   const who = h("strong", {}, `That link did not sign you in: you are still ${me.name}.`);

@@ -1,3 +1,5 @@
+// Numbers, times and distances as text.
+
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -5,7 +7,7 @@ export const sentence = (text) => `${capital(text.replaceAll("`", ""))}.`;
 export const nameOf = (place) => place.name ?? place.id;
 export const clock = (time) => new Date(time).toLocaleTimeString("en-GB");
 
-/** Rounded half up from whole metres, exactly as in the text of a reason. */
+/** A distance as text. It is rounded half up from whole metres, to match the text of a reason. */
 export function distance(km) {
   const metres = Math.round(km * 1000);
   if (metres < 995) return `${Math.round(metres / 10) * 10} m`;
@@ -17,7 +19,7 @@ export function situation({ weekday, daytime, season, weather, mood }) {
   return [time, season, weather, mood && `feeling ${mood}`].filter(Boolean).join(" · ");
 }
 
-/** The time is cut from the text, to stay on the place's clock and not move to the browser's. */
+/** "open until 18:00". The time is cut from the ISO string, to stay in the place's time zone and not the browser's. */
 export function closing(until, now) {
   const soon = new Date(until.slice(0, 19)) - new Date(now.slice(0, 19)) < 86_400_000;
   return `open until ${soon ? "" : `${until.slice(0, 10)} `}${until.slice(11, 16)}`;

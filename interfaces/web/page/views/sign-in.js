@@ -1,26 +1,26 @@
-// Signing in by hand.
+// The form for signing in with a pasted link or token.
 
 import { signIn } from "../lib/api.js";
 import { field, fill, h } from "../lib/dom.js";
-import { sentence } from "../lib/words.js";
+import { sentence } from "../lib/format.js";
 
-export function door(main, problem, entered) {
+export function signInForm(main, problem, onSignedIn) {
   const code = h("input", { type: "password", required: true, autocomplete: "off" });
-  const complaint = h("p.complaint", { role: "alert" }, problem && sentence(problem.message));
+  const message = h("p.form-error", { role: "alert" }, problem && sentence(problem.message));
   const onsubmit = (event) => {
     event.preventDefault();
     const given = code.value.split("#code=").at(-1);
-    signIn(given).then(entered, (error) => fill(complaint, sentence(error.message)));
+    signIn(given).then(onSignedIn, (error) => fill(message, sentence(error.message)));
   };
   document.title = "Sign in · Waymoot";
   main.append(
     h(
-      "form.panel.door",
+      "form.panel.sign-in",
       { onsubmit },
       h("h1", {}, "Sign in"),
       h("p.muted", {}, "Open the link that ", h("code", {}, "waymoot link"), " prints, or paste it here."),
       field("Link, or an account's token", code),
-      complaint,
+      message,
       h("button.primary", {}, "Sign in"),
     ),
   );

@@ -1,4 +1,4 @@
-"""From a command's words to a conversation with the society."""
+"""What commands need in order to send a message: its content built from their options, and a connected client."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -14,23 +14,24 @@ T = TypeVar("T")
 C = TypeVar("C", bound=Content)
 
 
-def given(**fields: Any) -> dict[str, Any]:
+def without_none(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def checked(kind: type[C], fields: dict[str, Any]) -> C:
+def validated(kind: type[C], fields: dict[str, Any]) -> C:
+    """Build a message's content from `fields`, or raise an error that names the wrong field."""
     item: C | Problem = parse_item(fields, kind)
     if isinstance(item, Problem):
         raise WaymootError(item.error)
     return item
 
 
-def converse(talk: "Callable[[Client], Awaitable[T]]") -> T:
-    """Connect a client agent for as long as it takes."""
+def with_client(work: "Callable[[Client], Awaitable[T]]") -> T:
+    """Connect a client agent, run `work` with it, and disconnect."""
     from agents.client import connect
 
     async def connected() -> T:
         async with connect() as client:
-            return await talk(client)
+            return await work(client)
 
     return asyncio.run(connected())

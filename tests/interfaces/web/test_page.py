@@ -127,7 +127,7 @@ def test_an_agent_is_seen_to_go_missing_and_to_return(page, demo):
     try:
         expect(state).to_contain_text("Missing")
         go(page, "Vote")
-        expect(page.locator(".society", has_text="Did not vote")).to_contain_text(re.compile("TrAg.*Missing"))
+        expect(page.locator(".panel", has_text="Did not vote")).to_contain_text(re.compile("TrAg.*Missing"))
         go(page, "Society")
     finally:
         os.kill(pid, signal.SIGCONT)

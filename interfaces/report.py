@@ -25,7 +25,7 @@ ACCENT, PLAIN = "#0b6bcb", "#9aa7b6"
 
 
 def html_report(results: Results, figures: pd.DataFrame) -> str:
-    sections = [f"<h1>{escape(results.title)}</h1><p>{escape(results.method)}</p>"]
+    sections = [f"<h1>{escape(results.title)}</h1><p>{escape(results.description)}</p>"]
     for group, rows in figures.groupby("group", sort=False):
         sections.append(f"<h2>{escape(str(group))}</h2>")
         if group == ALL or not results.setting:

@@ -27,7 +27,10 @@ CASES = 600
 
 
 class Peer(Proposer):
-    """Learns from all places seen or from the liked ones, whichever does better. Strangers get the most popular."""
+    """A recommender that picks its setting from GRID on the replay. Unknown users get the most popular places.
+
+    It learns from all places visited or from the liked ones, whichever does better.
+    """
 
     GRID: ClassVar[tuple[Any, ...]]
 
@@ -38,9 +41,9 @@ class Peer(Proposer):
         replay = Replay(evidence)
         positioned = isinstance(self, NearAndPopular)
         cases = [case for case in replay.cases if case.segment != Segment.NEW and bool(case.request.at) == positioned]
-        rehearsed = cases[0].evidence if cases else replay.evidence
+        replayed = cases[0].evidence if cases else replay.evidence
         choices = [(liked, setting) for liked in {False, bool(evidence.ratings.nnz)} for setting in self.GRID]
-        self._use(evidence, *max(choices, key=lambda choice: self._trial(rehearsed, choice, cases[-CASES:])))
+        self._use(evidence, *max(choices, key=lambda choice: self._trial(replayed, choice, cases[-CASES:])))
         return {}
 
     def rank(self, query: Query) -> Scores:
@@ -49,7 +52,7 @@ class Peer(Proposer):
 
     def _use(self, evidence: Evidence, liked: bool, setting: Any) -> None:
         history = evidence.derive(History)
-        visits = history.matrix((history.liking == 1 if liked else history.liking >= 0).astype(np.float32))
+        visits = history.matrix((history.preference == 1 if liked else history.preference >= 0).astype(np.float32))
         visits.eliminate_zeros()
         self.sizes, self.popularity = visits.sum(axis=1), visits.sum(axis=0).astype(float)
         self.setting, self.scorer = setting, self.fit(visits, setting)

@@ -15,7 +15,7 @@ FEWEST_RATINGS = 5
 
 
 def _columns(file: Path, names: str, separator: str = r"\s+") -> pd.DataFrame:
-    """A file without a header. A column named with a leading underscore is dropped."""
+    """Read a file without a header. A column named with a leading underscore is dropped."""
     table = pd.read_csv(file, sep=separator, names=names.split(), dtype=str)
     return table.loc[:, ~table.columns.str.startswith("_")]
 
@@ -28,7 +28,7 @@ def _gowalla_world(folder: Path) -> Tables:
 
 
 def gowalla(folder: Path) -> Tables:
-    """It has no times, and comes already split: its test part is the table `held`."""
+    """Check-ins without times. They come already split, and the test part is the table `held`."""
     train, tune, test = (
         _columns(folder / f"Gowalla_{part}.txt", "user place count") for part in ("train", "tune", "test")
     )
@@ -36,7 +36,7 @@ def gowalla(folder: Path) -> Tables:
 
 
 def gowalla_timed(folder: Path) -> Tables:
-    """Its stamps seem to run eight hours behind UTC."""
+    """Check-ins with times, moved to UTC: the published ones seem to run eight hours behind it."""
     checkins = _columns(folder / "Gowalla_checkins.txt", "user place time")
     return _gowalla_world(folder) | {"checkins": checkins.assign(time=checkins["time"].astype(float) + 8 * 3600)}
 
@@ -78,7 +78,7 @@ def ciaodvd(folder: Path) -> Tables:
 
 
 def south_tyrol(folder: Path) -> Tables:
-    """Its words are numbers. A rating's date is when it was entered, not when the visit was, so it is dropped."""
+    """Ratings with context, coded as numbers. Their dates are dropped, as they are not those of the visits."""
     rows = pd.read_csv(folder / "Data_STS.csv", sep="\t", dtype=str).rename(
         columns={"userID": "user", "itemID": "place"}
     )

@@ -56,7 +56,7 @@ def measure(column: str, data: Path, results: Path) -> dict[tuple[str, str], Any
 
 
 def cell(figure: dict[str, Any] | None) -> str:
-    """The society's interval, and an asterisk on what differs from it at p < 0.05."""
+    """One cell of the table: the society with its interval, or another system with * if it differs at p < 0.05."""
     if not (figure and figure["value"]):
         return ""
     if figure["system"] == SOCIETY:

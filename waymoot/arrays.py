@@ -1,4 +1,4 @@
-"""Names for the kinds of array, the one way to put scores in order, and a few rows of a sparse matrix."""
+"""Type names for arrays, the one way to sort scores, and fast reads of a few rows of a sparse matrix."""
 
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,10 @@ DECIMALS = 9
 
 
 def spans(indptr: Indices, rows: Indices) -> tuple[Indices, Indices]:
-    """For some rows of a compressed matrix: the positions of all their entries, and which of the rows each is in."""
+    """Where some rows of a compressed matrix keep their entries.
+
+    Returns each entry's position in `data` and `indices`, and `which`: the position in `rows` of the row that it is in.
+    """
     ends = indptr[rows + 1]
     sizes = ends - indptr[rows]
     which = np.arange(len(rows)).repeat(sizes)
@@ -42,7 +45,7 @@ def rows_times(matrix: "csr_array", rows: Indices, vector: Floats) -> Floats:
 
 
 def times_rows(weights: Floats, matrix: "csr_array", rows: Indices) -> Floats:
-    """`weights @ matrix[rows]`, likewise."""
+    """`weights @ matrix[rows]`, without SciPy's slicing."""
     positions, which = spans(matrix.indptr, rows)
     sums = np.bincount(matrix.indices[positions], weights[which] * matrix.data[positions], matrix.shape[1])
     return sums.astype(float, copy=False)
@@ -61,7 +64,10 @@ def among(indices: Indices, members: Indices, size: int) -> Mask:
 
 
 def numbered(indices: Indices, size: int) -> tuple[int, Indices]:
-    """How many distinct indices there are, and for each index below `size` its number from 1, or 0 if it is absent."""
+    """Number the distinct indices from 1.
+
+    Returns how many there are, and an array with the number of each index below `size`, or 0 if it is absent.
+    """
     present = np.zeros(size, dtype=bool)
     present[indices] = True
     (distinct,) = present.nonzero()

@@ -20,21 +20,26 @@ from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.evidence import Evidence
 from waymoot.evidence.dislikes import Dislikes
 from waymoot.evidence.eligibility import Choices
-from waymoot.evidence.habits import Occasion
-from waymoot.evidence.privacy import Discretion
+from waymoot.evidence.lifts import ContextLifts
+from waymoot.evidence.privacy import PrivacyRule
 from waymoot.settings import Settings
 from waymoot.tuning.replay import Replay
 
 Model = dict[str, NDArray[Any]]
-"""Plain arrays of numbers or text. Indices shift as data comes and goes, so keep place ids, and never a user's."""
+"""What a proposer has learned, as plain arrays of numbers or text.
+
+Indices shift as data comes and goes, so keep places by id. Never keep a user's id.
+"""
 
 
 class Abstain(Exception):
-    """Raised by `rank`. Its text tells the asker why there is nothing to go on."""
+    """Raised by `rank` to cast no ballot. Its text tells the asker why."""
 
 
 @dataclass(frozen=True)
 class Query:
+    """One request, with all that a proposer may read to answer it."""
+
     evidence: Evidence
     request: Request
     situation: Situation = field(default_factory=Situation)
@@ -46,7 +51,7 @@ class Query:
 
     @cached_property
     def user(self) -> int | None:
-        """The asker's row in the matrices; None for a stranger."""
+        """The asker's row in the matrices; None for a user who is not in the store."""
         return self.evidence.user(self.request.user)
 
     @property
@@ -61,15 +66,18 @@ class Query:
 
     @cached_property
     def dislikes(self) -> Dislikes:
+        """What the asker, their friends and the people whom they trust disliked."""
         return Dislikes(self.evidence, self.user)
 
     @cached_property
-    def discretion(self) -> Discretion:
-        return Discretion(self.evidence, self.user)
+    def privacy(self) -> PrivacyRule:
+        """Sums support by the rule that keeps strangers' check-ins private."""
+        return PrivacyRule(self.evidence, self.user)
 
     @cached_property
-    def occasion(self) -> Occasion:
-        return Occasion(self.evidence.places, self.request, self.situation, self.model)
+    def lifts(self) -> ContextLifts:
+        """How the request's weather, mood and time change each place's chance of a visit."""
+        return ContextLifts(self.evidence.places, self.request, self.situation, self.model)
 
     @cached_property
     def _choices(self) -> Choices:
@@ -78,36 +86,42 @@ class Query:
 
 @dataclass(frozen=True)
 class Scores:
-    """Any places, eligible or not, each once, in any order. A higher value is better; NaN is no opinion."""
+    """A value for each of some places. Higher is better, and NaN is no opinion.
+
+    The places may be eligible or not and in any order, but each comes once.
+    """
 
     places: Indices
     values: Floats
     stars: Floats | None = None
     personal: bool = True
-    """Whether they rest on who is asking."""
+    """Whether the scores depend on who is asking."""
 
     def top(self, query: Query) -> Indices:
-        """The positions of the ballot's places. Eligibility comes before the cut, and ties go to the smaller id."""
+        """The positions of the best eligible places, as many as a ballot holds. Ties go to the smaller id."""
         allowed = np.flatnonzero(query.eligible[self.places] & ~np.isnan(self.values))
         return allowed[best(self.places[allowed], self.values[allowed], query.request.depth)]
 
 
 class Proposer(ABC):
+    """A way of ranking places. Only `rank` is required."""
+
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings.load()
 
     def warm(self, evidence: Evidence, model: Model) -> None:
-        """Derive what `rank` will need, after a change and before a request has to wait for it."""
+        """Fill caches after the data or the model has changed, so that no request has to wait for that."""
         return
 
     def learn(self, evidence: Evidence) -> Model:
-        """Slow work, done in a child process when the society tunes. The result comes back as `query.model`."""
+        """Build the model that `rank` gets as `query.model`. It runs in a child process at each tuning."""
         return {}
 
     def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
-        """A model of everything, and scores for the replay's cases from a model that has not seen their answers.
+        """Learn a model from all the evidence, and score each of the replay's cases.
 
-        Override it to pick settings on the replay.
+        The scores must come from a model that has not seen the cases' answers. Override it to pick settings on the
+        replay.
         """
         trial = self.learn(replay.evidence) if replay.cases else {}
         scores: list[Scores | None] = []
@@ -138,11 +152,12 @@ class Proposer(ABC):
         return [None] * len(places)
 
     def predict(self, query: Query, places: Indices) -> Floats | None:
-        """Stars for the places that won, or NaN where nothing supports any. Only RatAg is asked."""
+        """The stars that the user would give each place that won, or NaN. Only RatAg is asked."""
         return None
 
 
 def cast_ballot(proposer: Proposer, query: Query) -> Ballot | Refusal:
+    """The proposer's best eligible places, or why it has none."""
     try:
         scores = proposer.rank(query)
     except Abstain as why:
@@ -157,6 +172,7 @@ def cast_ballot(proposer: Proposer, query: Query) -> Ballot | Refusal:
 
 
 def give_reasons(proposer: Proposer, query: Query, ids: list[str]) -> Explanation:
+    """The proposer's reasons and remarks for those of its places that won."""
     places = query.evidence.places.find(ids)
 
     def by_id(reasons: list[Reason | None]) -> dict[str, Reason]:
@@ -175,7 +191,7 @@ def give_stars(proposer: Proposer, query: Query, ids: list[str]) -> Prediction:
 
 
 def tune_on_replay(proposer: Proposer, replay: Replay) -> tuple[Model, Learned]:
-    """Tune a proposer. With its model come its ballots on the replay, from which CorAg learns its worth."""
+    """Tune a proposer. Returns its model, and its ballots on the replay, from which CorAg learns its weight."""
     model, scores = proposer.tune(replay.whole, replay)
     nothing = np.zeros(0, dtype=int)
     ballots = {

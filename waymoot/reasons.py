@@ -1,4 +1,7 @@
-"""Reasons that both methods give. Each is true of the store, tells of those who disagree, and is within its privacy."""
+"""Reasons that both methods give.
+
+Each is true of the stored data, mentions those who disagree, and obeys the privacy rule.
+"""
 
 from dataclasses import dataclass
 
@@ -21,36 +24,41 @@ def people(count: int) -> str:
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """What one group of people made of one place."""
+class Opinions:
+    """How many of some people liked one place, and how many disliked it."""
 
     likes: int
     dislikes: int
-    fans: tuple[str, ...] = ()
+    liked_by: tuple[str, ...] = ()
     """The ids of those who rated it well."""
 
-    def reason(self, kind: str, praise: str, named: bool = False) -> Reason | None:
-        """The praise of those who liked it, with a word of the others. None unless they outnumber those."""
+    def reason(self, kind: str, liked_text: str, named: bool = False) -> Reason | None:
+        """A reason with this text and the number of dislikes. None unless likes outnumber dislikes."""
         if self.likes <= self.dislikes:
             return None
-        text = f"{praise}, though {self.dislikes} disliked it" if self.dislikes else praise
-        return Reason(kind=kind, text=text, users=list(self.fans[:MAX_IDS]) if named else [])
+        text = f"{liked_text}, though {self.dislikes} disliked it" if self.dislikes else liked_text
+        return Reason(kind=kind, text=text, users=list(self.liked_by[:MAX_IDS]) if named else [])
 
 
-def of_raters(evidence: Evidence, users: Indices, places: Indices) -> list[Verdict]:
-    """For each place, by the ratings of some users."""
+def opinions_of_raters(evidence: Evidence, users: Indices, places: Indices) -> list[Opinions]:
+    """Each place's likes and dislikes among the ratings of some users."""
     positions, which = spans(evidence.raters.indptr, places)
     raters, stars = evidence.raters.indices[positions], evidence.raters.data[positions]
     counted = among(raters, users, len(evidence.users))
-    fond, fans = counted & (stars >= LIKED), [list[str]() for _ in places]
-    for place, user in zip(which[fond].tolist(), evidence.user_ids[raters[fond]], strict=True):
-        fans[place].append(user)
+    liked, liked_by = counted & (stars >= LIKED), [list[str]() for _ in places]
+    for place, user in zip(which[liked].tolist(), evidence.user_ids[raters[liked]], strict=True):
+        liked_by[place].append(user)
     dislikes = np.bincount(which[counted & (stars <= DISLIKED)], minlength=len(places)).tolist()
-    return [Verdict(len(ids), count, tuple(ids)) for ids, count in zip(fans, dislikes, strict=True)]
+    return [Opinions(len(ids), count, tuple(ids)) for ids, count in zip(liked_by, dislikes, strict=True)]
 
 
-def of_strangers(history: History, places: Indices, circle: Indices | None, besides: int | None) -> list[Verdict]:
-    """For each place, by the ratings and check-ins of a circle of users, or of everyone."""
+def opinions_of_strangers(
+    history: History, places: Indices, circle: Indices | None, besides: int | None
+) -> list[Opinions]:
+    """Each place's likes and dislikes among `circle`, or among everyone, leaving out the user `besides`.
+
+    A check-in without a rating counts as a like, but only where three people have one.
+    """
     entries, which = history.visitors_of(places)
     users = history.user[entries]
     counted = (users != besides) & (circle is None or among(users, circle, history.shape[0]))
@@ -59,35 +67,38 @@ def of_strangers(history: History, places: Indices, circle: Indices | None, besi
         np.bincount(which[counted & side], minlength=len(places))
         for side in (stars >= LIKED, ~rated, stars <= DISLIKED)
     )
-    return list(map(Verdict, headcount(raters, checked_in).tolist(), dislikes.tolist()))
+    return list(map(Opinions, headcount(raters, checked_in).tolist(), dislikes.tolist()))
 
 
 def friends_liked(query: Query, places: Indices) -> list[Reason | None]:
-    verdicts = of_raters(query.evidence, row(query.evidence.friends, query.user)[0], places)
-    return [verdict.reason("friends", f"{verdict.likes} of your friends liked it", named=True) for verdict in verdicts]
+    opinions = opinions_of_raters(query.evidence, row(query.evidence.friends, query.user)[0], places)
+    return [each.reason("friends", f"{each.likes} of your friends liked it", named=True) for each in opinions]
 
 
 def trusted_liked(query: Query, places: Indices) -> list[Reason | None]:
-    verdicts = of_raters(query.evidence, row(query.evidence.trust, query.user)[0], places)
-    return [verdict.reason("trust", f"{people(verdict.likes)} you trust liked it", named=True) for verdict in verdicts]
+    opinions = opinions_of_raters(query.evidence, row(query.evidence.trust, query.user)[0], places)
+    return [each.reason("trust", f"{people(each.likes)} you trust liked it", named=True) for each in opinions]
 
 
-def in_circle(verdict: Verdict) -> Reason | None:
-    return verdict.reason("circle", f"{people(verdict.likes)} with friends in common liked it")
+def friends_in_common_liked(opinions: Opinions) -> Reason | None:
+    return opinions.reason("circle", f"{people(opinions.likes)} with friends in common liked it")
 
 
-def away(query: Query, places: Indices) -> list[Reason | None]:
+def distance_away(query: Query, places: Indices) -> list[Reason | None]:
     if query.request.at is None:
         return [None] * len(places)
     distances = distance_km(query.request.at, query.evidence.places.lat[places], query.evidence.places.lon[places])
     return [None if np.isnan(km) else Reason(kind="distance", text=f"{spoken(km)} away") for km in distances.tolist()]
 
 
-def likeness(query: Query, places: Indices) -> list[Reason | None]:
-    """What each place shares with others that the user went to and did not dislike: a category, or a district."""
+def like_own_places(query: Query, places: Indices) -> list[Reason | None]:
+    """Say that each place shares a category with places that the user has been to, or else is near them.
+
+    Places that the user disliked do not count. Of several shared categories, the rarest is named.
+    """
     catalogue, history = query.evidence.places, query.evidence.derive(History)
     entries = history.of(query.user)
-    own = history.place[entries][history.liking[entries] > 0]
+    own = history.place[entries][history.preference[entries] > 0]
     own = own[catalogue.visible_to(query.request.user)[own]]
     own_kinds = column_counts(catalogue.kinds, own)
     nearby = (chord_km(catalogue.points[places], catalogue.points[own]) < NEAR_KM) & (places[:, None] != own)

@@ -44,7 +44,7 @@ class ByMethod(Proposer):
         return self._paper.fits(model) and self._tuned.fits(model)
 
     def warm(self, evidence: Evidence, model: Model) -> None:
-        """By answering, in passing, for those who have the most of each kind of evidence."""
+        """Fill the caches with dummy requests for the users who have the most visits, friends and trust."""
         matrices = (evidence.visits, evidence.friends, evidence.trust)
         for user in {np.diff(matrix.indptr).argmax() for matrix in matrices if matrix.nnz}:
             query = Query(evidence, Request(user=evidence.user_ids[user], method="tuned"), model=model)

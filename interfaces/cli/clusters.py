@@ -1,4 +1,4 @@
-"""`clusters`."""
+"""The command `clusters`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -37,7 +37,9 @@ def clusters(
     if json:
         ids = found.evidence.places.named(found.places)
         described = [p.model_dump() | {"places": ids[found.number == p.number].tolist()} for p in summaries]
-        print_json({"clusters": described, "convergence": [{"best": b, "median": m} for b, m in found.course.tolist()]})
+        print_json(
+            {"clusters": described, "convergence": [{"best": b, "median": m} for b, m in found.convergence.tolist()]}
+        )
     for summary in () if json else summaries:
         out.print(plain(f"Cluster {summary.number}. Places: {summary.size:,}. Visits: {summary.visits:,}.", "bold"))
         for line in summary.in_words():

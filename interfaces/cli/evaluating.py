@@ -1,4 +1,4 @@
-"""`evaluate`."""
+"""The command `evaluate`."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -103,18 +103,18 @@ def evaluate(
             hold_outs, held = _hold_outs(tables, experiment, by, folds, seed)
         ask, asked = _asking(newcomers, positions, context)
         splits = [ask(hold_out, users, seed) for hold_out in hold_outs]
-        method = (
+        description = (
             f"Held out: {held}. {sum(len(s.trials) for s in splits):,} requests{f', asked {asked},' if asked else ''}"
         )
-        method += f" rank all {splits[0].train.offered.sum():,} places; seed {seed}."
-        method += f" {town.NOTICE}." if home.demo and not paths else ""
+        description += f" rank all {splits[0].train.offered.sum():,} places; seed {seed}."
+        description += f" {town.NOTICE}." if home.demo and not paths else ""
         if experiment == Experiment.MSRPRA:
-            results = papers.msrpra(splits, method, home.settings, progress)
+            results = papers.msrpra(splits, description, home.settings, progress)
         elif experiment == Experiment.ICA_FCM:
-            results = papers.ica_fcm(splits[0], method, k or 5, home.settings, progress)
+            results = papers.ica_fcm(splits[0], description, k or 5, home.settings, progress)
         else:
             give = context == Context.GIVE
-            results = comparison.compare(splits, method, k or 10, home.settings, outsiders, join, give, progress)
+            results = comparison.compare(splits, description, k or 10, home.settings, outsiders, join, give, progress)
         measured = results.figures()
 
     if report:
@@ -124,7 +124,9 @@ def evaluate(
         say(f"Wrote {report}.")
     if json:
         rows = measured.astype(object).where(measured.notna(), None).to_dict("records")
-        print_json({"title": results.title, "method": results.method, "reference": results.reference, "figures": rows})
+        print_json(
+            {"title": results.title, "method": results.description, "reference": results.reference, "figures": rows}
+        )
     elif csv:
         print(measured.to_csv(index=False), end="")
     else:
@@ -150,7 +152,7 @@ def _outsiders(sources: list[str]) -> "dict[str, type[Proposer]]":
 def _hold_outs(
     tables: "Tables", experiment: Experiment, by: By, folds: int | None, seed: int
 ) -> "tuple[list[HoldOut], str]":
-    """With the words for what they hold out."""
+    """The hold-outs that the options ask for, and a description of them."""
     from waymoot.evaluation import splits
     from waymoot.evidence import Evidence
 
@@ -167,7 +169,7 @@ def _hold_outs(
 def _asking(
     newcomers: bool, positions: bool, context: Context | None
 ) -> "tuple[Callable[[HoldOut, int, int], Split], str]":
-    """With the words for how it asks."""
+    """The way of making trials that the options ask for, and a description of it."""
     from waymoot.evaluation.splits import HoldOut
 
     if newcomers:
@@ -176,7 +178,7 @@ def _asking(
         return HoldOut.positions, "at the check-in before"
     if context:
         give = context == Context.GIVE
-        return partial(HoldOut.occasions, give=give), f"for one row each, with{'' if give else 'out'} its context"
+        return partial(HoldOut.single_rows, give=give), f"for one row each, with{'' if give else 'out'} its context"
     return HoldOut.split, ""
 
 
@@ -184,7 +186,7 @@ def _print_tables(results: "Results", measured: "pd.DataFrame") -> None:
     from waymoot.evaluation.tables import LEGEND, in_strips, readable
 
     out.print(plain(results.title, "bold"))
-    out.print(plain(results.method))
+    out.print(plain(results.description))
     for group, rows in measured.groupby("group", sort=False):
         out.print()
         out.print(plain(f"{str(group).capitalize()}: {rows['trials'].iloc[0]:,} lists scored", "bold"))

@@ -20,13 +20,16 @@ def memberships(points: Floats, centres: Floats, m: float) -> Floats:
 
 
 def fuzzy_c_means(points: Floats, centres: Floats, m: float = 2) -> tuple[Floats, Floats]:
-    """Centres, and points-by-clusters memberships. Repeats v_i = sum_k u_ik^m x_k / sum_k u_ik^m until they rest."""
+    """The centres, and the memberships as points by clusters.
+
+    It repeats v_i = sum_k u_ik^m x_k / sum_k u_ik^m until no centre moves by TOLERANCE.
+    """
     # With each point as (x, 1, |x|^2), one product gives the squared distances, and another both sums.
     lifted = np.column_stack([points, np.ones(len(points)), (points**2).sum(axis=1)])
     blocks = [np.ascontiguousarray(lifted[start : start + BLOCK].T) for start in range(0, len(points), BLOCK)]
     for _ in range(MAX_STEPS):
-        mirror = np.column_stack([-2 * centres, (centres**2).sum(axis=1) + NEAR, np.ones(len(centres))])
-        sums = np.sum([_weights(mirror @ block, m) @ block[:-1].T for block in blocks], axis=0)
+        lifted_centres = np.column_stack([-2 * centres, (centres**2).sum(axis=1) + NEAR, np.ones(len(centres))])
+        sums = np.sum([_weights(lifted_centres @ block, m) @ block[:-1].T for block in blocks], axis=0)
         before, centres = centres, np.divide(sums[:, :-1], sums[:, -1:], out=centres.copy(), where=sums[:, -1:] > 0)
         if np.abs(centres - before).max(initial=0) < TOLERANCE:
             break
@@ -34,7 +37,7 @@ def fuzzy_c_means(points: Floats, centres: Floats, m: float = 2) -> tuple[Floats
 
 
 def _weights(squared: Floats, m: float) -> Floats:
-    """u^m, clusters by points, in place of their squared distances."""
+    """u^m, clusters by points, from their squared distances, which it may overwrite."""
     u = np.reciprocal(squared, out=squared) if m == 2 else (squared.min(axis=0) / squared) ** (1 / (m - 1))
     u *= 1 / u.sum(axis=0)
     u **= m

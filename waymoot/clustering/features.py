@@ -24,10 +24,10 @@ CODES = {
 
 
 def place_features(evidence: Evidence, places: Indices, visits: pd.DataFrame | None = None) -> pd.DataFrame:
-    """Position, visits and the usual context of a visit, each scaled to 0..1.
+    """Position, number of visits and the usual context of a visit, each scaled to 0..1.
 
-    A feature that nobody recorded, or that never varies, is dropped. A place that lacks one gets the mean.
-    The `core` places set the scale.
+    A feature that nobody recorded, or that never varies, is dropped. A place that lacks one gets the mean. The places
+    that shape the clusters set the scale. Pass `visits` if that table is already built.
     """
     visits = all_visits(evidence) if visits is None else visits
     features = pd.DataFrame({"lat": evidence.places.lat, "lon": evidence.places.lon, "visits": evidence.popularity})
@@ -38,7 +38,7 @@ def place_features(evidence: Evidence, places: Indices, visits: pd.DataFrame | N
     totals = (warm["temperature"] * warm["count"]).groupby(warm["place"]).sum()
     features["temperature"] = totals / warm.groupby("place")["count"].sum()
     features = features.iloc[places].astype(float)
-    shaping = core(evidence.places, places)
+    shaping = shapes_clusters(evidence.places, places)
     features = features.loc[:, features[shaping].nunique() > 1]
     low, high = features[shaping].min(), features[shaping].max()
     scaled = ((features - low) / (high - low)).clip(0, 1)
@@ -47,14 +47,17 @@ def place_features(evidence: Evidence, places: Indices, visits: pd.DataFrame | N
 
 def without_rare_context(features: pd.DataFrame, places: Indices, visits: pd.DataFrame) -> pd.DataFrame:
     """The features of these places, with the mean in place of context that too few people recorded."""
-    told = visits.groupby(["place", "user"])[[*CONTEXT]].count() > 0
-    rare = told.groupby("place").sum().reindex(places, fill_value=0) < CROWD_AND_ASKER
+    recorded = visits.groupby(["place", "user"])[[*CONTEXT]].count() > 0
+    rare = recorded.groupby("place").sum().reindex(places, fill_value=0) < CROWD_AND_ASKER
     rare = rare.reindex(columns=features.columns, fill_value=False)
     return features.mask(rare, features.mean(), axis=1)
 
 
-def core(catalogue: Catalogue, places: Indices) -> Mask:
-    """Which of some places shape the clusters: the public ones, lest one holiday photo squeeze a town into a dot."""
+def shapes_clusters(catalogue: Catalogue, places: Indices) -> Mask:
+    """Which of some places the clusters are fitted to: the public ones, or all if few are public.
+
+    Otherwise one private place from a holiday abroad would squeeze a whole town into one cluster.
+    """
     public = ~catalogue.private[places]
     return public | (public.sum() < FEWEST_PUBLIC)
 

@@ -11,13 +11,13 @@ from waymoot.settings import Paper
 
 COSTS = {"davies-bouldin": davies_bouldin, "cs": cs_measure}
 PENALTY = 10
-"""For each cluster that is too small, as both costs reward splitting off an outlier. Far above any fair cost."""
+"""Added for each cluster that is too small, as both costs reward splitting off an outlier. It exceeds any fair cost."""
 
 
 def find_centres(points: Floats, settings: Paper) -> tuple[Floats, Floats]:
     """The centres of the best clustering found for points in the unit cube; one centre if they are all alike.
 
-    With them comes the course of the search: at the start and after each round, the best and the median cost.
+    It also returns the convergence: the best and the median cost, at the start and after each round.
     """
     random = np.random.default_rng(settings.seed)
     if len(points) > settings.sample:
@@ -29,7 +29,7 @@ def find_centres(points: Floats, settings: Paper) -> tuple[Floats, Floats]:
     for _ in range(settings.rounds):
         world.assimilate()
         world.revolt()
-        world.settle()
+        world.recentre()
         world.swap()
         world.compete()
         costs.append(world.costs.copy())
@@ -54,6 +54,7 @@ def partition(points: Floats, countries: Floats) -> Partitions:
 
 
 def cost(points: Floats, countries: Floats, settings: Paper) -> Floats:
+    """Each country's cost: the validity index of its clustering, plus penalties. Lower is better."""
     partitions = partition(points, countries)
     too_small = (partitions.used & (partitions.sizes < settings.smallest * len(points))).sum(axis=1)
     costs = COSTS[settings.cost](partitions) + PENALTY * too_small
@@ -106,7 +107,7 @@ class World:
         revolts = self.random.random(shape) < self.settings.revolution
         self.countries[colonies] = np.where(revolts[..., None], self._random_rows(shape), self.countries[colonies])
 
-    def settle(self) -> None:
+    def recentre(self) -> None:
         """Each colony's centres move to the means of their members (equation 10), and it is costed."""
         colonies = self.colonies
         countries = self.countries[colonies]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from waymoot.arrays import Floats, Indices
 from waymoot.clustering.fcm import fuzzy_c_means, memberships
-from waymoot.clustering.features import core, place_features, without_rare_context
+from waymoot.clustering.features import place_features, shapes_clusters, without_rare_context
 from waymoot.clustering.ica import find_centres
 from waymoot.evidence import Evidence
 from waymoot.evidence.visits import visits
@@ -20,14 +20,18 @@ class Clustering:
     features: pd.DataFrame
     centres: Floats
     memberships: Floats
-    discreet_memberships: Floats
-    """From the same centres, without context that too few people recorded, which would link their places."""
-    course: Floats
+    safe_memberships: Floats
+    """Memberships without context that too few people recorded, which would reveal where else those people went."""
+    convergence: Floats
+    """ICA's best and median cost, by round."""
 
 
 @dataclass(frozen=True)
 class Clusterer:
-    """For `evidence.derive`, so that one clustering serves both methods. There must be a place on offer."""
+    """Clusters the offered places, of which there must be one.
+
+    Pass it to `evidence.derive`, so that one clustering serves both methods.
+    """
 
     settings: Paper
 
@@ -35,13 +39,14 @@ class Clusterer:
         places = np.flatnonzero(evidence.offered)
         features, safe_features = evidence.derive(_features)
         points, m = features.to_numpy(dtype=float), self.settings.fuzziness
-        shaping = points[core(evidence.places, places)]
-        start, course = self.start(shaping)
+        shaping = points[shapes_clusters(evidence.places, places)]
+        start, convergence = self.start(shaping)
         centres, _ = fuzzy_c_means(shaping, start, m)
         shares = memberships(points, centres, m), memberships(safe_features.to_numpy(dtype=float), centres, m)
-        return Clustering(places, features, centres, *shares, course)
+        return Clustering(places, features, centres, *shares, convergence)
 
     def start(self, points: Floats) -> tuple[Floats, Floats]:
+        """The centres that fuzzy c-means starts from, and the convergence of the search for them."""
         return find_centres(points, self.settings)
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from ontology.content import Strict
 from ontology.errors import NotReady
 from waymoot.arrays import Floats, Indices, Mask, best
-from waymoot.clustering.features import core
+from waymoot.clustering.features import shapes_clusters
 from waymoot.evidence import Evidence
 from waymoot.evidence.catalogue import Catalogue
 from waymoot.evidence.visits import visits
@@ -15,7 +15,7 @@ from waymoot.world.geo import centre_of, distance_km, spoken
 
 TYPICAL = 3
 USUAL, RECORDED = 1 / 3, 0.05
-"""A word is usual above this share of the visits that have one, and if so many of all visits do."""
+"""A word is shown above the share USUAL of the visits that have one, if the share RECORDED of all visits do."""
 COLUMNS = ("weather", "daytime", "season", "mood")
 COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 
@@ -66,15 +66,15 @@ class ClusterMap:
         self.places, self.distance = places[places >= 0], model["distance"][places >= 0]
         _, cluster, sizes = np.unique(model["cluster"][places >= 0], return_inverse=True, return_counts=True)
         self.number: Indices = 1 + np.argsort(np.argsort(-sizes, kind="stable"))[cluster]
-        self.core: Mask = core(evidence.places, self.places)
-        self.course: Floats = model["course"]
+        self.shapes_clusters: Mask = shapes_clusters(evidence.places, self.places)
+        self.convergence: Floats = model["course"]
 
     def summaries(self) -> list[ClusterSummary]:
         rows = visits(self.evidence)
         return [self._summary(int(number), rows) for number in np.unique(self.number)]
 
     def _summary(self, number: int, rows: pd.DataFrame) -> ClusterSummary:
-        """Its typical places are the public ones nearest to its centre."""
+        """Describe one cluster. Its typical places are the public ones nearest to its centre."""
         catalogue, members = self.evidence.places, self.places[self.number == number]
         total = self.evidence.popularity[members].sum()
         rows, public = rows[rows["place"].isin(members)], ~catalogue.private[members]
@@ -85,7 +85,11 @@ class ClusterMap:
             number=number,
             size=len(members),
             visits=total,
-            **_whereabouts(catalogue, self.places[(self.number == number) & self.core], self.places[self.core]),
+            **_location(
+                catalogue,
+                self.places[(self.number == number) & self.shapes_clusters],
+                self.places[self.shapes_clusters],
+            ),
             usual={column: usual for column in COLUMNS if (usual := _usual(rows, column, total))},
             categories=[catalogue.categories[category] for category in commonest if shares[category]],
             typical=[Example(id=catalogue.ids[place], name=catalogue.names[place]) for place in nearest],
@@ -99,7 +103,7 @@ def _usual(rows: pd.DataFrame, column: str, visits: float) -> Usual | None:
     return Usual(word=counts.idxmax(), share=round(counts.max() / counts.sum(), 3))
 
 
-def _whereabouts(catalogue: Catalogue, members: Indices, everywhere: Indices) -> dict[str, float | str | None]:
+def _location(catalogue: Catalogue, members: Indices, everywhere: Indices) -> dict[str, float | str | None]:
     located = members[~np.isnan(catalogue.lat[members])]
     if not len(located):
         return dict.fromkeys(("lat", "lon", "radius_km", "where"))

@@ -12,7 +12,10 @@ from waymoot.arrays import Floats, Indices, Mask
 
 @dataclass(frozen=True)
 class Partitions:
-    """`labels[p, n]` is the cluster, below `k`, of point n in partition p. A cluster without members is none."""
+    """Many clusterings of the same points.
+
+    `labels[p, n]` is the cluster, below `k`, of point n in partition p. A cluster without members is not counted.
+    """
 
     points: Floats
     labels: Indices
@@ -44,7 +47,7 @@ class Partitions:
         return np.where(self.used[:, :, None] & self.used[:, None] & ~np.eye(self.k, dtype=bool), gaps, np.inf)
 
     def mean_by_cluster(self, values: Floats) -> Floats:
-        """Of values that are points by partitions."""
+        """Partitions by clusters: the means of values that are given as points by partitions."""
         sums = np.bincount(self.clusters.ravel(), values.ravel(), self.sizes.size)
         return sums.reshape(self.sizes.shape) / np.maximum(self.sizes, 1)
 

@@ -8,7 +8,7 @@ from ontology.recommendation import MAX_K, Method, Request
 from waymoot.evaluation import metrics
 from waymoot.evaluation.baselines import BASELINES
 from waymoot.evaluation.offline import OfflineRequest, OfflineSociety
-from waymoot.evaluation.results import Entry, Results
+from waymoot.evaluation.results import Results, Variant
 from waymoot.evaluation.splits import Split, Trial
 from waymoot.evidence import Evidence, row
 from waymoot.progress import Progress, quietly
@@ -26,12 +26,17 @@ TUNING_SHARE = 0.4
 
 @dataclass(frozen=True)
 class System:
+    """A recommender to measure: some voters under one method."""
+
     method: Method
     voters: tuple[str, ...]
 
 
 def systems(outsiders: Collection[str], join: bool) -> dict[str, System]:
-    """A proposer that is alone is run under `paper`, where a list and its stars are simply its ballot's."""
+    """The systems to compare, by name.
+
+    A baseline or an outside proposer runs alone under `paper`, where a list and its stars are simply its ballot's.
+    """
     five = tuple(SKILLS)
     return {
         SOCIETY: System("tuned", five),
@@ -47,7 +52,7 @@ def systems(outsiders: Collection[str], join: bool) -> dict[str, System]:
 
 def compare(
     splits: Sequence[Split],
-    method: str,
+    description: str,
     k: int,
     settings: Settings,
     outsiders: Mapping[str, type[Proposer]],
@@ -55,8 +60,8 @@ def compare(
     with_context: bool = False,
     progress: Progress = quietly,
 ) -> Results:
-    """`with_context` also measures the society on the same trials without theirs."""
-    results = Results("The society beside its agents and the baselines", method, SOCIETY, METRICS)
+    """Tune on each split and measure every system. `with_context` also measures the society without the context."""
+    results = Results("The society beside its agents and the baselines", description, SOCIETY, METRICS)
     compared = systems(outsiders, join)
     for number, split in enumerate(splits):
         society = OfflineSociety(
@@ -68,11 +73,13 @@ def compare(
         for done, trial in enumerate(split.trials):
             progress((number + TUNING_SHARE + (1 - TUNING_SHARE) * done / len(split.trials)) / len(splits))
             lists, stars = list_places(society, compared, trial, [k]), predict_stars(society, compared, trial)
-            measured = {Entry(name, k): lists[name, k] | stars.get(name, {}) for name in compared}
+            measured = {Variant(name, k): lists[name, k] | stars.get(name, {}) for name in compared}
             if with_context:
                 bare = replace(trial, request=Request(user=trial.request.user))
-                blind = {Entry(WITHHELD, k): list_places(society, {SOCIETY: compared[SOCIETY]}, bare, [k])[SOCIETY, k]}
-                measured = {Entry(SOCIETY, k): measured[Entry(SOCIETY, k)]} | blind | measured
+                blind = {
+                    Variant(WITHHELD, k): list_places(society, {SOCIETY: compared[SOCIETY]}, bare, [k])[SOCIETY, k]
+                }
+                measured = {Variant(SOCIETY, k): measured[Variant(SOCIETY, k)]} | blind | measured
             results.add(trial.request.user, is_cold(split.train, trial), measured)
     return results
 
@@ -83,8 +90,8 @@ def is_cold(train: Evidence, trial: Trial) -> bool:
 
 def list_places(
     society: OfflineSociety, compared: Mapping[str, System], trial: Trial, lengths: Sequence[int]
-) -> dict[tuple[str, int], metrics.Parts]:
-    """Each system's list of each length, out of the whole catalogue."""
+) -> dict[tuple[str, int], metrics.Fractions]:
+    """The ranking metrics of each system's list of each length, out of the whole catalogue."""
     requests = _by_method(society, trial, k=max(lengths))
     parts = {}
     for name, system in compared.items():
@@ -94,8 +101,13 @@ def list_places(
     return parts
 
 
-def predict_stars(society: OfflineSociety, compared: Mapping[str, System], trial: Trial) -> dict[str, metrics.Parts]:
-    """Under `tuned` all stars are RatAg's, so they are measured once, for the society."""
+def predict_stars(
+    society: OfflineSociety, compared: Mapping[str, System], trial: Trial
+) -> dict[str, metrics.Fractions]:
+    """Each system's errors on the trial's held-out ratings.
+
+    Under `tuned` all stars are RatAg's, so they are measured once, for the society.
+    """
     rating = {name: system for name, system in compared.items() if system.method == "paper" or name == SOCIETY}
     predicted: dict[str, dict[str, float]] = {name: {} for name in rating}
     held = list(trial.stars)

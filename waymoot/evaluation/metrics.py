@@ -1,4 +1,4 @@
-"""Each metric is a ratio of two sums over trials, so one bootstrap gives intervals for them all."""
+"""The metrics. Each is a ratio of two sums over trials, so one bootstrap gives intervals for them all."""
 
 import math
 from collections.abc import Collection, Mapping, Sequence
@@ -9,14 +9,14 @@ from scipy.stats import ttest_rel
 
 from waymoot.arrays import Floats, Indices
 
-Parts = dict[str, tuple[float, float]]
-"""By metric, what one trial adds above and below the line."""
+Fractions = dict[str, tuple[float, float]]
+"""By metric, what one trial adds to its numerator and to its denominator."""
 ROOTED = {"rmse"}
 RESAMPLES = 1000
 
 
-def ranking(places: Sequence[str], relevant: Collection[str], k: int) -> Parts:
-    """At k. An empty list scores zero. A trial with nothing relevant counts for no ranking metric."""
+def ranking(places: Sequence[str], relevant: Collection[str], k: int) -> Fractions:
+    """The ranking metrics of one list at k. An empty list scores zero. With nothing relevant there are none."""
     if not relevant:
         return {}
     ranks = [rank for rank, place in enumerate(places[:k], 1) if place in relevant]
@@ -36,10 +36,10 @@ def ranking(places: Sequence[str], relevant: Collection[str], k: int) -> Parts:
     return {name: (float(value), 1) for name, value in values.items()}
 
 
-def rating(predicted: Mapping[str, float], actual: Mapping[str, float]) -> Parts:
-    """Over the held-out ratings that were predicted; `rated` is their share."""
+def rating(predicted: Mapping[str, float], actual: Mapping[str, float]) -> Fractions:
+    """The errors over the held-out ratings that were predicted. `rated` is their share."""
     errors = np.array([predicted[place] - stars for place, stars in actual.items() if place in predicted])
-    parts: Parts = {"rated": (len(errors), len(actual))} if actual else {}
+    parts: Fractions = {"rated": (len(errors), len(actual))} if actual else {}
     if len(errors):
         parts["rmse"] = errors @ errors, len(errors)
         parts["mae"] = np.abs(errors).sum(), len(errors)
@@ -57,31 +57,37 @@ class Figure:
     trials: int
 
 
-def summarise(trials: Sequence[Parts], users: Sequence[str], reference: Sequence[Parts] | None) -> list[Figure]:
-    """With a 95% bootstrap interval, and a paired t-test against the reference. Both take a user as the unit."""
+def summarise(trials: Sequence[Fractions], users: Sequence[str], reference: Sequence[Fractions] | None) -> list[Figure]:
+    """Each metric's value, its 95% bootstrap interval, and a paired t-test against the reference.
+
+    The interval and the test take a user as the unit.
+    """
     user = np.unique(users, return_inverse=True)[1]
     figures = []
     for metric in dict.fromkeys(metric for parts in trials for metric in parts):
-        above, below = _by_user(trials, user, metric)
-        p = _paired(above, below, *_by_user(reference, user, metric)) if reference else None
-        above, below = above[below > 0], below[below > 0]
-        draws = np.random.default_rng(0).integers(len(above), size=(RESAMPLES, len(above)))
+        numerator, denominator = _by_user(trials, user, metric)
+        p = _paired(numerator, denominator, *_by_user(reference, user, metric)) if reference else None
+        numerator, denominator = numerator[denominator > 0], denominator[denominator > 0]
+        draws = np.random.default_rng(0).integers(len(numerator), size=(RESAMPLES, len(numerator)))
         ratios = np.array(
-            [above.sum() / below.sum(), *np.percentile(above[draws].sum(1) / below[draws].sum(1), (2.5, 97.5))]
+            [
+                numerator.sum() / denominator.sum(),
+                *np.percentile(numerator[draws].sum(1) / denominator[draws].sum(1), (2.5, 97.5)),
+            ]
         )
         value, low, high = (np.sqrt(ratios) if metric in ROOTED else ratios).tolist()
         figures.append(Figure(metric, value, low, high, p, sum(metric in parts for parts in trials)))
     return figures
 
 
-def _by_user(trials: Sequence[Parts], user: Indices, metric: str) -> tuple[Floats, Floats]:
-    above, below = np.array([parts.get(metric, (0, 0)) for parts in trials], dtype=float).T
-    return np.bincount(user, above).astype(float), np.bincount(user, below).astype(float)
+def _by_user(trials: Sequence[Fractions], user: Indices, metric: str) -> tuple[Floats, Floats]:
+    numerator, denominator = np.array([parts.get(metric, (0, 0)) for parts in trials], dtype=float).T
+    return np.bincount(user, numerator).astype(float), np.bincount(user, denominator).astype(float)
 
 
-def _paired(above: Floats, below: Floats, their_above: Floats, their_below: Floats) -> float | None:
-    both = (below > 0) & (their_below > 0)
-    ours, theirs = above[both] / below[both], their_above[both] / their_below[both]
+def _paired(numerator: Floats, denominator: Floats, their_numerator: Floats, their_denominator: Floats) -> float | None:
+    both = (denominator > 0) & (their_denominator > 0)
+    ours, theirs = numerator[both] / denominator[both], their_numerator[both] / their_denominator[both]
     if both.sum() < 2 or np.ptp(ours - theirs) < 1e-12:
         return None
     return float(ttest_rel(ours, theirs).pvalue)

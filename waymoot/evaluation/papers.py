@@ -8,9 +8,9 @@ from waymoot.arrays import Floats
 from waymoot.clustering.places import Clusterer
 from waymoot.evaluation.baselines import BASELINES
 from waymoot.evaluation.comparison import MSRPRA, System, is_cold, list_places, predict_stars
-from waymoot.evaluation.metrics import Parts
+from waymoot.evaluation.metrics import Fractions
 from waymoot.evaluation.offline import OfflineSociety
-from waymoot.evaluation.results import Entry, Results
+from waymoot.evaluation.results import Results, Variant
 from waymoot.evaluation.splits import Split
 from waymoot.paper.clusters import PaperClusters
 from waymoot.progress import Progress, quietly
@@ -24,10 +24,10 @@ CLUSTER_COUNTS = range(2, 13)
 FIXED = "fuzzy c-means, number fixed"
 
 
-def msrpra(splits: list[Split], method: str, settings: Settings, progress: Progress = quietly) -> Results:
+def msrpra(splits: list[Split], description: str, settings: Settings, progress: Progress = quietly) -> Results:
     """Section 4: each of three agents alone against their vote, for K of 5, 10 and 15 and N from 1 to 15."""
     metrics = ("msrpra_precision", "recall", "msrpra_rmse", "coverage")
-    results = Results("msrpra: single agents against their vote", method, "MSRPRA", metrics, setting="N")
+    results = Results("msrpra: single agents against their vote", description, "MSRPRA", metrics, setting="N")
     compared = {"MSRPRA": System("paper", MSRPRA)} | {name: System("paper", (name,)) for name in MSRPRA}
     total = sum(len(split.trials) for split in splits)
     for split in splits:
@@ -37,11 +37,11 @@ def msrpra(splits: list[Split], method: str, settings: Settings, progress: Progr
         }
         for trial in split.trials:
             progress(len(results.users) / total)
-            measured: dict[Entry, Parts] = {}
+            measured: dict[Variant, Fractions] = {}
             for n, society in societies.items():
                 stars = predict_stars(society, compared, trial)
                 lists = list_places(society, compared, trial, LENGTHS)
-                measured |= {Entry(name, k, n): parts | stars[name] for (name, k), parts in lists.items()}
+                measured |= {Variant(name, k, n): parts | stars[name] for (name, k), parts in lists.items()}
             results.add(trial.request.user, is_cold(split.train, trial), measured)
     return results
 
@@ -57,29 +57,31 @@ class Fixed(Clusterer):
         return np.random.default_rng(self.settings.seed).permutation(distinct)[: self.count], np.zeros((0, 2))
 
 
-def ica_fcm(split: Split, method: str, k: int, settings: Settings, progress: Progress = quietly) -> Results:
+def ica_fcm(split: Split, description: str, k: int, settings: Settings, progress: Progress = quietly) -> Results:
     """Section 6: precision against the number of clusters, Davies-Bouldin against CS, and against the baselines."""
-    entries: dict[Entry, Proposer] = {
-        Entry("ICA-FCM, Davies-Bouldin", k): PaperClusters(_with(settings, cost="davies-bouldin")),
-        Entry("ICA-FCM, CS", k): PaperClusters(_with(settings, cost="cs")),
-        **{Entry(name, k): kind(settings) for name, kind in BASELINES.items()},
-        **{Entry(FIXED, k, count): PaperClusters(settings, Fixed(settings.paper, count)) for count in CLUSTER_COUNTS},
+    variants: dict[Variant, Proposer] = {
+        Variant("ICA-FCM, Davies-Bouldin", k): PaperClusters(_with(settings, cost="davies-bouldin")),
+        Variant("ICA-FCM, CS", k): PaperClusters(_with(settings, cost="cs")),
+        **{Variant(name, k): kind(settings) for name, kind in BASELINES.items()},
+        **{Variant(FIXED, k, count): PaperClusters(settings, Fixed(settings.paper, count)) for count in CLUSTER_COUNTS},
     }
-    society = OfflineSociety(split.train, {str(entry): proposer for entry, proposer in entries.items()})
+    society = OfflineSociety(split.train, {str(variant): proposer for variant, proposer in variants.items()})
     for done, name in enumerate(society.proposers):
-        progress(done / len(entries) / 2)
+        progress(done / len(variants) / 2)
         society.learn(name)
     by_db, by_cs = (len(np.unique(society.models[name]["cluster"])) for name in list(society.proposers)[:2])
-    method += f" ICA found {by_db} clusters by Davies-Bouldin and {by_cs} by CS."
+    description += f" ICA found {by_db} clusters by Davies-Bouldin and {by_cs} by CS."
     metrics = ("precision", "map", "icafcm_mae", "coverage")
     results = Results(
-        "ica-fcm: clusters against the baselines", method, next(iter(entries)).system, metrics, "clusters"
+        "ica-fcm: clusters against the baselines", description, next(iter(variants)).system, metrics, "clusters"
     )
     compared = {name: System("paper", (name,)) for name in society.proposers}
     for done, trial in enumerate(split.trials):
         progress(0.5 + done / len(split.trials) / 2)
         lists = list_places(society, compared, trial, [k])
-        results.add(trial.request.user, is_cold(split.train, trial), {entry: lists[str(entry), k] for entry in entries})
+        results.add(
+            trial.request.user, is_cold(split.train, trial), {variant: lists[str(variant), k] for variant in variants}
+        )
     return results
 
 

@@ -21,7 +21,7 @@ from waymoot.tables.sources import Source, find_sources
 def train_and_test(
     home: Home, paths: Sequence[Path], test: Path | None, hints: Hints, notify: Notify
 ) -> tuple[Tables, Tables | None]:
-    """The files' tables, or else the store's; and the user's own held-out rows. The hints hold for all files."""
+    """The training tables, from files or else the store, and the rows of `--test`. The hints hold for all files."""
     if not (paths or test or hints == Hints()):
         raise WaymootError("--as, --columns, --scale, --encoding and --timezone describe files; name some")
     held = [_test_source(test, hints, notify)] if test else []
@@ -32,13 +32,14 @@ def train_and_test(
 
 
 def as_stored(tables: Tables) -> Tables:
+    """The tables as they would be read back after an import."""
     with scratch_store() as store:
         import_tables(store, tables)
         return whole_store(store)
 
 
 def _test_source(file: Path, hints: Hints, notify: Notify) -> Source:
-    """Ratings if it has that column, and else check-ins, whatever its name."""
+    """The test file, as ratings if it has that column and else as check-ins, whatever its name."""
     if not file.is_file():
         raise WaymootError(f"there is no file {file}; --test takes one table of ratings or check-ins")
     (source, *_) = find_sources([file], "checkins", notify)
@@ -49,6 +50,6 @@ def _test_source(file: Path, hints: Hints, notify: Notify) -> Source:
 
 
 def _held_out(part: Part, train: Tables, notify: Notify) -> Tables:
-    """Local times go by the training places."""
+    """The test rows as tables. Their local times go by the positions of the training places."""
     places = train["places"][["id", "lat", "lon"]].dropna().astype(object)
     return as_stored({"places": places} | tables_of([part], notify, partial(zones_in, places, no_zones)))

@@ -21,6 +21,8 @@ NEWCOMER_SHARE = 0.2
 
 @dataclass(frozen=True)
 class Trial:
+    """One request, with its right answers."""
+
     request: Request
     relevant: frozenset[str]
     """Held-out places that the user checked in at, or gave 3.5 stars or more."""
@@ -35,12 +37,16 @@ class Split:
 
 @dataclass(frozen=True)
 class HoldOut:
-    """Some entries of the history of `whole`. All of a user's rows for a place go together, so none gives it away."""
+    """Which history entries of `whole` are held out. Each method makes trials of them in its own way.
+
+    All of a user's rows for a place are held out together, so that none gives it away.
+    """
 
     whole: Evidence
     held: Mask
 
     def split(self, users: int, seed: int) -> Split:
+        """Each trial asks for all held-out places of one user."""
         history = self.whole.derive(History)
         asked = shuffled(self.whole, np.unique(history.user[self.held]), seed)[:users]
         return self._checked(without(self.whole, self.held), map(self._trial, asked))
@@ -67,7 +73,7 @@ class HoldOut:
             )
         return Split(without(self.whole, self.held), trials)
 
-    def occasions(self, users: int, seed: int, give: bool) -> Split:
+    def single_rows(self, users: int, seed: int, give: bool) -> Split:
         """Each trial asks for one held-out place, with the time, weather and mood of its first row, or without.
 
         Opening hours are off, so that what is measured is the ranking.
@@ -104,12 +110,12 @@ class HoldOut:
 
 
 def by_time(whole: Evidence) -> HoldOut:
-    """Each user's latest fifth. Rows without times go by their order."""
+    """Hold out each user's latest fifth. Rows without times go by their order."""
     return HoldOut(whole, latest(whole.derive(History), HELD_OUT))
 
 
 def at_random(whole: Evidence, seed: int) -> HoldOut:
-    """A fifth of each user's places."""
+    """Hold out a random fifth of each user's places."""
     history = whole.derive(History)
     return HoldOut(whole, latest(history, HELD_OUT)[_shuffle(history, seed)])
 
@@ -131,7 +137,7 @@ def fifteen_and_five(whole: Evidence) -> HoldOut:
 
 
 def given(train: Tables, test: Tables) -> HoldOut:
-    """The user's own test rows. A pair of user and place that both have is held out, with the test's rating."""
+    """Hold out the rows of `test`. A pair of user and place that both have is held out, with the test's rating."""
 
     names = ("ratings", "checkins")
     pairs = {pair for name in names for pair in zip(test[name]["user"], test[name]["place"], strict=True)}

@@ -15,7 +15,7 @@ LEGEND = (
 
 
 def readable(results: Results, figures: pd.DataFrame) -> pd.DataFrame:
-    """For one group of users."""
+    """One group of users' figures, as a table of text."""
     rows = []
     for (system, k, setting), own in figures.groupby(["system", "k", "setting"], sort=False, dropna=False):
         by_metric = own.set_index("metric")

@@ -4,7 +4,7 @@ import numpy as np
 
 from waymoot.arrays import Floats, Indices
 from waymoot.evidence import Evidence
-from waymoot.evidence.relevance import carry_over, supported
+from waymoot.evidence.relevance import carry_over, where_supported
 
 PLACE_PRIOR, USER_PRIOR = 5, 4
 """A bias is shrunk as if this many more ratings had shown none."""
@@ -13,7 +13,7 @@ MIDDLE, PEOPLE_PRIOR = 3, 5
 
 
 class Biases:
-    """r = mean + b_user + b_place + residual, by alternating shrunk means."""
+    """rating = mean + b_user + b_place + residual, fitted by alternating shrunk means. Use `evidence.derive`."""
 
     def __init__(self, evidence: Evidence) -> None:
         ratings = evidence.ratings
@@ -34,9 +34,9 @@ class Biases:
 
 
 def baseline_stars(evidence: Evidence, user: int | None, places: Indices) -> Floats:
-    """The biases alone. NaN where nothing supports any stars."""
+    """Predict stars as mean + b_user + b_place. NaN where no ratings support a prediction."""
     if not evidence.ratings.nnz:
         return np.full(len(places), np.nan)
     biases = evidence.derive(Biases)
     own = 0 if user is None else biases.user[user] * carry_over(evidence, user, places)
-    return supported(evidence, user, places, np.clip(biases.mean + own + biases.place[places], 1, 5))
+    return where_supported(evidence, user, places, np.clip(biases.mean + own + biases.place[places], 1, 5))

@@ -9,16 +9,16 @@ from waymoot.evidence import Evidence
 SAME_OUTING = np.timedelta64(6, "h")
 """Two check-ins of one user that are at most this far apart belong to one outing."""
 SORTED = 0.25
-"""Public data in true order of time shows 0.04 to 0.14 by `_agreement`."""
+"""From this value of `_agreement`, a file counts as sorted by place. Public data in time order has 0.04 to 0.14."""
 FEWEST_ROWS, FEWEST_VISITS = 1000, 5
 
 
 def events(evidence: Evidence) -> pd.DataFrame:
-    """Both tables, oldest first; the index counts through the ratings and then the check-ins.
+    """All ratings (`table` 0) and check-ins (`table` 1), oldest first.
 
-    Rows without a time come first, in their order of arrival. But if their file was evidently sorted by place, that
-    order would teach a model to favour the end of the alphabet. Then each run of one user's rows is shuffled, or all
-    of them if that is not enough.
+    The index counts through the ratings and then the check-ins. Rows without a time come first, in their order of
+    arrival. But if their file was evidently sorted by place, that order would teach a model to favour the end of the
+    alphabet. Then each run of one user's rows is shuffled, or all of them if that is not enough.
     """
     columns = ["user", "place", "time", "seq"]
     ratings, checkins = evidence.rows["ratings"][[*columns, "rating"]], evidence.rows["checkins"][[*columns, "count"]]
@@ -32,8 +32,8 @@ def events(evidence: Evidence) -> pd.DataFrame:
         by_user, by_place = (
             pd.util.hash_array(np.array(ids, dtype=object)) for ids in (evidence.users, evidence.places.ids)
         )
-        lots = pd.util.hash_array(by_user[user[untimed]] + 3 * by_place[place[untimed]])
-        untimed[:] = untimed[np.lexsort((lots, runs.cumsum()))]
+        hashes = pd.util.hash_array(by_user[user[untimed]] + 3 * by_place[place[untimed]])
+        untimed[:] = untimed[np.lexsort((hashes, runs.cumsum()))]
     return rows.iloc[order]
 
 

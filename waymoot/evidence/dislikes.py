@@ -1,4 +1,4 @@
-"""What the asker, their friends, the people whom they trust, or nearly everyone disliked. It counts on every ballot."""
+"""Places that the asker, their ties or nearly everyone disliked. Ties are friends and trusted people."""
 
 from typing import NamedTuple
 
@@ -8,15 +8,15 @@ from waymoot.arrays import Floats, Indices, Mask, spans
 from waymoot.evidence import Evidence, row
 from waymoot.evidence.history import DISLIKED, LIKED, History
 
-FEWEST_CRITICS = 3
+FEWEST_DISLIKES = 3
 
 
 class Reputation(NamedTuple):
-    """For every place."""
+    """What everyone's ratings say of every place."""
 
     is_liked: Mask
-    """By most of its raters."""
-    is_panned: Mask
+    """Most of its raters liked it."""
+    is_disliked: Mask
     """At least three people disliked it, and over twice as many as liked it."""
 
 
@@ -24,11 +24,16 @@ def _reputation(evidence: Evidence) -> Reputation:
     ratings, count = evidence.ratings, len(evidence.places)
     sides = (slice(None), ratings.data >= LIKED, ratings.data <= DISLIKED)
     raters, likes, dislikes = (np.bincount(ratings.indices[side], minlength=count) for side in sides)
-    return Reputation(2 * likes > raters, (dislikes >= FEWEST_CRITICS) & (dislikes > 2 * evidence.derive(History).fans))
+    return Reputation(
+        2 * likes > raters, (dislikes >= FEWEST_DISLIKES) & (dislikes > 2 * evidence.derive(History).likes)
+    )
 
 
 class Dislikes:
-    """Of the asker's ties it reads ratings alone, as those who are trusted do not share their check-ins."""
+    """How many of one user's ties liked and disliked each place.
+
+    It reads their ratings alone, since being trusted does not share a person's check-ins.
+    """
 
     def __init__(self, evidence: Evidence, user: int | None) -> None:
         self.evidence = evidence
@@ -43,13 +48,14 @@ class Dislikes:
         return self.dislikes[places] / (self.likes[places] + self.dislikes[places] + 1)
 
     def ruled_out(self) -> Mask:
-        """The asker's own rating decides, then their ties', then everyone's.
+        """The places that no tuned proposer may shortlist.
 
-        Two or more ties rule a place out unless more liked it. One alone is overruled by a good reputation.
+        The asker's own rating decides first, then their ties', then everyone's. Two or more ties rule a place out
+        unless more liked it. So does one alone, unless most of its raters liked it.
         """
         reputation, likes, dislikes = self.evidence.derive(_reputation), self.likes, self.dislikes
         out = ((dislikes > 1) & (dislikes >= likes)) | ((dislikes > likes) & ~reputation.is_liked)
-        out |= reputation.is_panned & (likes <= dislikes)
+        out |= reputation.is_disliked & (likes <= dislikes)
         own, stars = row(self.evidence.ratings, self.user)
         out[own] = stars <= DISLIKED
         return out

@@ -9,7 +9,10 @@ from waymoot.world.geo import EARTH_KM, distance_km
 
 
 def nearest_or_most_popular(popularity: Floats, places: Catalogue, at: Position | None) -> Floats:
-    """A score for every place. Those without coordinates follow the farthest, most popular first."""
+    """A score for every place: minus its distance from `at`, or without that its popularity.
+
+    Places without coordinates come after the farthest, most popular first.
+    """
     if at is None:
         return popularity
     distance = distance_km(at, places.lat, places.lon)

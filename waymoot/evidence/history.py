@@ -18,20 +18,25 @@ LIKED = 3.5
 DISLIKED = 2.5
 
 
-def liking(stars: Floats) -> Floats:
-    """0 up to 2.5 stars, so that a low rating is never evidence for a place, and 1 from 3.5."""
+def preference(stars: Floats) -> Floats:
+    """A rating as a weight from 0 to 1: 0 up to 2.5 stars, 1 from 3.5, and linear between.
+
+    So a low rating is never evidence for a place.
+    """
     return np.clip((stars - DISLIKED) / (LIKED - DISLIKED), 0, 1)
 
 
 def likes_by_place(evidence: Evidence) -> Floats:
-    """`History.fans`, for an agent that needs nothing else of the history and so is spared building it."""
+    """`History.likes`, for an agent that needs nothing else of the history and so is spared building it."""
     rated = evidence.ratings.copy()
-    rated.data = liking(rated.data)
+    rated.data = preference(rated.data)
     liked = evidence.visits.sign() - evidence.ratings.sign() + rated
     return np.bincount(liked.indices, liked.data, len(evidence.places)).astype(float)
 
 
 class Entries(NamedTuple):
+    """The columns of a history. An entry sums up all of one user's rows for one place."""
+
     user: Indices
     place: Indices
     visits: Floats
@@ -39,22 +44,23 @@ class Entries(NamedTuple):
     dated: Mask
 
     @classmethod
-    def of(cls, happened: pd.DataFrame, places: int) -> "Entries":
-        """From events, oldest first."""
-        keys = happened["user"].to_numpy(np.int64) * places + happened["place"].to_numpy()
+    def of(cls, events: pd.DataFrame, places: int) -> "Entries":
+        """Sum up events, given oldest first. `places` is the number of places."""
+        keys = events["user"].to_numpy(np.int64) * places + events["place"].to_numpy()
         pairs, first, pair = np.unique(keys, return_index=True, return_inverse=True)
-        timed = np.flatnonzero(happened["time"].notna())
+        timed = np.flatnonzero(events["time"].notna())
         dated, first_dated = np.unique(pair[timed], return_index=True)
         first[dated] = timed[first_dated]  # a rating without a time does not make yesterday's visit the oldest
         user, place = np.divmod(pairs, max(places, 1))
-        given, stars = happened["rating"].to_numpy(dtype=float), np.full(len(pairs), np.nan)
+        given, stars = events["rating"].to_numpy(dtype=float), np.full(len(pairs), np.nan)
         stars[pair[~np.isnan(given)]] = given[~np.isnan(given)]
-        visits = np.maximum(np.bincount(pair, happened["count"], len(pairs)), 1.0)  # a rating alone stands for one
+        visits = np.maximum(np.bincount(pair, events["count"], len(pairs)), 1.0)  # a rating alone stands for one
         return cls(user, place, visits, stars, among(np.arange(len(pairs)), dated, len(pairs))).at(
             np.lexsort((first, user))
         )
 
-    def marks(self) -> Iterator[tuple[Any, ...]]:
+    def identities(self) -> Iterator[tuple[Any, ...]]:
+        """For each entry, what must stay the same through a write for it to keep its position in the order."""
         return zip(self.user, self.place, self.dated, np.isnan(self.stars), strict=True)
 
     def at(self, chosen: Any) -> "Entries":
@@ -62,33 +68,41 @@ class Entries(NamedTuple):
 
 
 class History(Patchable):
-    """One entry for each user and place: by user, and then in the order of first visits. Use `evidence.derive`."""
+    """One entry for each user and each place that they have been to. Use `evidence.derive`.
+
+    Entries are sorted by user, and then by first visit. `user`, `place`, `visits`, `stars`, `rated` and `preference`
+    are arrays with an item for each entry.
+    """
 
     def __init__(self, evidence: Evidence, entries: Entries | None = None) -> None:
-        self._evidence = replace(evidence)  # a twin, as a cycle would keep old versions in memory
+        self._evidence = replace(evidence)  # a copy without the caches, as a cycle would keep old versions in memory
         self.shape = len(evidence.users), len(evidence.places)
         self._entries = entries or Entries.of(events(evidence), self.shape[1])
         self.user, self.place, self.visits, self.stars, _ = self._entries
         self.indptr: Indices = np.searchsorted(self.user, np.arange(self.shape[0] + 1))
         self.rated = ~np.isnan(self.stars)
-        self.liking: Floats = np.where(self.rated, liking(self.stars), 1)
-        """A bare check-in counts as liking."""
+        self.preference: Floats = np.where(self.rated, preference(self.stars), 1)
+        """How much the user liked the place, from 0 to 1. A check-in without a rating counts as 1."""
 
     def patched(self, evidence: Evidence, patch: Patch) -> "History":
-        """Entries without a date keep their order, which may have come from the whole file, unless one has changed."""
+        """The history after a write, with only the written users worked out again.
+
+        Entries without a date keep their order, which may depend on the whole file. If one is new, all is built afresh.
+        """
         old = self._entries._replace(
             user=patch.users[self.user].astype(int), place=patch.places[self.place].astype(int)
         )
         stale, fresh = patch.stale[self.user], Entries.of(events(patch.fresh), len(evidence.places))
-        was = {mark: rank for rank, mark in enumerate(old.at(stale).marks())}
+        old_ranks = {identity: rank for rank, identity in enumerate(old.at(stale).identities())}
         ranks = [
-            len(was) if dated else was.get(mark, -1) for mark, dated in zip(fresh.marks(), fresh.dated, strict=True)
+            len(old_ranks) if dated else old_ranks.get(identity, -1)
+            for identity, dated in zip(fresh.identities(), fresh.dated, strict=True)
         ]
         if -1 in ranks:
             return History(evidence)
         fresh, kept = fresh.at(np.lexsort((np.array(ranks), fresh.user))), old.at(~stale)
-        seats = kept.user.searchsorted(fresh.user)
-        return History(evidence, Entries._make(np.insert(a, seats, b) for a, b in zip(kept, fresh, strict=True)))
+        positions = kept.user.searchsorted(fresh.user)
+        return History(evidence, Entries._make(np.insert(a, positions, b) for a, b in zip(kept, fresh, strict=True)))
 
     def entries_of(self, rows: pd.DataFrame) -> Indices:
         """The entry of each of some ratings or check-ins."""
@@ -107,7 +121,7 @@ class History(Patchable):
 
     @cached_property
     def first_time(self) -> NDArray[np.datetime64]:
-        """Of each entry; NaT if none of its rows has one."""
+        """Each entry's earliest time; NaT if none of its rows has one."""
         return self.events["time"].groupby(self.entry_of_event).min().to_numpy()
 
     def of(self, user: int | None) -> slice:
@@ -115,21 +129,23 @@ class History(Patchable):
         return slice(0, 0) if user is None else slice(self.indptr[user], self.indptr[user + 1])
 
     def visitors_of(self, places: Indices) -> tuple[Indices, Indices]:
-        """The entries at some places, and which place each is of."""
+        """The entries at some places, and for each entry the position of its place in `places`."""
         positions, which = spans(self.by_place.indptr, places)
         return self.by_place.data[positions], which
 
     @cached_property
     def sizes(self) -> Indices:
+        """How many places each user has been to."""
         return np.diff(self.indptr)
 
     @cached_property
     def age(self) -> Indices:
-        """How many new places the user has been to since."""
+        """For each entry, how many new places its user has been to since."""
         return self.indptr[self.user + 1] - 1 - np.arange(len(self.user))
 
     @cached_property
     def seen(self) -> csr_array:
+        """Users by places: 1 where there is an entry."""
         return self.matrix(np.ones(len(self.user)))
 
     @cached_property
@@ -138,9 +154,10 @@ class History(Patchable):
         return self.matrix(np.arange(len(self.user))).tocsc()
 
     @cached_property
-    def fans(self) -> Floats:
-        """How many people liked each place."""
-        return np.bincount(self.place, self.liking, self.shape[1]).astype(float)
+    def likes(self) -> Floats:
+        """How many people liked each place: the sum of its entries' `preference`."""
+        return np.bincount(self.place, self.preference, self.shape[1]).astype(float)
 
     def matrix(self, values: Floats | Indices) -> csr_array:
+        """Users by places, from a value for each entry."""
         return csr_array((values, self.place, self.indptr), shape=self.shape, copy=True)

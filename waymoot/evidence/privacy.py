@@ -1,9 +1,10 @@
 """The rule that keeps check-ins private, for every signal that links the asker's places or position to other places.
 
-Strangers' check-ins back a place only where three people agree, and the two who count most are left out, so that no one
-of them decides. A link is private if either of its ends is a stranger's check-in, and each end needs its three. Ratings
-are open, and so are the rows of the asker and their friends. Plain counts over everyone, such as popularity, link
-nothing and are outside the rule.
+Strangers' check-ins support a place only where three people agree, and the two who count most are left out, so that no
+one of them decides. A link is one person's visit to both a starting place and another. It is private if either end is a
+stranger's check-in, and then each end needs three people. Ratings are open, which means that the asker may learn of
+them, and so are the rows of the asker and their friends. Plain counts over everyone, such as popularity, link nothing
+and are outside the rule.
 """
 
 from typing import Any
@@ -16,30 +17,31 @@ from waymoot.evidence import Evidence, row
 from waymoot.evidence.history import History
 
 CROWD = 3
+"""How many strangers must agree before their check-ins count."""
 CROWD_AND_ASKER = CROWD + 1
 """What is worked out once for all askers needs one person more, who may be the asker."""
-NOTHING = 1e-12
+EPSILON = 1e-12
 
 
-class Discretion:
+class PrivacyRule:
     """The rule, as it applies to one asker."""
 
     def __init__(self, evidence: Evidence, user: int | None) -> None:
         self.history = evidence.derive(History)
-        self._familiar = np.zeros(len(evidence.users), dtype=bool)
+        self._asker_and_friends = np.zeros(len(evidence.users), dtype=bool)
         if user is not None:
-            self._familiar[row(evidence.friends, user)[0]] = self._familiar[user] = True
+            self._asker_and_friends[row(evidence.friends, user)[0]] = self._asker_and_friends[user] = True
 
-    def is_familiar(self, entries: Indices) -> Mask:
+    def is_own_or_friends(self, entries: Indices) -> Mask:
         """Which of the history's entries are the asker's or a friend's."""
-        return self._familiar[self.history.user[entries]]
+        return self._asker_and_friends[self.history.user[entries]]
 
     def is_open(self, entries: Indices) -> Mask:
         """Which entries the asker may learn of."""
-        return self.history.rated[entries] | self.is_familiar(entries)
+        return self.history.rated[entries] | self.is_own_or_friends(entries)
 
     def may_link(self, entries: Indices, is_open: Mask) -> Mask:
-        """Which entries at the asker's starting places may lead on: open ones, and private ones at a place with three.
+        """Which entries at the starting places may begin a link: open ones, and private ones at a place with three.
 
         Otherwise people from the asker's other places could make up the three for a lone stranger.
         """
@@ -47,13 +49,14 @@ class Discretion:
         return is_open | (strangers[self.history.place[entries]] >= CROWD)
 
     def support(self, entries: Indices, amounts: Floats, by_open_links: Floats) -> Floats:
-        """For every place, the sum of the amounts of its entries, each of which is given once.
+        """For every place, the sum of the amounts at its entries, with the private part trimmed by the rule.
 
-        `by_open_links` is what each amount would be if its person were linked to the asker by open entries alone.
+        Give each entry once. `by_open_links` is what each amount would be if its person were linked to the asker by
+        open entries alone.
         """
         places, count = self.history.place[entries], self.history.shape[1]
         openly = by_open_links * self.is_open(entries)
-        return np.bincount(places, openly, count) + agreed(places, amounts - openly, count)
+        return np.bincount(places, openly, count) + trimmed_sums(places, amounts - openly, count)
 
     def support_of_repeats(self, entries: Indices, amounts: Floats, link_is_open: Mask) -> Floats:
         """`support`, where several links may lead to one entry. Its person still counts as one."""
@@ -62,11 +65,11 @@ class Discretion:
         return self.support(entries, *sums)
 
 
-def agreed(groups: Indices, amounts: Floats, count: int) -> Floats:
+def trimmed_sums(groups: Indices, amounts: Floats, count: int) -> Floats:
     """Each group's sum less its two largest amounts, or 0 unless three are positive. An amount is one person's."""
     sums = np.zeros(count)
-    if (backs := amounts > NOTHING).any():
-        kept = (np.bincount(groups[backs], minlength=count) >= CROWD)[groups]
+    if (positive := amounts > EPSILON).any():
+        kept = (np.bincount(groups[positive], minlength=count) >= CROWD)[groups]
         groups, amounts = groups[kept], amounts[kept]
         for _ in range(CROWD - 1):
             amounts[_largest(groups, amounts, count)] = 0
@@ -83,16 +86,17 @@ def _largest(groups: Indices, amounts: Floats, count: int) -> Indices:
     return position[groups[tops]]
 
 
-def pairs(history: History, places: Indices, liked: bool) -> Floats:
-    """For a model, places by places: how many people have been to the one, and have been to or `liked` the other.
+def co_occurrences(history: History, places: Indices, liked: bool) -> Floats:
+    """Places by places: how many people have been to the one, and have been to (or `liked`) the other.
 
-    The diagonal is a plain count.
+    It is for models, which serve all askers. People who did not rate both count only where there are four, and then
+    less two. The diagonal is a plain count.
     """
     been = np.ones(len(history.user))
 
     def count(included: Mask | bool) -> Floats:
         first, second = (
-            _columns(history, values * included, places) for values in (been, history.liking if liked else been)
+            _columns(history, values * included, places) for values in (been, history.preference if liked else been)
         )
         return (first.T @ second).toarray()
 
@@ -110,5 +114,5 @@ def _columns(history: History, values: Floats, places: Indices) -> csr_array:
 
 
 def headcount(raters: Any, checked_in: Any) -> Any:
-    """A count of strangers for a reason, or an array of them. Those who only checked in show where three agree."""
+    """How many strangers a reason may count: the raters, plus those who only checked in if there are three."""
     return raters + checked_in * (checked_in >= CROWD)

@@ -15,10 +15,11 @@ SEASONS = np.array([[season_of(month, southern) for month in range(13)] for sout
 
 
 def visits(evidence: Evidence) -> pd.DataFrame:
-    """Ratings and then check-ins, as `History.events` counts them.
+    """One table of all ratings and then all check-ins, in the order of the index of `History.events`.
 
-    A place's clock gives the words that a check-in lacks, if it has a position. Midnight sharp is a date alone.
-    A rating's time is when it was given, so it has only its own words, and of those only what no check-in there tells.
+    Where a check-in lacks its time of day, weekday or season, they come from the local time at its place, if that has a
+    position. Midnight sharp stands for a date alone. A rating's time is not that of the visit, so a rating has only the
+    words given with it, less any column that the user's check-ins at that place have.
     """
     places, checkins = evidence.places, evidence.rows["checkins"].reset_index(drop=True).assign(weekday=None)
     timed = checkins[checkins["time"].notna() & places.located[checkins["place"]]]
@@ -31,14 +32,14 @@ def visits(evidence: Evidence) -> pd.DataFrame:
     as_words = dict.fromkeys(words, object)
     checkins = checkins.astype(as_words).fillna({column: words[column] for column in words})
     ratings = evidence.rows["ratings"].reset_index(drop=True).assign(count=1, weekday=None).astype(as_words)
-    told = checkins.groupby(["user", "place"])[[*CONTEXT]].count() > 0
-    told = told.reindex(pd.MultiIndex.from_frame(ratings[["user", "place"]]), fill_value=False)
-    ratings[[*CONTEXT]] = ratings[[*CONTEXT]].mask(told.to_numpy(dtype=bool))
+    recorded = checkins.groupby(["user", "place"])[[*CONTEXT]].count() > 0
+    recorded = recorded.reindex(pd.MultiIndex.from_frame(ratings[["user", "place"]]), fill_value=False)
+    ratings[[*CONTEXT]] = ratings[[*CONTEXT]].mask(recorded.to_numpy(dtype=bool))
     return pd.concat([ratings, checkins], ignore_index=True)
 
 
 def clock_words(local: pd.DatetimeIndex, lat: Floats) -> dict[str, NDArray[Any]]:
-    """For the time on each of some clocks, at its latitude."""
+    """The time of day, weekday and season of each of some local times, at its latitude."""
     return {
         "daytime": np.array(DAYTIME_OF_HOUR, dtype=object)[local.hour],
         "weekday": np.array(WEEKDAYS, dtype=object)[local.day_of_week],

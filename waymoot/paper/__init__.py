@@ -1,1 +1,1 @@
-"""What each of the five proposers knows, under the `paper` method."""
+"""How each of the five proposers ranks under the `paper` method."""

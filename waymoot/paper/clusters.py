@@ -1,4 +1,4 @@
-"""ClusterAg's skill (ica-fcm, section 4): places like those the user has been to."""
+"""ClusterAg's ranking (ica-fcm, section 4): places like those the user has been to."""
 
 import numpy as np
 
@@ -23,17 +23,17 @@ class PaperClusters(Proposer):
         cluster = found.memberships.argmax(axis=1)
         distance = np.linalg.norm(found.features.to_numpy() - found.centres[cluster], axis=1)
         places = evidence.places.named(found.places)
-        return {"places": places, "cluster": cluster, "distance": distance, "course": found.course}
+        return {"places": places, "cluster": cluster, "distance": distance, "course": found.convergence}
 
     def rank(self, query: Query) -> Scores:
-        """The places of the favourite cluster, nearest to its centre first."""
+        """The places of the cluster that holds most of the user's own, nearest to its centre first."""
         favourite = self._visits_by_cluster(query).argmax()
         places = query.evidence.places.align(query.model["places"]).places
         members = np.flatnonzero((query.model["cluster"] == favourite) & (places >= 0))
         return Scores(places[members], -query.model["distance"][members])
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        return reasons.likeness(query, places)
+        return reasons.like_own_places(query, places)
 
     def _visits_by_cluster(self, query: Query) -> Indices:
         visited, _ = row(query.evidence.visits, query.user)

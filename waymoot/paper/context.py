@@ -1,4 +1,4 @@
-"""ContextAg's skill: what is near, or else what is popular. It always has something to propose."""
+"""ContextAg's ranking: what is near, or else what is popular. It never abstains."""
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -28,7 +28,9 @@ class PaperContext(Proposer):
             text = f"{counted[others].sum():.0f} visits by {count} people"
             return Reason(kind="popular", text=text) if count >= CROWD else None
 
-        return [away or visited(place) for place, away in zip(places, reasons.away(query, places), strict=True)]
+        return [
+            away or visited(place) for place, away in zip(places, reasons.distance_away(query, places), strict=True)
+        ]
 
 
 def _visits_by_place(evidence: Evidence) -> csc_array:

@@ -1,4 +1,4 @@
-"""FrAg's skill: what people who share the user's friends thought."""
+"""FrAg's ranking (msrpra, equations 3 and 4): the ratings of people who share the user's friends."""
 
 from ontology.recommendation import Reason
 from waymoot import reasons
@@ -10,7 +10,7 @@ from waymoot.proposer import Abstain, Proposer, Query, Scores
 
 class PaperFriends(Proposer):
     def rank(self, query: Query) -> Scores:
-        """A newcomer starts from the mean of all ratings."""
+        """Rank by predicted stars. For a user without ratings, the mean of all ratings stands for their own."""
         neighbours = self._neighbours(query)
         ratings = query.evidence.ratings
         if not ratings[neighbours.users].nnz:
@@ -21,11 +21,17 @@ class PaperFriends(Proposer):
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         circle = self._neighbours(query).users
 
-        def reason(verdict: reasons.Verdict, friends: Reason | None) -> Reason | None:
-            return friends if friends and set(friends.users) & set(verdict.fans) else reasons.in_circle(verdict)
+        def reason(opinions: reasons.Opinions, friends: Reason | None) -> Reason | None:
+            return (
+                friends
+                if friends and set(friends.users) & set(opinions.liked_by)
+                else reasons.friends_in_common_liked(opinions)
+            )
 
         return list(
-            map(reason, reasons.of_raters(query.evidence, circle, places), reasons.friends_liked(query, places))
+            map(
+                reason, reasons.opinions_of_raters(query.evidence, circle, places), reasons.friends_liked(query, places)
+            )
         )
 
     def _neighbours(self, query: Query) -> Neighbours:

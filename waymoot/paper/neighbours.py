@@ -1,4 +1,4 @@
-"""Equations 1 to 5 of msrpra: who is like a user, and what they would make of a place."""
+"""Equations 1 to 5 of msrpra: which users are similar, and the stars that their ratings predict."""
 
 from dataclasses import dataclass
 

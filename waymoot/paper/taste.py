@@ -1,11 +1,11 @@
-"""RatAg's skill: what people of similar taste thought."""
+"""RatAg's ranking (msrpra, equations 1 and 2): the ratings of people of similar taste."""
 
 from ontology.recommendation import Reason
 from waymoot.arrays import Indices
 from waymoot.evidence import row
 from waymoot.paper.neighbours import Neighbours, mean_centred, pearson
 from waymoot.proposer import Abstain, Proposer, Query, Scores
-from waymoot.reasons import of_raters, people
+from waymoot.reasons import opinions_of_raters, people
 
 
 class PaperTaste(Proposer):
@@ -15,8 +15,10 @@ class PaperTaste(Proposer):
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         alike = self._neighbours(query).users
-        verdicts = of_raters(query.evidence, alike, places)
-        return [verdict.reason("taste", f"{people(verdict.likes)} of similar taste liked it") for verdict in verdicts]
+        all_opinions = opinions_of_raters(query.evidence, alike, places)
+        return [
+            opinions.reason("taste", f"{people(opinions.likes)} of similar taste liked it") for opinions in all_opinions
+        ]
 
     def _neighbours(self, query: Query) -> Neighbours:
         _, stars = row(query.evidence.ratings, query.user)

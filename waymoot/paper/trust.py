@@ -1,4 +1,4 @@
-"""TrAg's skill: what the people whom the user trusts thought. Trust is one-sided, so it never reads check-ins."""
+"""TrAg's ranking (msrpra, equation 5): the ratings of people whom the user trusts. It never reads check-ins."""
 
 from ontology.recommendation import Reason
 from waymoot import reasons

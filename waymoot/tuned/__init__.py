@@ -1,1 +1,1 @@
-"""What each of the five proposers knows, under the `tuned` method."""
+"""How each of the five proposers ranks under the `tuned` method. Start at `blend.py`."""

@@ -13,7 +13,7 @@ import numpy as np
 from ontology.recommendation import Reason
 from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.evidence import Evidence
-from waymoot.evidence.habits import WORDS, learn_habits
+from waymoot.evidence.lifts import WORDS, learn_lifts
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
 from waymoot.tuned import named_weights
 from waymoot.tuned.remarks import remarks
@@ -34,6 +34,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Signals:
+    """A shortlist of places, and what was measured of them."""
+
     places: Indices
     values: Mapping[str, Floats]
     """By name, a value for each place. A signal that the data cannot give is left out."""
@@ -41,14 +43,20 @@ class Signals:
 
 
 def shortlist(query: Query, support: Floats) -> Indices:
-    """The eligible places with the most support, given for every place. Zero is none, and misgivings rule some out."""
+    """The SHORTLIST eligible places with the most support times context lift.
+
+    `support` has a value for every place. Places with none, and disliked places, are left out.
+    """
     (places,) = ((support > 0) & query.eligible & ~query.dislikes.ruled_out()).nonzero()
-    support = support * query.occasion.odds if query.occasion.lifts else support
+    support = support * query.lifts.product if query.lifts.logs else support
     return places[best(places, support[places] * (1e3 / support.max(initial=1e-12)), SHORTLIST)]
 
 
 def relative(name: str, support: Floats) -> dict[str, Floats]:
-    """Support as a share of the list's best, plain and on a log scale, so that weights can bend it either way."""
+    """Two signals, `name` and `log name`: support as a share of the list's best, and log(share + 0.02).
+
+    With both, the learned weights can make the effect of support convex or concave.
+    """
     share = np.maximum(support, 0) / max(support.max(initial=0), 1e-12)
     return {name: share, f"log {name}": np.log(share + 0.02)}
 
@@ -74,7 +82,7 @@ class Blend(Proposer):
         return Scores(signals.places, values, personal=signals.personal)
 
     def remark(self, query: Query, places: Indices) -> list[Reason | None]:
-        return remarks(query.occasion, places)
+        return remarks(query.lifts, places)
 
     def fits(self, model: Model) -> bool:
         return all(named_weights.fits(model, _weights_key(segment), self._built_in()) for segment in Segment)
@@ -82,7 +90,7 @@ class Blend(Proposer):
     def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
         """Learn the weights for each segment from the replay. Of its cases, only moves have a situation."""
         built_in, trial = self._built_in(), self.learn(replay.evidence)
-        trial |= learn_habits(replay.earlier, self.READS_CHECKINS) if replay.moves else {}
+        trial |= learn_lifts(replay.earlier, self.READS_CHECKINS) if replay.moves else {}
         measured: dict[int, tuple[Indices, Floats]] = {}
         lists: dict[Segment, list[tuple[Floats, Mask]]] = {}
         for number, case in enumerate(replay.cases):
@@ -99,7 +107,7 @@ class Blend(Proposer):
         scores: list[Scores | None] = [None] * len(replay.cases)
         for number, (places, table) in measured.items():
             scores[number] = Scores(places, table @ weights[replay.cases[number].segment])
-        model = self.learn(evidence) | learn_habits(evidence, self.READS_CHECKINS)
+        model = self.learn(evidence) | learn_lifts(evidence, self.READS_CHECKINS)
         for segment, learned in weights.items():
             model |= named_weights.to_model(_weights_key(segment), built_in, learned)
         return model, scores
@@ -114,7 +122,7 @@ class Blend(Proposer):
     def _table(self, query: Query, signals: Signals, names: Collection[str]) -> Floats:
         """A row for each place, and a column for each name. A signal that was left out is zero."""
         absent = np.zeros(len(signals.places))
-        lifts = {f"lift {column}": lift[signals.places] for column, lift in query.occasion.lifts.items()}
+        lifts = {f"lift {column}": lift[signals.places] for column, lift in query.lifts.logs.items()}
         values = {**signals.values, **lifts, DISLIKES: -query.dislikes.share(signals.places)}
         for name in values.keys() - names:
             _warn_once_of_unweighted(type(self).__name__, name)

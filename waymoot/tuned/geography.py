@@ -10,16 +10,19 @@ FREQUENT_PLACES = 100
 RIVALS_KM = 0.3
 ONSETS_KM = {"next door": 0.005, "very near": 0.05, "near": 0.4, "in reach": 5}
 NEARNESS = {"near": 1.0, "very near": 0.3, "in reach": 0.1, "next door": 0.05, "few nearer": 0.5}
-AMONG_FREQUENT_PLACES = {"by a haunt": 0.1, "street": 0.0, "quarter": 0.1, "city": 0.2, "latest area": 0.1}
+AMONG_FREQUENT_PLACES = {"nearest frequent place": 0.1, "street": 0.0, "quarter": 0.1, "city": 0.2, "latest area": 0.1}
 
 
 def within_reach(query: Query, support: Floats) -> Floats:
-    """Support for every place, made fit for a shortlist by the position, if there is one."""
+    """Discount support by distance, for a shortlist: sqrt(support) / (km + 0.3). Without a position it is unchanged."""
     return np.sqrt(support) / (query.km + 0.3) if query.request.at else support
 
 
 def nearness(query: Query, places: Indices) -> dict[str, Floats]:
-    """Power laws of distance that set in at 5 m to 5 km, and one of its rank. Their weights make the learned decay."""
+    """Signals of the distance from the request's position: -log(km + onset) for each onset, and -log(rank + 3).
+
+    Their learned weights together make the distance decay. Without a position there are none.
+    """
     if not query.request.at:
         return {}
     km = query.km[places]
@@ -28,13 +31,17 @@ def nearness(query: Query, places: Indices) -> dict[str, Floats]:
 
 
 def few_rivals(query: Query, places: Indices) -> Floats:
-    """Minus the logarithm of how many of the places lie within RIVALS_KM of each, as neighbours share their trade."""
+    """Minus the log of about how many of the places lie within RIVALS_KM of each, as close places share visitors."""
     points = query.evidence.places.points[places]
     return -np.log(np.maximum((1 / (1 + (chord_km(points, points) / RIVALS_KM) ** 2)).sum(axis=1), 1))
 
 
 def among_frequent_places(query: Query, places: Indices, frequent: Indices, weights: Floats) -> dict[str, Floats]:
-    """How densely the frequent places, oldest first, lie around each place: in its street, quarter and city."""
+    """Signals of how close each place is to someone's frequent places, which are given oldest first.
+
+    `street`, `quarter` and `city` are the log of a weighted mean of s^2 / (s^2 + km^2), for s of 0.2, 2 and 20 km.
+    `latest area` weighs the latest places most.
+    """
     points = query.evidence.places.points
     located = (query.evidence.places.located[frequent] & (weights > 0)).nonzero()[0][-FREQUENT_PLACES:]
     if not len(located):
@@ -44,7 +51,7 @@ def among_frequent_places(query: Query, places: Indices, frequent: Indices, weig
     fresh = 0.8 ** np.arange(len(located))[::-1]
     street, quarter, city = (scale**2 / (scale**2 + squared) for scale in (0.2, 2, 20))
     return {
-        "by a haunt": -np.log(np.sqrt(squared.min(axis=1)) + 0.05),
+        "nearest frequent place": -np.log(np.sqrt(squared.min(axis=1)) + 0.05),
         "street": np.log(street @ shares + 0.002),
         "quarter": np.log(quarter @ shares + 0.005),
         "city": np.log(city @ shares + 0.005),

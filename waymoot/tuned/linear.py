@@ -1,4 +1,4 @@
-"""Two linear models from the places that a user has been to, to those they will like. Neither holds a user."""
+"""Two linear models from the places that a user has been to, to those they will like. Neither stores any user."""
 
 import numpy as np
 from scipy.linalg import eigh, qr
@@ -6,7 +6,7 @@ from scipy.linalg import eigh, qr
 from waymoot.arrays import Floats, Indices, best
 from waymoot.evidence.catalogue import Catalogue
 from waymoot.evidence.history import History
-from waymoot.evidence.privacy import pairs
+from waymoot.evidence.privacy import co_occurrences
 from waymoot.proposer import Model, Query
 
 BLOCK = 2000
@@ -24,39 +24,42 @@ def ease(history: History, places: Catalogue) -> Model:
     block = np.sort(shared[best(shared, visitors[shared].astype(float), BLOCK)])
     if len(block) < 2:
         return {}
-    gram, ridge = pairs(history, block, liked=False), 50 + 5 * visitors[block].mean()
+    gram, ridge = co_occurrences(history, block, liked=False), 50 + 5 * visitors[block].mean()
     values, vectors = eigh(gram, driver="evd")
     precision = vectors / (np.maximum(values, 0) + ridge) @ vectors.T
     free = np.eye(len(block)) - ridge * precision
-    if history.liking.min() < 1:
-        free += precision @ (pairs(history, block, liked=True) - gram)
+    if history.preference.min() < 1:
+        free += precision @ (co_occurrences(history, block, liked=True) - gram)
     weights = free - precision * (np.diag(free) / np.diag(precision))
     return {"ease places": places.named(block), "ease": weights.astype(np.float16)}
 
 
-def spectrum(history: History, places: Catalogue) -> Model:
-    """The leading singular vectors of the liked ratings, with rows and columns normalised: the broad strokes of taste.
+def svd(history: History, places: Catalogue) -> Model:
+    """A low-rank model: the leading singular vectors of the liked ratings, with rows and columns normalised.
 
-    It reads no check-in, since a place that few have been to would take the direction of those few.
+    It reads no check-in, since the vector of a place with few visitors would reveal where else they went.
     """
-    liking = history.liking * history.rated
-    admirers = np.bincount(history.place, liking, history.shape[1])
-    fans = np.flatnonzero(admirers > 1)
-    if len(fans) < 2 * RANK:
+    preference = history.preference * history.rated
+    likes = np.bincount(history.place, preference, history.shape[1])
+    covered = np.flatnonzero(likes > 1)
+    if len(covered) < 2 * RANK:
         return {}
     rated = np.bincount(history.user, history.rated, history.shape[0])
-    values = liking / np.sqrt(np.maximum(rated[history.user], 1) * (admirers[history.place] + 2))
-    matrix = history.matrix(values)[rated > 0][:, fans]
-    basis = np.random.default_rng(0).normal(size=(len(fans), RANK + 16))
+    values = preference / np.sqrt(np.maximum(rated[history.user], 1) * (likes[history.place] + 2))
+    matrix = history.matrix(values)[rated > 0][:, covered]
+    basis = np.random.default_rng(0).normal(size=(len(covered), RANK + 16))
     for _ in range(4):
         basis = qr(matrix.T @ (matrix @ basis), mode="economic")[0]
     projected = matrix @ basis
     _, vectors = np.linalg.eigh(projected.T @ projected)
-    return {"spectrum places": places.named(fans), "spectrum": (basis @ vectors[:, ::-1][:, :RANK]).astype(np.float32)}
+    return {
+        "spectrum places": places.named(covered),
+        "spectrum": (basis @ vectors[:, ::-1][:, :RANK]).astype(np.float32),
+    }
 
 
 def by_ease(query: Query, own: Indices, weights: Floats) -> Floats:
-    """For every place."""
+    """EASE's score for every place: `weights` @ B[own]."""
     scores = np.zeros(len(query.evidence.places) + 1)  # the last takes the places that are gone
     if "ease" in query.model:
         aligned = query.evidence.places.align(query.model["ease places"])
@@ -65,8 +68,8 @@ def by_ease(query: Query, own: Indices, weights: Floats) -> Floats:
     return scores[:-1]
 
 
-def by_spectrum(query: Query, own: Indices, weights: Floats, places: Indices) -> Floats:
-    """The cosine between each place and the sum of the user's own."""
+def by_svd(query: Query, own: Indices, weights: Floats, places: Indices) -> Floats:
+    """The cosine between each place's vector and the weighted sum of those of the user's own places."""
     if "spectrum" not in query.model:
         return np.zeros(len(places))
     rows = query.evidence.places.align(query.model["spectrum places"]).rows

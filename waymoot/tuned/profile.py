@@ -1,4 +1,4 @@
-"""What the asker's own history says."""
+"""The asker's own history, and the signals that come from it."""
 
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from waymoot.world.geo import nearest_km
 
 ANCHORS = 3
 RECENT = 8
-"""A place fades to 1/e once the user has been to this many new ones."""
+"""A place's recency falls to 1/e once the user has been to this many new ones."""
 
 
 class Profile:
@@ -25,19 +25,20 @@ class Profile:
         self.history = query.evidence.derive(History)
         entries = self.history.of(query.user)
         self.places: Indices = self.history.place[entries][-PROFILE:]
-        self.liking: Floats = self.history.liking[entries][-PROFILE:]
+        self.preference: Floats = self.history.preference[entries][-PROFILE:]
         self.visits: Floats = self.history.visits[entries][-PROFILE:]
         self.recency: Floats = np.exp(-self.history.age[entries][-PROFILE:] / RECENT)
 
     @cached_property
     def covisitors(self) -> CoVisitors:
-        return CoVisitors(self.query.discretion, self.places, self.query.user)
+        return CoVisitors(self.query.privacy, self.places, self.query.user)
 
     def frequent_places(self, places: Indices) -> dict[str, Floats]:
+        """Signals of how close each place is to the user's own."""
         return among_frequent_places(self.query, places, self.places, np.sqrt(self.visits))
 
     def around(self) -> Floats | float:
-        """For every place, a rough decay from the user's latest and most visited places: good for a shortlist."""
+        """For every place, 1 / (km + 2) to the nearest of the user's latest and most visited places."""
         catalogue = self.query.evidence.places
         (located,) = catalogue.located[self.places].nonzero()
         if not len(located):
@@ -51,15 +52,16 @@ class Profile:
         kinds = self.query.evidence.places.kinds
         if not kinds.nnz:
             return {}
-        return {"category": rows_times(kinds, places, self._leanings)}
+        return {"category": rows_times(kinds, places, self._category_log_ratios)}
 
     @cached_property
-    def _leanings(self) -> Floats:
+    def _category_log_ratios(self) -> Floats:
         usual = self.query.evidence.derive(category_shares)
-        own = times_rows(self.liking, self.query.evidence.places.kinds, self.places)
+        own = times_rows(self.preference, self.query.evidence.places.kinds, self.places)
         return np.log((own + 3 * usual) / (own.sum() + 3) / usual)
 
 
 def category_shares(evidence: Evidence) -> Floats:
-    fans = evidence.derive(History).fans @ evidence.places.kinds + 1
-    return fans / fans.sum()
+    """Each category's share of everyone's likes."""
+    likes = evidence.derive(History).likes @ evidence.places.kinds + 1
+    return likes / likes.sum()

@@ -1,4 +1,7 @@
-"""Predicted stars: user and place biases, plus what neighbours, similar places and trusted people make of the rest."""
+"""Predicted stars: the mean rating plus a weighted sum of signals.
+
+The signals are the user's and the place's biases, and the residuals of similar users, similar places and ties.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -12,7 +15,7 @@ from waymoot.arrays import Floats, Indices, numbered, spans
 from waymoot.evidence import row
 from waymoot.evidence.biases import Biases
 from waymoot.evidence.history import History
-from waymoot.evidence.relevance import carry_over, supported
+from waymoot.evidence.relevance import carry_over, where_supported
 from waymoot.proposer import Model, Query
 from waymoot.tuned import named_weights
 from waymoot.tuning.holdout import shuffled
@@ -21,7 +24,8 @@ from waymoot.tuning.replay import Replay
 Values = dict[str, Any]
 KEY = "star weights"
 USERS = 3000
-PULL = 10.0
+"""The weights are learned from at most this many users."""
+RIDGE = 10.0
 WEIGHTS = {
     "mean": 0.0,
     "user": 1.0,
@@ -31,25 +35,25 @@ WEIGHTS = {
     "place, by the user's mean": 0.0,
     "neighbours": 0.7,
     "similar places": 0.5,
-    "kindred places": 0.2,
+    "co-rated places": 0.2,
     "trusted": 0.3,
-    "lately": 0.3,
-    "usual": 0.0,
-    "fame": 0.0,
-    "the user's kind": 0.0,
-    "the place's kind": 0.0,
+    "recent ratings": 0.3,
+    "median rating": 0.0,
+    "number of raters": 0.0,
+    "co-raters' bias": 0.0,
+    "raters' bias": 0.0,
 }
-OTHERS = {"mean", "place", "trusted", "the place's kind"}
-"""The signals that do not rest on the user's own ratings."""
+NOT_FROM_OWN_RATINGS = {"mean", "place", "trusted", "raters' bias"}
+"""These count in full. The other signals are multiplied by `carry_over`."""
 
 
 def predict(query: Query, places: Indices) -> Floats | None:
-    """NaN where nothing supports any stars."""
+    """The stars that the user would give each place, or NaN where no ratings support a prediction."""
     if not query.evidence.ratings.nnz:
         return None
     weights = named_weights.from_model(query.model, KEY, WEIGHTS)
     stars = query.evidence.derive(Biases).mean + _table(query, places, weights) @ np.array(list(weights.values()))
-    return supported(query.evidence, query.user, places, np.clip(stars, 1, 5))
+    return where_supported(query.evidence, query.user, places, np.clip(stars, 1, 5))
 
 
 def fits(model: Model) -> bool:
@@ -68,26 +72,28 @@ def learn_weights(replay: Replay) -> Model:
         tables.append(_table(Query(evidence, Request(user=evidence.users[user])), history.place[entries], WEIGHTS))
         stars.append(history.stars[entries])
     x, prior = np.vstack(tables), np.array(list(WEIGHTS.values()))
-    left = np.concatenate(stars) - evidence.derive(Biases).mean - x @ prior
-    pull = PULL * np.diag(1 + 2 * x.var(axis=0))
-    return named_weights.to_model(KEY, WEIGHTS, (prior + np.linalg.solve(x.T @ x + pull, x.T @ left)).round(4))
+    unexplained = np.concatenate(stars) - evidence.derive(Biases).mean - x @ prior
+    ridge = RIDGE * np.diag(1 + 2 * x.var(axis=0))
+    return named_weights.to_model(KEY, WEIGHTS, (prior + np.linalg.solve(x.T @ x + ridge, x.T @ unexplained)).round(4))
 
 
 def _table(query: Query, places: Indices, names: Collection[str]) -> Floats:
     """A row for each place, and a column for each name."""
-    guess = Guess(query, places)
-    values = guess.from_biases() | guess.from_people() | guess.from_places() | guess.from_habits()
+    signals = StarSignals(query, places)
+    values = signals.from_biases() | signals.from_people() | signals.from_places() | signals.from_own_ratings()
     if unmatched := values.keys() ^ set(names):
         raise KeyError(f"the star signals {sorted(unmatched)} need both a value and a line in WEIGHTS, in {__name__}")
     carried = carry_over(query.evidence, query.user, places)
     table = np.empty((len(places), len(names)))
     for column, name in enumerate(names):
-        table[:, column] = values[name] * (1 if name in OTHERS else carried)
+        table[:, column] = values[name] * (1 if name in NOT_FROM_OWN_RATINGS else carried)
     return table
 
 
 @dataclass(frozen=True)
 class Residuals:
+    """Everyone's ratings of some places, less the biases. `which` is the position of each one's place."""
+
     users: Indices
     which: Indices
     values: Floats
@@ -98,7 +104,7 @@ class Residuals:
         return cls(biases.by_place.indices[positions], which, biases.by_place.data[positions])
 
 
-class Guess:
+class StarSignals:
     """The signals for one user and some places. Each is shrunk toward zero where its evidence is thin."""
 
     def __init__(self, query: Query, places: Indices) -> None:
@@ -114,7 +120,7 @@ class Guess:
         self.theirs[self.rater[self.shared.users], self.shared.which] = self.shared.values
 
     def from_biases(self) -> Values:
-        """Some users follow the crowd's verdict more steeply than others."""
+        """The biases, and products that let one user follow a place's bias more steeply than another."""
         place, known, mine = self.biases.place[self.places], self.biases.place[self.own], self.mine
         return {
             "mean": 1,
@@ -126,7 +132,7 @@ class Guess:
         }
 
     def from_people(self) -> Values:
-        """What the places' raters made of them, weighted by agreement with the user, or by friendship and trust."""
+        """Means of the places' residuals, weighted by each rater's correlation with the user, or by their tie."""
         biases, shared, count = self.biases, self.theirs, len(self.places)
         raters, which = self.asked.users, self.asked.which
         theirs = self.asked.values * (raters != self.user)
@@ -143,36 +149,36 @@ class Guess:
         return {
             "neighbours": weighted_mean(agreement[self.rater[raters]], 2),
             "trusted": weighted_mean(ties[raters], 3),
-            "the place's kind": np.bincount(which, biases.user[raters], count) / (biases.raters[self.places] + 3),
+            "raters' bias": np.bincount(which, biases.user[raters], count) / (biases.raters[self.places] + 3),
         }
 
     def from_places(self) -> Values:
-        """What the user made of places that are rated alike (similar), or by the same people (kindred)."""
+        """Means of the user's residuals, weighted by how alike each place is rated, or by its shared raters."""
         columns, raters = np.zeros((len(self.places), len(self.theirs))), self.biases.raters
         columns[self.asked.which, self.rater[self.asked.users]] = self.asked.values
         together = (columns != 0).astype(float) @ (self.theirs != 0).astype(float)
         other = self.places[:, None] != self.own
         similar = other * (columns @ self.theirs) / (together + 25)
-        kindred = other * together**2 / np.outer(raters[self.places] + 3, raters[self.own] + 3)
+        co_rated = other * together**2 / np.outer(raters[self.places] + 3, raters[self.own] + 3)
         return {
             "similar places": similar @ self.mine / (np.abs(similar).sum(axis=1) + 1),
-            "kindred places": kindred @ self.mine / (kindred.sum(axis=1) + 0.05),
+            "co-rated places": co_rated @ self.mine / (co_rated.sum(axis=1) + 0.05),
         }
 
-    def from_habits(self) -> Values:
-        """How the user has rated of late and as a rule, and how people who rate the same places do."""
+    def from_own_ratings(self) -> Values:
+        """How the user has rated recently and typically, and the bias of people who rate the same places."""
         biases, count = self.biases, len(self.own)
         if not count:
-            return dict.fromkeys(("lately", "usual", "fame", "the user's kind"), 0)
+            return dict.fromkeys(("recent ratings", "median rating", "number of raters", "co-raters' bias"), 0)
         history = self.evidence.derive(History)
         entries = history.of(self.user).start + np.flatnonzero(history.rated[history.of(self.user)])
         given, recency = history.stars[entries], np.exp(-history.age[entries] / 5)
-        left = given - biases.mean - self.bias - biases.place[history.place[entries]]
+        unexplained = given - biases.mean - self.bias - biases.place[history.place[entries]]
         others = self.shared.users[self.shared.users != self.user]
-        likeness = np.bincount(others)[others] / (biases.rated[others] * count)  # summed over a user: overlap squared
+        overlap = np.bincount(others)[others] / (biases.rated[others] * count)  # summed over a user: overlap squared
         return {
-            "lately": recency @ left / (recency.sum() + 2),
-            "usual": (median(given.tolist()) - given.mean()) * count / (count + 5),
-            "fame": np.log1p(biases.raters[self.places]) - np.log1p(biases.raters[self.own]).mean(),
-            "the user's kind": likeness @ biases.user[others] / (likeness.sum() + 0.1) / (1 + count / 10),
+            "recent ratings": recency @ unexplained / (recency.sum() + 2),
+            "median rating": (median(given.tolist()) - given.mean()) * count / (count + 5),
+            "number of raters": np.log1p(biases.raters[self.places]) - np.log1p(biases.raters[self.own]).mean(),
+            "co-raters' bias": overlap @ biases.user[others] / (overlap.sum() + 0.1) / (1 + count / 10),
         }

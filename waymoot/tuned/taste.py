@@ -1,4 +1,4 @@
-"""RatAg's skill: what people of similar taste liked, and how many stars the user would give."""
+"""RatAg's ranking: what people of similar taste liked, and how many stars the user would give."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from waymoot.evidence import Evidence
 from waymoot.evidence.history import DISLIKED, History
 from waymoot.evidence.privacy import headcount
 from waymoot.proposer import Abstain, Model, Query, Scores
-from waymoot.reasons import Verdict, people
+from waymoot.reasons import Opinions, people
 from waymoot.tuned import linear, stars
 from waymoot.tuned.blend import Blend, Signals, relative, shortlist
 from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, nearness, within_reach
@@ -17,33 +17,34 @@ from waymoot.tuned.profile import Profile
 from waymoot.tuning.replay import Replay
 
 SUPPORTS = {
-    "alike": 0.2,
-    "walk": 0.3,
+    "user knn": 0.2,
+    "random walk": 0.3,
     "ridge": 0.2,
     "ease": 0.2,
-    "alike lately": 0.1,
-    "ridge lately": 0.1,
-    "ease lately": 0.0,
-    "after": 0.1,
-    "before": 0.0,
+    "recent user knn": 0.1,
+    "recent ridge": 0.1,
+    "recent ease": 0.0,
+    "visited after": 0.1,
+    "visited before": 0.0,
 }
+"""Each kind of support is two signals, by `relative`. This is the built-in weight of its logarithm."""
 
 
 class TunedTaste(Blend):
     WEIGHTS = {
         **{f"log {name}": weight for name, weight in SUPPORTS.items()},
         **dict.fromkeys(SUPPORTS, 0.0),
-        "spectrum": 0.5,
+        "svd": 0.5,
         "category": 0.3,
         **POPULARITY,
         **AMONG_FREQUENT_PLACES,
         **NEARNESS,
     }
-    EITHER_WAY = frozenset({"fans", "returns", "trend"})
+    EITHER_WAY = frozenset({"likes", "return visits", "trend"})
 
     def learn(self, evidence: Evidence) -> Model:
         history = evidence.derive(History)
-        return linear.ease(history, evidence.places) | linear.spectrum(history, evidence.places)
+        return linear.ease(history, evidence.places) | linear.svd(history, evidence.places)
 
     def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
         model, scores = super().tune(evidence, replay)
@@ -56,49 +57,55 @@ class TunedTaste(Blend):
         own = Profile(query)
         if not len(own.places):
             raise Abstain("this user has rated and visited nothing yet")
-        if not own.liking.any():
+        if not own.preference.any():
             raise Abstain("this user has liked no place yet")
         covisitors = own.covisitors
         after, before = covisitors.next_places(own.recency)
-        ridge, ridge_lately = covisitors.ridge(0.5 + 0.5 * own.liking, own.recency)
+        ridge, recent_ridge = covisitors.ridge(0.5 + 0.5 * own.preference, own.recency)
         supports = {
-            "alike": covisitors.alike(own.liking * own.visits**0.3),
-            "alike lately": covisitors.alike(own.recency / covisitors.crowd**0.25, liked_too=False),
-            "walk": covisitors.walk((0.2 + own.liking) * (0.3 + own.recency)),
+            "user knn": covisitors.user_knn(own.preference * own.visits**0.3),
+            "recent user knn": covisitors.user_knn(own.recency / covisitors.visitors**0.25, liked_too=False),
+            "random walk": covisitors.random_walk((0.2 + own.preference) * (0.3 + own.recency)),
             "ridge": ridge,
-            "ridge lately": ridge_lately,
-            "after": after,
-            "before": before,
-            "ease": linear.by_ease(query, own.places, 0.5 + 0.5 * own.liking),
-            "ease lately": linear.by_ease(query, own.places, own.recency),
+            "recent ridge": recent_ridge,
+            "visited after": after,
+            "visited before": before,
+            "ease": linear.by_ease(query, own.places, 0.5 + 0.5 * own.preference),
+            "recent ease": linear.by_ease(query, own.places, own.recency),
         }
         if not any((support > 0).any() for support in supports.values()):
             raise Abstain("too few others have been to this user's places yet")
-        overall = own.history.fans * own.around()
+        overall = own.history.likes * own.around()
         overall *= 2 / len(own.places) / overall.max(initial=1e-12)  # a thin history needs more to choose from
         for support in supports.values():
-            (backed,) = (support > 0).nonzero()
-            overall[backed] += (given := support[backed]) / given.max(initial=1e-12)
-        places = shortlist(query, within_reach(query, overall * (own.history.fans > 0)))
+            (supported,) = (support > 0).nonzero()
+            overall[supported] += (given := support[supported]) / given.max(initial=1e-12)
+        places = shortlist(query, within_reach(query, overall * (own.history.likes > 0)))
         values = {name: v for kind, support in supports.items() for name, v in relative(kind, support[places]).items()}
-        values["spectrum"] = linear.by_spectrum(query, own.places, own.liking * (0.3 + own.recency), places)
+        values["svd"] = linear.by_svd(query, own.places, own.preference * (0.3 + own.recency), places)
         values |= query.evidence.derive(Popularity).of(places) | own.categories(places)
         values |= own.frequent_places(places) | nearness(query, places)
         return Signals(places, values)
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        """Name the user's own favourite whose fans most agree on the place. Check-ins count only where three do."""
+        """Say how many people who liked one of the user's own places liked this one too.
+
+        It names the own place with the best (likes - dislikes) / sqrt(visitors). Check-ins count only where three
+        agree.
+        """
         own = Profile(query)
         history, covisitors, catalogue = own.history, own.covisitors, query.evidence.places
-        fond = (history.liking[covisitors.entries] == 1) & (own.liking[covisitors.which] == 1)
-        users, links = covisitors.users[fond], covisitors.which[fond]
-        rated, nameable = history.rated[covisitors.entries[fond]], catalogue.visible_to(query.request.user)[own.places]
+        both_liked = (history.preference[covisitors.entries] == 1) & (own.preference[covisitors.which] == 1)
+        users, links = covisitors.users[both_liked], covisitors.which[both_liked]
+        rated = history.rated[covisitors.entries[both_liked]]
+        nameable = catalogue.visible_to(query.request.user)[own.places]
 
         entries, which = history.visitors_of(places)
         visitors, visitor = numbered(history.user[entries], history.shape[0])
-        # For everyone, and for raters alone: the winners by their visitors, and those by the user's own places.
+        # `opinions` is the winners by their visitors: who liked it, who liked it by a rating, and who disliked it.
+        # `went` is those visitors by the user's own places: who liked it, and who liked it by a rating.
         opinions, went = np.zeros((3, len(places), visitors + 1)), np.zeros((2, visitors + 1, len(own.places)))
-        liked, disliked = history.liking[entries] == 1, history.stars[entries] <= DISLIKED
+        liked, disliked = history.preference[entries] == 1, history.stars[entries] <= DISLIKED
         opinions[:, which, visitor[history.user[entries]]] = liked, liked & history.rated[entries], disliked
         went[:, visitor[users], links] = np.ones(len(users)), rated
 
@@ -109,10 +116,10 @@ class TunedTaste(Blend):
         def reason(likes: Floats, dislikes: Floats) -> Reason | None:
             if not likes.any():
                 return None
-            link = int(((likes - dislikes) / np.sqrt(covisitors.crowd)).argmax())
+            link = int(((likes - dislikes) / np.sqrt(covisitors.visitors)).argmax())
             name = (catalogue.names[own.places[link]] or catalogue.ids[own.places[link]])[:200]
-            verdict = Verdict(int(likes[link]), int(dislikes[link]))
-            return verdict.reason("taste", f"{people(verdict.likes)} who liked {name} liked it too")
+            shared = Opinions(int(likes[link]), int(dislikes[link]))
+            return shared.reason("taste", f"{people(shared.likes)} who liked {name} liked it too")
 
         return list(map(reason, counted(opinions[0], opinions[1]), counted(opinions[2], opinions[2])))
 

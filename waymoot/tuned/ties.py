@@ -1,4 +1,4 @@
-"""What friendship and trust have in common: people at one remove."""
+"""What FrAg and TrAg share. A tie is a friendship, or trust."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,8 +11,11 @@ from waymoot.tuned.geography import within_reach
 from waymoot.tuned.neighbours import NEIGHBOURS
 
 
-def second_hand(ties: csr_array, user: int | None, most: int = NEIGHBOURS) -> tuple[Indices, Floats]:
-    """The people two ties away and no nearer, weighted by the ties' strength over the go-between's number of ties."""
+def two_hops_away(ties: csr_array, user: int | None, most: int = NEIGHBOURS) -> tuple[Indices, Floats]:
+    """The `most` strongest users who are two ties away and no nearer, with their weights.
+
+    Each path adds  first tie * second tie / sqrt(number of ties of the person between).
+    """
     first, strength = row(ties, user)
     positions, which = spans(ties.indptr, first)
     through = strength / np.sqrt(np.maximum(ties.indptr[first + 1] - ties.indptr[first], 1))
@@ -23,9 +26,9 @@ def second_hand(ties: csr_array, user: int | None, most: int = NEIGHBOURS) -> tu
     return users[top], weights[users[top]]
 
 
-def backed(query: Query, first_hand: Floats, *further: Floats) -> Indices:
-    """The shortlist, from support at first hand and, at half the weight, from further off."""
-    overall = first_hand * (1 / first_hand.max(initial=1e-12))
+def shortlist_from_ties(query: Query, direct: Floats, *further: Floats) -> Indices:
+    """Shortlist by direct support plus half of each further kind, each scaled to a maximum of 1."""
+    overall = direct * (1 / direct.max(initial=1e-12))
     for support in further:
         overall += support * (0.5 / support.max(initial=1e-12))
     return shortlist(query, within_reach(query, overall))

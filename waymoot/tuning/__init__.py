@@ -1,1 +1,1 @@
-"""What settings and weights are learned from: the replay of past requests, and the fit."""
+"""What settings and weights are learned from: the replay of past requests, its segments, and the softmax fit."""

@@ -21,13 +21,13 @@ def digest(text: str) -> str:
 
 
 def shuffled(evidence: Evidence, users: Iterable[int], seed: int | None = None) -> list[int]:
-    """In an order that goes by id alone, so that a sample hardly changes when a user comes or goes."""
+    """The users, sorted by a hash of their ids, so that a sample hardly changes when a user comes or goes."""
     ids = evidence.users.to_numpy()
     return sorted(users, key=lambda user: digest(f"{seed} {ids[user]}"))
 
 
 def without(evidence: Evidence, entries: Mask, since: np.datetime64 = NEVER) -> Evidence:
-    """The evidence less all rows of some entries of its history, and everyone's rows from some time on."""
+    """A copy of the evidence without the rows of some history entries, and without anyone's rows from `since` on."""
     history = evidence.derive(History)
     dropped = np.zeros(len(history.events), dtype=bool)
     dropped[history.events.index] = entries[history.entry_of_event] | (history.events["time"].to_numpy() >= since)
@@ -37,13 +37,17 @@ def without(evidence: Evidence, entries: Mask, since: np.datetime64 = NEVER) -> 
 
 
 def latest(history: History, share: float | Floats) -> Mask:
-    """Each user's latest places: that share of them, and at least one of two or more."""
+    """Which entries are among the latest `share` of their user's. A user with two or more has at least one."""
     sizes = history.sizes[history.user]
     return history.age < np.maximum(np.floor(sizes * share + 1e-9), sizes > 1)
 
 
 def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tuple[Request, int]]:
-    """A sample of those entries that a user reached from another place within one outing, each with its request."""
+    """A sample of moves to held-out entries, each as a request and the entry that is its right answer.
+
+    A move is a first check-in at a liked place, within one outing of the check-in before. The request is made at the
+    place and time of that earlier one.
+    """
     history, places = evidence.derive(History), evidence.places
     events = history.events.assign(entry=history.entry_of_event)
     events = events[events["table"] == 1]
@@ -51,7 +55,10 @@ def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tup
     before = events.groupby("user")[["place", "time"]].shift()
     entry = events["entry"].to_numpy()
     is_move = (
-        events["first"] & (events["time"] - before["time"] <= SAME_OUTING) & held[entry] & (history.liking[entry] == 1)
+        events["first"]
+        & (events["time"] - before["time"] <= SAME_OUTING)
+        & held[entry]
+        & (history.preference[entry] == 1)
     )
     found = pd.concat([events[["user", "place", "entry"]], before.set_axis(["start", "when"], axis=1)], axis=1)[is_move]
     found = found.astype({"start": int})

@@ -1,4 +1,4 @@
-"""The past, asked again: requests whose right answers are known because their rows are held out."""
+"""The replay: requests made from past data, whose right answers are known because their rows are held out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,15 +17,21 @@ from waymoot.tuning.segments import Segment, segment_of
 from waymoot.world.situation import worked_out
 
 SHARES = (0.2, 0.1)
-"""A fifth of a user's places is held out, which asks for lasting taste. Half of the users have a tenth held out,
-which asks what comes next, from a history as fresh as a live request's."""
+"""The share of a user's places that is held out, each for half of the users.
+
+A fifth tests lasting taste. A tenth tests what comes next, from a history as fresh as a live request's.
+"""
 LATER = 0.2
+"""Moves are drawn from this latest share of everyone's check-ins."""
 REGULARS, NEWCOMERS, MOVES = 2500, 900, 6000
+"""The most cases of each kind."""
 NEWCOMER_SHARE = 0.15
 
 
 @dataclass(frozen=True)
 class Case:
+    """One request of the replay, with the evidence that it is answered from."""
+
     evidence: Evidence
     request: Request
     truth: Indices
@@ -46,14 +52,18 @@ class Case:
 
     @cached_property
     def key(self) -> str:
-        """The same in every agent that replays this case, and it tells nobody who the user is."""
+        """A hash of the request, history and answer. It is the same in every agent, and does not reveal the user."""
         known = row(self.evidence.visits, self.evidence.user(self.request.user))[0]
         places = [[self.evidence.places.ids[place] for place in places] for places in (known, self.truth)]
         return digest(f"{self.request.model_dump_json()}{places}")
 
 
 class Replay:
-    """Users are asked as they are, for their latest places; some as newcomers; and some on the move."""
+    """Cases of three kinds, all made from the evidence `whole`.
+
+    Most users are asked for their latest places. Some are first cut down to a newcomer's history. And moves ask, at one
+    check-in, for the next.
+    """
 
     def __init__(self, whole: Evidence) -> None:
         self.whole = whole
@@ -61,10 +71,10 @@ class Replay:
         users = shuffled(whole, np.flatnonzero(history.sizes > 1))
         count = min(NEWCOMERS, int(NEWCOMER_SHARE * len(users)))
         self.newcomers, self.others = users[:count], users[count:]
-        lots = np.array([int(digest(user), 16) % 6 for user in whole.users], dtype=int)[history.user]
+        hashes = np.array([int(digest(user), 16) % 6 for user in whole.users], dtype=int)[history.user]
         # A newcomer keeps 0 to 2 places, and is asked for the latter half of theirs.
-        is_new, kept, half = np.isin(history.user, self.newcomers), lots % 3, history.sizes[history.user] // 2
-        self.latest = np.where(is_new, history.age < half, latest(history, np.take(SHARES, lots % 2)))
+        is_new, kept, half = np.isin(history.user, self.newcomers), hashes % 3, history.sizes[history.user] // 2
+        self.latest = np.where(is_new, history.age < half, latest(history, np.take(SHARES, hashes % 2)))
         # Moves are asked before the latest fifth of everyone's check-ins. Otherwise other people's later visits would
         # give away which places were about to open or to catch on.
         times = np.sort(whole.rows["checkins"]["time"].dropna().to_numpy())
@@ -75,17 +85,18 @@ class Replay:
 
     @cached_property
     def evidence(self) -> Evidence:
+        """The evidence without the held-out entries."""
         return without(self.whole, self.held)
 
     @cached_property
     def earlier(self) -> Evidence:
-        """What moves are asked from."""
+        """The evidence for moves, which also ends before the first of them."""
         return without(self.whole, self.held, self.since)
 
     @cached_property
     def cases(self) -> list[Case]:
         history, ids = self.history, self.whole.users.to_numpy()
-        wanted = self.latest & (history.liking == 1) & self.evidence.offered[history.place]
+        wanted = self.latest & (history.preference == 1) & self.evidence.offered[history.place]
 
         def asked(users: list[int]) -> Iterator[Case]:
             for user in users:

@@ -1,1 +1,1 @@
-"""CorAg's vote: the Borda count, what each ballot weighs, and the answer."""
+"""CorAg's vote: the course of a request, the Borda count, the voters' weights, and the answer."""

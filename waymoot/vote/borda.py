@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 PRECEDENCE = ("RatAg", "TrAg", "FrAg", "ClusterAg", "ContextAg")
-"""Settles ties alone. It begins as the columns of the paper's Table 2 do; any other voter follows, by name."""
+"""The order of voters, which only settles ties. It begins as in the paper's Table 2; other voters follow by name."""
 
 
 @dataclass(frozen=True)
 class Tally:
+    """One place's rank on each ballot that names it, and the points that it earned there."""
+
     place: str
     ranks: dict[str, int]
     points_by: dict[str, int]
@@ -25,9 +27,10 @@ def in_precedence(voters: Iterable[str]) -> list[str]:
 def borda(
     ballots: Mapping[str, Sequence[str]], scales: Mapping[str, Sequence[int]], count: int | None = None
 ) -> list[Tally]:
-    """The tally or its top, best first. Rank r on a voter's ballot earns the r-th points of its scale, if it has one.
+    """Count the ballots, and return the best `count` places, or all, best first.
 
-    A tie goes to the place with the better best rank, then to the one whose best rank came from the earlier voter.
+    Rank r on a voter's ballot earns the r-th points of that voter's scale, and nothing beyond its end. A tie goes to
+    the place with the better best rank, then to the one whose best rank came from the earlier voter.
     """
     voters = in_precedence(ballots)
     ranked = {voter: dict(zip(ballots[voter], range(1, len(scales[voter]) + 1), strict=False)) for voter in voters}

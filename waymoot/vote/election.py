@@ -27,10 +27,12 @@ Bid = Ballot | Refusal | Problem
 
 
 class Election:
+    """Checks and counts the bids as it is made. Its methods give the messages that follow, and the answer."""
+
     def __init__(
         self, evidence: Evidence, call: Call, proposers: Iterable[str], bids: Mapping[str, Bid], model: Model
     ) -> None:
-        """`model` holds the scales that CorAg learned."""
+        """`proposers` are all who were expected to bid, and `model` is CorAg's, with the voters' weights."""
         self.evidence = evidence
         self.call = call
         self.request = call.request
@@ -49,12 +51,12 @@ class Election:
             else paper_scales(list(self.lists), self.request.k)
         )
         voted = borda(self.lists, self.scales, self.request.k)
-        self.winners = voted + self._unvoted(voted)
+        self.winners = voted + self._fillers(voted)
         self.user = evidence.user(self.request.user)
         self.won = evidence.places.find(winner.place for winner in self.winners)
 
     def verdicts(self) -> dict[str, Award | Refusal]:
-        """What each proposer that made a proposal is told."""
+        """What to tell each proposer that made a proposal: which of its places won, or why none did."""
         verdicts: dict[str, Award | Refusal] = {}
         for voter, bid in self.bids.items():
             if won := [winner.place for winner in self.winners if voter in winner.ranks]:
@@ -64,11 +66,13 @@ class Election:
         return verdicts
 
     def stars_wanted(self) -> StarsWanted | None:
+        """The question for RatAg, if the answer needs predicted stars."""
         if self.tuned and self.winners and self.evidence.ratings.nnz:
             return StarsWanted(call=self.call, places=[winner.place for winner in self.winners])
         return None
 
     def poll(self) -> Poll:
+        """The record of this vote, for the message log."""
         scales = {voter: scale[: len(self.lists[voter])] for voter, scale in self.scales.items()}
         return Poll(request=self.request, ballots=self.lists, scales=scales, refused=self.refused, missing=self.missing)
 
@@ -78,14 +82,15 @@ class Election:
         results: Mapping[str, Explanation | Refusal | Problem],
         prediction: Content | None = None,
     ) -> Answer:
+        """The answer, from the winners, the replies to `verdicts` and the reply to `stars_wanted`."""
         ratings = self._predicted(prediction) if self.tuned else self._mean_of_ballots()
         explanations = {voter: result for voter, result in results.items() if isinstance(result, Explanation)}
         return Answer(
             conversation=conversation,
             method=self.request.method,
             places=[
-                self._place(winner, ratings.get(winner.place), self._reasons(winner, explanations, against))
-                for winner, against in zip(self.winners, warnings(self.evidence, self.user, self.won), strict=True)
+                self._place(winner, ratings.get(winner.place), self._reasons(winner, explanations, warned))
+                for winner, warned in zip(self.winners, warnings(self.evidence, self.user, self.won), strict=True)
             ],
             weights={voter: scale[0] / POINTS if self.tuned else 1 for voter, scale in self.scales.items()},
             refused=self.refused,
@@ -96,6 +101,7 @@ class Election:
         )
 
     def _admit(self, voter: str, bid: Bid) -> None:
+        """Keep the eligible places of a ballot, or note why the voter has none."""
         index, is_eligible = self.evidence.places.index, self.choices.in_reach.data
         if isinstance(bid, Refusal):
             self.refused[voter] = bid.refused
@@ -106,10 +112,10 @@ class Election:
         else:
             self.refused[voter] = "its ballot names no eligible place"
 
-    def _unvoted(self, voted: list[Tally]) -> list[Tally]:
-        """What fills a short list: nearest or most popular first, but candidates under `paper` by id.
+    def _fillers(self, voted: list[Tally]) -> list[Tally]:
+        """Places without points to fill a short list, nearest or most popular first.
 
-        A request that names its voters gets their list alone.
+        Under `paper`, candidates come by id. A request that names its voters and no candidates is not filled.
         """
         request, places = self.request, self.evidence.places
         short = request.k - len(voted)
@@ -122,11 +128,12 @@ class Election:
         return [Tally(places.ids[place], {}, {}) for place in left[:short]]
 
     def _mean_of_ballots(self) -> dict[str, float]:
+        """Stars under `paper`: the mean of the predictions on the ballots that name each winner."""
         given = {w.place: [self.ballots[voter].ratings.get(w.place) for voter in w.ranks] for w in self.winners}
         return {place: fmean(filter(None, stars)) for place, stars in given.items() if any(stars)}
 
     def _predicted(self, prediction: Content | None) -> dict[str, float]:
-        """RatAg's stars or, without them, those of the biases alone."""
+        """Stars under `tuned`: RatAg's prediction or, if it gave none, the baseline's."""
         if isinstance(prediction, Prediction):
             return prediction.ratings
         stars = baseline_stars(self.evidence, self.user, self.won).tolist()
@@ -152,22 +159,28 @@ class Election:
             reasons=reasons,
         )
 
-    def _reasons(self, winner: Tally, told: Mapping[str, Explanation], against: Mapping[str, Reason]) -> list[Reason]:
-        """The voters' reasons and one remark. Before them, the warnings that they leave out."""
-        keenest_first = sorted(filter(told.__contains__, winner.ranks), key=lambda voter: -winner.points_by[voter])
-        reasons = [(voter, told[voter].reasons.get(winner.place)) for voter in keenest_first]
-        remarks = [(voter, remark) for voter in keenest_first if (remark := told[voter].remarks.get(winner.place))]
+    def _reasons(
+        self, winner: Tally, explanations: Mapping[str, Explanation], warned: Mapping[str, Reason]
+    ) -> list[Reason]:
+        """A winner's reasons: warnings that no voter's reason covers, each voter's reason, and one remark."""
+        most_points_first = sorted(
+            filter(explanations.__contains__, winner.ranks), key=lambda voter: -winner.points_by[voter]
+        )
+        reasons = [(voter, explanations[voter].reasons.get(winner.place)) for voter in most_points_first]
+        remarks = [
+            (voter, remark) for voter in most_points_first if (remark := explanations[voter].remarks.get(winner.place))
+        ]
         given = [
             reason.model_copy(update={"by": voter})
             for voter, reason in reasons + remarks[:1]
             if reason and self._may_be_named.issuperset(reason.users)
         ]
         kinds = {reason.kind for reason in given}
-        return [warning for kind, warning in against.items() if kind not in kinds] + given
+        return [warning for kind, warning in warned.items() if kind not in kinds] + given
 
     @cached_property
     def _may_be_named(self) -> set[str]:
-        """A reason that names anyone but the asker's friends and those they trust is dropped."""
+        """The asker's friends and those whom they trust. A reason that names anyone else is dropped."""
         return set(self.evidence.user_ids[self.evidence.ties(self.user)])
 
     def _notes(self) -> list[str]:

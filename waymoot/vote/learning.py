@@ -15,8 +15,8 @@ from waymoot.vote.scales import CURVE
 from waymoot.vote.weights import built_in, can_vote, weight_key
 
 COMPETENT, LEAST = 0.5, 0.02
-"""The share of the best voter's skill that earns full merit, and the merit of a voter with none."""
-BENEFIT_OF_DOUBT = 1.0
+"""A voter with COMPETENT of the best voter's skill keeps its full built-in weight. One with none keeps LEAST of it."""
+PRIOR_GAIN = 1.0
 """Every voter is credited with this much gain, so that a few cases cannot condemn it."""
 LOG_FACTORS, SPREAD = np.arange(-5.0, 4), 2
 """A prior weight is tried times e to these powers, whose standard deviation before any evidence is SPREAD."""
@@ -26,28 +26,29 @@ DISCOUNTS = 1 / np.log2(np.arange(2, 32))
 
 
 def learn_weights(replay: Replay, learned: Mapping[str, Learned]) -> Model:
-    """Each voter's weight in each segment.
+    """CorAg's model: each voter's weight in each segment.
 
-    A case that a write changed in the middle of the tuning has another key for some voters, and is left out.
+    A case that a write changed during the tuning has another key for some voters, and is not used.
     """
     keys = {case.key for case in replay.cases}  # a voter that knows few of them would leave nothing in common
-    learned = {voter: told for voter, told in learned.items() if 2 * len(keys & told.ballots.keys()) > len(keys)}
+    learned = {voter: report for voter, report in learned.items() if 2 * len(keys & report.ballots.keys()) > len(keys)}
     index = replay.whole.places.index
     places = {
-        voter: np.array([index.get(place, -1) for place in told.places], dtype=int) for voter, told in learned.items()
+        voter: np.array([index.get(place, -1) for place in report.places], dtype=int)
+        for voter, report in learned.items()
     }
-    common = [c for c in replay.cases if all(c.key in told.ballots for told in learned.values())]
+    common = [c for c in replay.cases if all(c.key in report.ballots for report in learned.values())]
     voters, votes = sorted(learned), {}
     for segment in Segment:
         if voters and (cases := [case for case in common if case.segment == segment]):
             ballots = [[places[v][learned[v].ballots[case.key][:MAX_K]] for v in voters] for case in cases]
-            votes[segment] = Votes(ballots, cases)
+            votes[segment] = ReplayedVotes(ballots, cases)
     if not votes:
         return {}
-    merit, model = _merit(votes.values()), Model()
+    competence, model = _competence(votes.values()), Model()
     has_voted = np.hstack([counted.cast for counted in votes.values()]).sum(axis=1) > 0
     for segment in Segment:
-        prior = merit * [built_in(voter, segment) for voter in voters]
+        prior = competence * [built_in(voter, segment) for voter in voters]
         weights = _posterior(votes[segment], prior) if segment in votes else prior
         for voter, weight, voted in zip(voters, weights.round(6), has_voted, strict=True):
             if voted and can_vote(voter, segment):
@@ -55,8 +56,8 @@ def learn_weights(replay: Replay, learned: Mapping[str, Learned]) -> Model:
     return model
 
 
-class Votes:
-    """Many votes, ready to be counted again under other weights."""
+class ReplayedVotes:
+    """One segment's ballots, as arrays that can be counted again under other weights."""
 
     def __init__(self, ballots: Sequence[Sequence[Indices]], cases: Sequence[Case]) -> None:
         named = [np.unique(np.concatenate(cast)) for cast in ballots]
@@ -77,17 +78,18 @@ class Votes:
         """Voters by cases."""
 
     def gain(self, tally: Floats, cases: Mask) -> Floats:
-        """The discounted gain of each of some cases, from its places' points."""
+        """The nDCG of each of some cases when its places are ordered by `tally`, their points."""
         top = np.argpartition(-tally, len(DISCOUNTS), axis=1)[:, : len(DISCOUNTS)]
         points = np.take_along_axis(tally, top, axis=1)
         gains = self.gains[np.flatnonzero(cases)[:, None], top] * (points > 0)
         return np.take_along_axis(gains, np.argsort(-points, axis=1, kind="stable"), axis=1) @ DISCOUNTS
 
 
-def _merit(segments: Iterable[Votes]) -> Floats:
-    """For each voter, 1 if its ballots alone are competent, and toward LEAST if they are no better than chance.
+def _competence(segments: Iterable[ReplayedVotes]) -> Floats:
+    """A factor on each voter's built-in weights: clip((skill / COMPETENT)^2, LEAST, 1).
 
-    Its skill is its gain above chance in all segments, as a share of the best voter's on the cases where it voted.
+    Skill is the gain above chance of its ballots alone, over all segments, as a share of the best voter's on the cases
+    where it voted.
     """
     above, cast = [], []
     for votes in segments:
@@ -95,14 +97,15 @@ def _merit(segments: Iterable[Votes]) -> Floats:
         above.append(votes.cast * [votes.gain(points, everything) - votes.chance for points in votes.points])
         cast.append(votes.cast)
     together = np.hstack(cast) @ np.hstack(above).T
-    skill = (together.diagonal().clip(0) + BENEFIT_OF_DOUBT) / (together.max(axis=1).clip(0) + BENEFIT_OF_DOUBT)
+    skill = (together.diagonal().clip(0) + PRIOR_GAIN) / (together.max(axis=1).clip(0) + PRIOR_GAIN)
     return np.clip((skill / COMPETENT) ** 2, LEAST, 1)
 
 
-def _posterior(votes: Votes, prior: Floats) -> Floats:
-    """Each voter in turn takes the mean of its log weight, under  normal(prior) * exp(gain / noise).
+def _posterior(votes: ReplayedVotes, prior: Floats) -> Floats:
+    """The weights for one segment. Each voter in turn takes the posterior mean of its log weight.
 
-    A mean moves as far as the evidence does, where picking the best weights would jump between voters that are level.
+    The posterior is  normal(log prior, SPREAD) * exp(gain / noise).  A mean moves only as far as the evidence does,
+    whereas picking the best weights would jump between voters that are level.
     """
     weights = prior.copy()
     for voter in list(np.flatnonzero(votes.cast.any(axis=1))) * SWEEPS:
@@ -111,6 +114,6 @@ def _posterior(votes: Votes, prior: Floats) -> Floats:
         tried = (prior[voter] * np.exp(LOG_FACTORS)).tolist()
         gains = np.array([votes.gain(rest + weight * own, cases) for weight in tried])
         noise = np.sqrt(1 + gains.var(axis=0).sum())
-        belief = gains.sum(axis=1) / noise - (LOG_FACTORS / SPREAD) ** 2 / 2
-        weights[voter] = prior[voter] * np.exp(softmax(belief) @ LOG_FACTORS)
+        log_posterior = gains.sum(axis=1) / noise - (LOG_FACTORS / SPREAD) ** 2 / 2
+        weights[voter] = prior[voter] * np.exp(softmax(log_posterior) @ LOG_FACTORS)
     return weights

@@ -1,4 +1,4 @@
-"""What an answer says beside its places: why there are none, what was not understood, and what is far."""
+"""An answer's notes: why it has no places, what was not understood, and which places are far."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -34,10 +34,11 @@ class Notes:
 
     @cached_property
     def _known(self) -> Mask:
-        """The places that exist for this user. No note may tell of any other."""
+        """The places that this user may see. No note may mention any other."""
         return self.evidence.offered & self.places.visible_to(self.request.user)
 
     def _eligible(self, **changes: object) -> Mask:
+        """The places that would be eligible if these fields of the request were changed."""
         return eligible(self.evidence, self.request.model_copy(update=changes), self.situation)
 
     def _why_empty(self) -> str | None:

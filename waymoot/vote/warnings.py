@@ -7,30 +7,30 @@ from ontology.recommendation import Reason
 from waymoot.arrays import Indices
 from waymoot.evidence import Evidence, row
 from waymoot.evidence.history import DISLIKED, LIKED
-from waymoot.reasons import Verdict, of_raters, people
+from waymoot.reasons import Opinions, opinions_of_raters, people
 
 
 def warnings(evidence: Evidence, user: int | None, places: Indices) -> list[dict[str, Reason]]:
-    """For each place: who of the user's ties disliked it, and whether most people did.
+    """For each place, warnings that the user's friends, the people whom they trust, or most people disliked it.
 
-    Each is by the kind of the reason that would have told of them.
+    Each is keyed by the kind of a voter's reason that already tells of those people, and so replaces it.
     """
     friends, trusted = row(evidence.friends, user)[0], row(evidence.trust, user)[0]
-    verdicts = (of_raters(evidence, users, places) for users in (friends, np.setdiff1d(trusted, friends)))
+    all_opinions = (opinions_of_raters(evidence, users, places) for users in (friends, np.setdiff1d(trusted, friends)))
     found: list[dict[str, Reason]] = [{} for _ in places]
-    for told, place, of_friends, of_trusted in zip(found, places, *verdicts, strict=True):
+    for by_kind, place, of_friends, of_trusted in zip(found, places, *all_opinions, strict=True):
         if of_friends.dislikes:
-            told["friends"] = _warning(of_friends, "friends-disliked", f"{of_friends.dislikes} of your friends")
+            by_kind["friends"] = _warning(of_friends, "friends-disliked", f"{of_friends.dislikes} of your friends")
         if of_trusted.dislikes:
-            told["trust"] = _warning(of_trusted, "trust-disliked", f"{people(of_trusted.dislikes)} you trust")
+            by_kind["trust"] = _warning(of_trusted, "trust-disliked", f"{people(of_trusted.dislikes)} you trust")
         stars = row(evidence.raters, place)[1]
-        of_all = Verdict(int((stars >= LIKED).sum()), int((stars <= DISLIKED).sum()))
-        fans = of_all.likes + evidence.visitors[place] - len(stars)
-        if of_all.dislikes > max(fans, of_friends.dislikes + of_trusted.dislikes):
-            told["popular"] = _warning(of_all, "disliked", people(of_all.dislikes))
+        of_all = Opinions(int((stars >= LIKED).sum()), int((stars <= DISLIKED).sum()))
+        liked_or_checked_in = of_all.likes + evidence.visitors[place] - len(stars)
+        if of_all.dislikes > max(liked_or_checked_in, of_friends.dislikes + of_trusted.dislikes):
+            by_kind["popular"] = _warning(of_all, "disliked", people(of_all.dislikes))
     return found
 
 
-def _warning(opinions: Verdict, kind: str, who: str) -> Reason:
+def _warning(opinions: Opinions, kind: str, who: str) -> Reason:
     others = f", though {opinions.likes} liked it" if opinions.likes else ""
     return Reason(kind=kind, text=f"{who} disliked it{others}", by=CORAG)

@@ -21,16 +21,16 @@ SEASON_OF_QUARTER = [Season.WINTER, Season.SPRING, Season.SUMMER, Season.AUTUMN]
 
 
 def zone_at(lat: float | None, lon: float | None) -> tzinfo:
-    """UTC where there is no position."""
+    """The time zone at a position; UTC where there is none."""
     if lat is None or lon is None or math.isnan(lat):
         return UTC
     return ZoneInfo(get_tz(lon, lat) or "UTC")
 
 
 def in_zone(moment: datetime, zone: tzinfo) -> datetime:
-    """A time without an offset is taken as local time there.
+    """A moment as local time in a zone. One without an offset is taken to be local time already.
 
-    Of an hour that daylight saving repeats it is the first; in one that is skipped, the clock has moved on.
+    In an hour that daylight saving repeats, it is the first. In one that is skipped, 02:30 is 03:30.
     """
     return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC).astimezone(zone)
 
@@ -40,7 +40,7 @@ def now() -> datetime:
 
 
 def daytime_as_written(moment: datetime | None) -> str | None:
-    """None for a date alone, and for UTC, which is seldom the writer's own clock."""
+    """The time of day that a moment's own clock shows. None for a date alone, and for UTC, which is seldom local."""
     if moment is None or moment.time() == time() or moment.utcoffset() == timedelta():
         return None
     return DAYTIME_OF_HOUR[moment.hour].value

@@ -27,7 +27,7 @@ def on_globe(lat: Floats, lon: Floats) -> Floats:
 
 
 def centre_of(points: Floats) -> Position:
-    """Of points on the globe, so that it is right across the date line too."""
+    """The mean position of points on the globe. It is right across the date line too."""
     x, y, z = points.sum(axis=0)
     return float(np.degrees(np.arctan2(z, np.hypot(x, y)))), float(np.degrees(np.arctan2(y, x)))
 
@@ -38,14 +38,17 @@ def chord_km(these: Floats, those: Floats) -> Floats:
 
 
 def nearest_km(axes: Floats, those: Floats) -> Floats:
-    """For each of many points, given by axis, `chord_km` to the nearest of a few others. It works in place."""
+    """For each of many points, `chord_km` to the nearest of a few others. `axes` has the many as rows of x, y and z."""
     squared = (-2 * those @ axes).min(axis=0)
     squared += 2 * EARTH_KM**2
     return np.sqrt(np.abs(squared, out=squared), out=squared)
 
 
 def spoken(km: float) -> str:
-    """From whole metres, as an answer's `distance_km` has them, with halves rounded up. The page does the same."""
+    """A distance as text, such as `400 m` or `1.2 km`.
+
+    It starts from whole metres, as an answer's `distance_km` does, and rounds halves up. The web page does the same.
+    """
     metres = round(round(km, 3) * 1000)
     if metres < 995:
         return f"{(metres + 5) // 10 * 10} m"

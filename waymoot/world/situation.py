@@ -9,7 +9,7 @@ from waymoot.world.clock import DAYTIME_OF_HOUR, WEEKDAYS, daytime_as_written, i
 
 
 def stated(request: Request) -> Situation:
-    """The request's own fields. The clock plays a part only if it gives `at`, `when` or `open_now`."""
+    """The situation from the request's own fields. It has a time only if the request has `at`, `when` or `open_now`."""
     time = request.when or (now() if request.at or request.open_now else None)
     if time and request.at:
         time = in_zone(time, zone_at(*request.at))
@@ -17,7 +17,7 @@ def stated(request: Request) -> Situation:
 
 
 def worked_out(request: Request) -> Situation:
-    """With the words for the time, if the request tells what its clock shows. A season needs the hemisphere."""
+    """The stated situation, plus the time of day and weekday if the local time is known, and the season with `at`."""
     situation = stated(request)
     if not (time := situation.local_time) or not request.has_clock:
         return situation

@@ -1,4 +1,4 @@
-"""How the society is doing."""
+"""Routes that report on the society: health, readiness, weights, clusters and metrics."""
 
 import asyncio
 from contextlib import suppress
@@ -91,13 +91,14 @@ async def metrics(state: State) -> Response:
 
 @lru_cache(1)
 def _store_trouble(state: AppState, _second: int) -> str | None:
-    """Cached for a second, and without the store's path or address, since anyone may ask."""
+    """What is wrong with the store, if anything. Cached for a second. Anyone may ask, so it names no path or host."""
     if error := probe(state.store, state.log):
         return f"the store {error.what if isinstance(error, Trouble) else 'cannot be used; see `waymoot status`'}"
     return None
 
 
 async def _roll(state: AppState) -> Roll:
+    """Who is present, as CorAg tells it. If CorAg cannot be reached, nobody counts as ready."""
     with suppress(WaymootError):
         return await state.society.roll()
     expected = [account.name for account in accounts.proposers(state.store) if account.expected]

@@ -12,7 +12,7 @@ def clustered(known, today=None, **numbers):
     return ClusterMap(today or known, clusters.PaperClusters(Settings(paper=Paper(**numbers))).learn(known))
 
 
-def test_a_summary_tells_size_whereabouts_habits_and_typical_places():
+def test_a_summary_tells_size_location_usual_context_and_typical_places():
     north = [(f"n{n}", f"Beach {n}", 10.1, 20 + n**1.1 / 1e4, "beach") for n in range(7)]
     south = [(f"s{n}", None, 10, 20 + n / 1e4, "bar") for n in range(5)]
     south = [dict(zip(("id", "name", "lat", "lon", "categories"), place, strict=True)) for place in south]

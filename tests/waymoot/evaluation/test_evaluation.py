@@ -133,7 +133,7 @@ def test_changing_the_held_out_rows_changes_no_model():
     one, two = society_of(hold_out.split(10, 0).train), society_of(other.train)
     for model, twin in [
         *zip(one.models.values(), two.models.values(), strict=True),
-        (one.scales(SKILLS), two.scales(SKILLS)),
+        (one.vote_model(SKILLS), two.vote_model(SKILLS)),
     ]:
         assert model
         np.testing.assert_equal(model, twin)

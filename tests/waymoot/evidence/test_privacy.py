@@ -56,7 +56,7 @@ def test_a_sum_needs_three_people_and_leaves_out_the_two_largest():
         np.array([0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4]),
         np.array([9, 9, 9, 100, 2, 1, 9, 9, 0.0, 7, 7, 7, 7]),
     )
-    assert privacy.agreed(groups, amounts, 6).tolist() == [0, 0, 1, 0, 14, 0]
+    assert privacy.trimmed_sums(groups, amounts, 6).tolist() == [0, 0, 1, 0, 14, 0]
 
 
 @pytest.mark.parametrize(("strangers", "offered"), [("v", False), ("vw", False), ("vwx", True)])
@@ -77,7 +77,7 @@ def test_a_strangers_ratings_do_not_give_away_where_they_checked_in():
 
     def ratio(checkins):
         values = taste.TunedTaste().signals(query(evidence(ratings=ratings, checkins=checkins), method="tuned")).values
-        return {name: values[name][0] / values[name][1] for name in ("alike", "ridge")}
+        return {name: values[name][0] / values[name][1] for name in ("user knn", "ridge")}
 
     assert ratio([("zed", "a")]) == approx(ratio([("zed", "elsewhere")]))
     assert (
@@ -115,11 +115,11 @@ def test_moves_from_the_next_street_do_not_make_up_the_three_for_a_lone_stranger
     assert np.ptp(context.TunedContext().signals(asked).values["next from nearby"]) == approx(0)
 
 
-def test_a_places_rhythm_needs_three_besides_the_asker_and_a_regular_counts_once():
+def test_a_places_time_profile_needs_three_besides_the_asker_and_a_regular_counts_once():
     regular = [("v", "a", NOON + timedelta(weeks=week)) for week in range(30)]
     at_midnight = [(user, "a", NOON + timedelta(hours=12)) for user in ("ana", "x", "y")]
-    assert not Timing(evidence(checkins=regular + at_midnight[:2])).rhythm.any()
-    assert Timing(evidence(checkins=regular + at_midnight)).rhythm[0, 0] == approx((3 - 1) / (4 + 4))
+    assert not Timing(evidence(checkins=regular + at_midnight[:2])).time_profile.any()
+    assert Timing(evidence(checkins=regular + at_midnight)).time_profile[0, 0] == approx((3 - 1) / (4 + 4))
 
 
 def test_frag_hears_friends_of_friends_check_ins_only_where_three_agree():

@@ -197,7 +197,7 @@ def matrices(known):
     """By id, since a mirror may remember a user whose last row is gone."""
     others = {"ratings": known.places.ids, "visits": known.places.ids, "friends": known.users, "trust": known.users}
     history = known.derive(History)
-    been = known.user_ids[history.user], known.places.named(history.place), history.visits, history.liking
+    been = known.user_ids[history.user], known.places.named(history.place), history.visits, history.preference
     return {"history": list(zip(*been, strict=True))} | {
         name: {(known.users[i], ids[j]): value for (i, j), value in getattr(known, name).todok().items()}
         for name, ids in others.items()

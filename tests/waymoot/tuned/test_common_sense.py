@@ -8,11 +8,11 @@ from pytest import approx
 from ontology.negotiation import Ballot, Call
 from ontology.recommendation import Request
 from tests.support.data import answer_of, evidence, query, society_of, stars, town
-from waymoot.evidence.habits import learn_habits
 from waymoot.evidence.history import History
+from waymoot.evidence.lifts import learn_lifts
 from waymoot.evidence.visits import visits
 from waymoot.proposer import cast_ballot, give_reasons, give_stars
-from waymoot.tuned.timing import lately
+from waymoot.tuned.timing import recent_visits
 from waymoot.vote.election import Election
 from waymoot.world.geo import spoken
 from waymoot.world.situation import worked_out
@@ -177,7 +177,7 @@ def test_a_distance_has_one_figure_before_and_after_an_answer_rounds_it(km, word
 def test_one_wrong_date_leaves_recency_as_it_was(wrong):
     rows = [(user, place, datetime(2020, month, 1)) for user in THREE for place, month in (("new", 6), ("old", 1))]
     with_it, without = (
-        lately(evidence(["new", "old", "x"], checkins=rows + more)) for more in ([("ed", "x", wrong)], [])
+        recent_visits(evidence(["new", "old", "x"], checkins=rows + more)) for more in ([("ed", "x", wrong)], [])
     )
     assert with_it["this week"] == approx(without["this week"])
     assert without["this week"] == approx([3, 0, 0], abs=1e-3)
@@ -193,7 +193,7 @@ def test_a_check_in_and_a_rating_of_one_place_are_one_visit():
 def test_the_time_at_which_a_rating_was_given_teaches_no_habit():
     noon, places = datetime(2026, 1, 5, 12), [("lunch", None, 51, 0)]
     given = [(user, "lunch", 5, noon + timedelta(hours=11)) for user in THREE]
-    assert learn_habits(evidence(places, given)) == {}
+    assert learn_lifts(evidence(places, given)) == {}
     words = visits(evidence(places, given, [(user, "lunch", noon) for user in THREE]))["daytime"]
     assert words.dropna().tolist() == ["noon"] * 3
 

@@ -96,7 +96,7 @@ def test_a_reason_does_not_name_another_users_private_place():
     assert give_reasons(TasteSkill(), query(known, method="tuned"), ["x"]).reasons == {}
 
 
-def test_ratag_does_not_follow_the_fans_of_a_place_that_the_user_disliked():
+def test_ratag_does_not_follow_those_who_liked_a_place_that_the_user_disliked():
     assert "liked no place" in tuned(TasteSkill(), evidence(ratings=stars("ana: a1; bo: a5 x5"))).refused
 
 
@@ -120,7 +120,7 @@ def test_ease_agrees_with_ridge_regression_column_by_column():
     history = known.derive(History)
     model = linear.ease(history, known.places)
     block = known.places.find(model["ease places"])
-    seen, liked = history.seen[:, block].toarray(), history.matrix(history.liking)[:, block].toarray()
+    seen, liked = history.seen[:, block].toarray(), history.matrix(history.preference)[:, block].toarray()
     ridge = 50 + 5 * seen.sum(axis=0).mean()
     others = np.delete(seen, 3, axis=1)
     expected = np.linalg.solve(others.T @ others + ridge * np.eye(len(block) - 1), others.T @ liked[:, 3])

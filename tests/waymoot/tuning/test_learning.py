@@ -42,7 +42,7 @@ def test_a_large_file_keeps_its_order_unless_it_is_sorted_by_place():
     assert np.mean(last) == approx(29.5, abs=6)
 
 
-def test_no_case_of_the_replay_can_see_its_answer_and_every_segment_is_rehearsed():
+def test_no_case_of_the_replay_can_see_its_answer_and_every_segment_is_replayed():
     replay = Replay(town(users=150, places=100, ratings=500, checkins=9000))
     for case in replay.cases:
         known, _ = row(case.evidence.visits, case.evidence.user(case.request.user))

@@ -14,13 +14,13 @@ def borda(ballots, k):
 def test_borda_agrees_with_pref_voting(rankings):
     ballots = {f"voter{n}": list(map(str, ranking)) for n, ranking in enumerate(rankings)}
     tally = borda(ballots, k=len(rankings[0]))
-    assert {int(standing.place): standing.points for standing in tally} == Profile(rankings).borda_scores()
-    assert [standing.points for standing in tally] == sorted((standing.points for standing in tally), reverse=True)
+    assert {int(each.place): each.points for each in tally} == Profile(rankings).borda_scores()
+    assert [each.points for each in tally] == sorted((each.points for each in tally), reverse=True)
 
 
 def test_a_first_place_earns_the_same_on_a_short_ballot_and_a_long_one():
     tally = borda({"short": ["a", "b"], "long": [f"p{n}" for n in range(50)]}, k=10)
-    assert [(standing.place, standing.points) for standing in tally[:2]] == [("p0", 9), ("a", 9)]
+    assert [(each.place, each.points) for each in tally[:2]] == [("p0", 9), ("a", 9)]
 
 
 def test_the_order_of_arrival_does_not_matter():
@@ -31,4 +31,4 @@ def test_the_order_of_arrival_does_not_matter():
 
 def test_a_tie_goes_to_the_better_best_rank_before_the_earlier_voter():
     tally = borda({"RatAg": ["x", "a"], "TrAg": ["y", "a"], "Zed": ["b"]}, k=3)
-    assert [standing.place for standing in tally] == ["x", "y", "b", "a"]
+    assert [each.place for each in tally] == ["x", "y", "b", "a"]

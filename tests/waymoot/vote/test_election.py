@@ -91,7 +91,7 @@ def test_an_empty_or_impersonal_list_says_why(known, fields, note):
 
 @for_all(known=TOWNS)
 def test_likes_are_counted_the_same_with_and_without_the_history(known):
-    assert likes_by_place(known).tolist() == History(known).fans.tolist()
+    assert likes_by_place(known).tolist() == History(known).likes.tolist()
 
 
 def test_corag_fills_a_short_list_by_likes_without_building_the_history(monkeypatch):

@@ -12,7 +12,7 @@ from waymoot.evaluation import splits
 from waymoot.evaluation.comparison import SOCIETY, System, list_places
 from waymoot.evaluation.sources import as_stored
 from waymoot.evidence import Evidence
-from waymoot.evidence.habits import WORDS, learn_habits
+from waymoot.evidence.lifts import WORDS, learn_lifts
 from waymoot.proposer import give_reasons
 from waymoot.skills import SKILLS, ContextSkill, TrustSkill
 from waymoot.store.mirror import Mirror
@@ -33,15 +33,15 @@ def went(place, people=PEOPLE, **context):
 def lift(known, column, word):
     return dict(
         zip(
-            learn_habits(known)["habit places"],
-            np.exp(learn_habits(known)[f"lift {column}"][WORDS[column].index(word)]),
+            learn_lifts(known)["habit places"],
+            np.exp(learn_lifts(known)[f"lift {column}"][WORDS[column].index(word)]),
             strict=True,
         )
     )
 
 
 def remarks(known, **fields):
-    asked = query(known, model=learn_habits(known), method="tuned", **fields)
+    asked = query(known, model=learn_lifts(known), method="tuned", **fields)
     return {
         place: remark.text for place, remark in give_reasons(ContextSkill(), asked, known.places.ids).remarks.items()
     }
@@ -141,10 +141,10 @@ def test_common_sense_is_remarked_on_where_it_set_a_place_apart():
 @pytest.mark.parametrize(("effects", "least"), [(True, 1.2), (False, 0.99)])
 def test_context_pays_in_a_town_where_it_matters_and_costs_nothing_in_one_where_it_does_not(effects, least):
     hold_out = splits.by_time(Evidence.of(as_stored(generate(Size(150, 120, 2500, 2500), effects=effects))))
-    given, withheld = (hold_out.occasions(400, 0, give) for give in (True, False))
-    society, society = society_of(given.train), {SOCIETY: System("tuned", tuple(SKILLS))}
+    given, withheld = (hold_out.single_rows(400, 0, give) for give in (True, False))
+    society, systems = society_of(given.train), {SOCIETY: System("tuned", tuple(SKILLS))}
 
     def ndcg(split):
-        return np.mean([list_places(society, society, trial, [10])[SOCIETY, 10]["ndcg"][0] for trial in split.trials])
+        return np.mean([list_places(society, systems, trial, [10])[SOCIETY, 10]["ndcg"][0] for trial in split.trials])
 
     assert ndcg(given) >= least * ndcg(withheld)

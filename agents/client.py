@@ -11,8 +11,14 @@ from contextlib import asynccontextmanager
 from time import monotonic
 from typing import TypeVar
 
+from spade.behaviour import CyclicBehaviour
+from spade.message import Message
+from spade.template import Template
+
 from agents.login import login_as
 from behaviours.conversation import Conversation
+from behaviours.initiator import is_awaited
+from behaviours.request import ask
 from ontology.accounts import CONTEXTAG, CORAG, OPERATOR, jid_of
 from ontology.acl import Ontology, Performative
 from ontology.content import MAX_ITEMS, Content, Problem, Refusal
@@ -37,8 +43,23 @@ class Refused(WaymootError):
         self.cause = outcome.cause if isinstance(outcome, Problem) else None
 
 
+class Unasked(Template):
+    """Matches every message but the replies to a client's own calls."""
+
+    def __init__(self, client: AclAgent) -> None:
+        super().__init__()
+        self.client = client
+
+    def match(self, message: Message) -> bool:
+        return not is_awaited(self.client, message)
+
+
 class Client(AclAgent):
-    """`behalf` is for a gateway: the JID of the account that it speaks for."""
+    """Each call adds a behaviour that holds one conversation. `behalf` is the JID that a gateway speaks for."""
+
+    def add_behaviour(self, behaviour: CyclicBehaviour, template: Template | None = None) -> None:
+        """A behaviour without a template gets no copy of each answer, which would pile up unread in its mailbox."""
+        super().add_behaviour(behaviour, template or Unasked(self))
 
     async def ask(self, request: Request, behalf: str | None = None) -> Answer:
         return _granted((await self.ask_all([request], behalf))[0])
@@ -48,8 +69,8 @@ class Client(AclAgent):
         outcomes = []
         for start in range(0, len(requests), MAX_ITEMS):
             batch = requests[start : start + MAX_ITEMS]
-            talk, seconds = Conversation(self, Ontology.RECOMMENDATION, behalf=behalf), 15 + 0.5 * len(batch)
-            outcomes += await talk.ask(self._jid(CORAG), Performative.REQUEST, batch, Answer, seconds)
+            talk, seconds = Conversation(self, Ontology.RECOMMENDATION, on_behalf_of=behalf), 15 + 0.5 * len(batch)
+            outcomes += await ask(talk, self._jid(CORAG), Performative.REQUEST, batch, Answer, seconds)
         return outcomes
 
     async def record(self, record: Record, behalf: str | None = None) -> Receipt:
@@ -67,7 +88,7 @@ class Client(AclAgent):
     async def rows(self, wanted: RowsWanted) -> Rows:
         """A page of a user's stored rows."""
         talk = Conversation(self, Ontology.RECORDS)
-        return _granted((await talk.ask(self._jid(CONTEXTAG), Performative.QUERY_REF, [wanted], Rows, 15))[0])
+        return _granted((await ask(talk, self._jid(CONTEXTAG), Performative.QUERY_REF, [wanted], Rows, 15))[0])
 
     async def tune(self) -> Tuned:
         return await self._one(CORAG, Ontology.TUNING, Tune(), Tuned, 2 * LEARN_S)
@@ -78,13 +99,13 @@ class Client(AclAgent):
 
     async def roll(self) -> Roll:
         talk = Conversation(self, Ontology.SOCIETY)
-        return _granted((await talk.ask(self._jid(CORAG), Performative.QUERY_REF, [RollCall()], Roll, 5))[0])
+        return _granted((await ask(talk, self._jid(CORAG), Performative.QUERY_REF, [RollCall()], Roll, 5))[0])
 
     async def _one(
         self, to: str, ontology: Ontology, item: Content, kind: type[T], seconds: float, behalf: str | None = None
     ) -> T:
-        talk = Conversation(self, ontology, behalf=behalf)
-        (outcome,) = await talk.ask(self._jid(to), Performative.REQUEST, [item], kind, seconds, lengthy=True)
+        talk = Conversation(self, ontology, on_behalf_of=behalf)
+        (outcome,) = await ask(talk, self._jid(to), Performative.REQUEST, [item], kind, seconds, lengthy=True)
         return _granted(outcome)
 
     def _jid(self, name: str) -> str:

@@ -1,1 +1,1 @@
-"""How a conversation goes. Nothing here knows about places."""
+"""SPADE behaviours for FIPA's protocols, presence and upkeep. They know nothing of places, and suit any agent."""

@@ -1,89 +1,53 @@
-"""One conversation, as one of its parties holds it."""
+"""One conversation, as one of its parties sees it."""
 
-import asyncio
-from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime, timedelta
-from typing import TypeVar
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Self
 
-from ontology.acl import PROTOCOLS, Acl, Performative, Said, new_conversation
-from ontology.content import Content, Problem, Refusal, dump, parse_outcomes
-from ontology.errors import NoReply
-from xmpp.agent import AclAgent
+from spade.agent import Agent
+from spade.message import Message
 
-T = TypeVar("T", bound=Content)
-AGREE_S, SILENCE_S = 3, 12
-"""How often a lengthy service says that it is still at work, and how long its caller bears hearing nothing."""
+from ontology.acl import Acl, Performative, Said, new_conversation
+from ontology.content import Content
+from xmpp.messages import read, reply_to
 
 
 class Conversation:
-    """Sends under one conversation-id, and keeps a transcript of all that it sent and received."""
+    """The messages under one conversation-id, which may span several protocols, with a transcript for a log."""
 
     def __init__(
-        self, agent: AclAgent, ontology: str, conversation_id: str | None = None, behalf: str | None = None
+        self, agent: Agent, ontology: str, conversation_id: str | None = None, on_behalf_of: str | None = None
     ) -> None:
         self.agent = agent
-        self.behalf = behalf
         self.ontology = ontology
         self.id = conversation_id or new_conversation()
+        self.on_behalf_of = on_behalf_of
         self.transcript: list[Said] = []
-        self.minutes: list[Content] = []
+        self.decisions: list[Content] = []
         """What this party decided, for the log."""
-        self.replies: dict[str, Acl] = {}
-        """The reply from each JID that was called on to propose."""
+        self.answered: set[str] = set()
         self.silent: set[str] = set()
-        """Those of several that were asked at once, and did not reply."""
+        """The JIDs that answered a call for proposals, and those that let a contract net's deadline pass."""
+
+    @classmethod
+    def opened_by(cls, agent: Agent, acl: Acl) -> Self:
+        return cls(agent, acl.ontology, acl.conversation_id)
+
+    @property
+    def opening(self) -> Acl:
+        """The first message."""
+        return self.transcript[0].message
 
     def note(self, acl: Acl, items: Sequence[Content]) -> None:
         self.transcript.append(Said(datetime.now(UTC), acl, items))
 
-    def reply(self, to: Acl, performative: Performative, items: Sequence[Content]) -> None:
-        acl = to.reply(performative, items).model_copy(update={"sender": str(self.agent.jid)})  # which replica
-        self.agent.post(acl)
-        self.note(acl, items)
+    def include(self, message: Message, items: Sequence[Content]) -> Message:
+        """Make a message that is about to be sent part of this conversation."""
+        message.sender = self.agent.jid
+        message.set_metadata("ontology", str(self.ontology))
+        message.set_metadata("conversation-id", self.id)
+        self.note(read(message), items)
+        return message
 
-    async def ask(
-        self,
-        to: str,
-        performative: Performative,
-        items: Sequence[Content],
-        kind: type[T],
-        seconds: float,
-        lengthy: bool = False,
-    ) -> list[T | Refusal | Problem]:
-        """An outcome for each item. Raises NoReply on a bounce, at the deadline, or if lengthy work falls silent."""
-        acl = Acl(
-            sender=str(self.agent.jid),
-            receiver=to,
-            performative=performative,
-            content=dump(items),
-            ontology=self.ontology,
-            protocol=PROTOCOLS[performative],
-            conversation_id=self.id,
-            in_reply_to=self.replies[to].reply_with if performative == Performative.ACCEPT_PROPOSAL else None,
-            reply_by=datetime.now(UTC) + timedelta(seconds=seconds),
-            x_on_behalf_of=self.behalf,
-        )
-        self.note(acl, items)
-        reply = await self.agent.exchange(acl, seconds, SILENCE_S if lengthy else None)
-        # Whatever the reply calls its conversation, it belongs to this one.
-        reply = reply.model_copy(update={"conversation_id": self.id, "protocol": acl.protocol})
-        if performative == Performative.CFP:
-            self.replies[to] = reply
-        outcomes = parse_outcomes(reply.content, kind, len(items))
-        self.note(reply, outcomes)
-        return outcomes
-
-    async def ask_each(
-        self, items: Mapping[str, Sequence[Content]], performative: Performative, kind: type[T], seconds: float
-    ) -> dict[str, list[T | Refusal | Problem]]:
-        """Ask several agents at once, each its own items. Those that do not reply are left out."""
-        outcomes = {}
-
-        async def ask(to: str) -> None:
-            try:
-                outcomes[to] = await self.ask(to, performative, items[to], kind, seconds)
-            except NoReply:
-                self.silent.add(to)
-
-        await asyncio.gather(*map(ask, items))
-        return outcomes
+    def reply(self, to: Message, performative: Performative, items: Sequence[Content]) -> Message:
+        return self.include(reply_to(to, performative, items), items)

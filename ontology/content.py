@@ -1,6 +1,6 @@
 """A message's body: a JSON list of items, each checked on its own."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import cache
 from typing import Annotated, Any, Literal
 
@@ -93,6 +93,15 @@ def parse_outcomes(body: str, kind: Any, count: int) -> list[Any]:
     if len(outcomes) == 1 and isinstance(outcomes[0], Problem):
         return outcomes * count
     return [Problem(error=f"the reply has {len(outcomes)} outcomes for {count} items")] * count
+
+
+async def decide_sound(
+    items: Sequence[Content], decide: Callable[[list[Any]], Awaitable[Sequence[Content]]]
+) -> list[Content]:
+    """An outcome for each item: a Problem is its own, and `decide` gives those of all the others."""
+    sound = [item for item in items if not isinstance(item, Problem)]
+    decided = iter(await decide(sound) if sound else ())
+    return [item if isinstance(item, Problem) else next(decided) for item in items]
 
 
 def _items(body: str) -> list[Any]:

@@ -1,9 +1,12 @@
 """Failures that a person can act on."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
+
+log = logging.getLogger(__name__)
 
 
 class WaymootError(Exception):
@@ -16,6 +19,19 @@ class NotReady(WaymootError):
 
 class NoReply(WaymootError):
     """The message bounced, the deadline passed or the connection was lost."""
+
+
+class Silence(NoReply):
+    """The message was delivered, as far as is known, and its receiver said nothing in time."""
+
+
+def report(error: Exception) -> str:
+    """Log a failure, and give the text for whoever asked. That tells nothing private of an unforeseen one."""
+    if isinstance(error, WaymootError):
+        log.error("%s", error)
+        return str(error)
+    log.error("unforeseen failure", exc_info=error)
+    return f"an unforeseen {type(error).__name__}; the agent's output has the details"
 
 
 def describe(error: ValidationError) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import NonNegativeInt, model_validator
+from pydantic import NonNegativeInt, ValidationError, model_validator
 
 from ontology.content import Content, Strict
 from ontology.fields import OMITTED
@@ -18,6 +18,14 @@ class Announcement(Content):
     pid: int | None = None
     url: str | None = OMITTED
     """Where the web server is to be found."""
+
+    @classmethod
+    def of(cls, status: str) -> Self:
+        """Any other text, such as "Available", tells nothing."""
+        try:
+            return cls.model_validate_json(status)
+        except ValidationError:
+            return cls()
 
 
 class RollCall(Content):

@@ -1,59 +1,47 @@
-"""A SPADE agent that speaks FIPA-ACL through a real server, and stays connected."""
+"""A SPADE agent that sends every message through a real server, and stays connected."""
 
 import asyncio
-import logging
 import secrets
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from contextlib import suppress
 from time import monotonic
 from typing import Any
-from xml.etree.ElementTree import Element
 
-from slixmpp import ClientXMPP
-from spade.agent import Agent
+from slixmpp import Message as Stanza
+from slixmpp.xmlstream.handler import Callback
+from slixmpp.xmlstream.matcher import MatchXPath
+from spade.message import Message
 
-from ontology.acl import PROTOCOLS, Acl, Performative, bare
-from ontology.content import NotUnderstood, Problem
-from ontology.errors import NoReply, NotReady, WaymootError
+from ontology.acl import Performative
+from ontology.errors import NotReady, WaymootError
 from xmpp import connection
-from xmpp.behaviour import Listener, report
 from xmpp.login import Login
-from xmpp.stanzas import MAX_PARTS, Parts, decode, encode, parameters_of
-
-logging.getLogger("slixmpp").setLevel(logging.CRITICAL)  # its errors quote whole stanzas, or repeat ours
+from xmpp.messages import Undelivered, error_reply, objection, ontology_of, performative_of
+from xmpp.patches import PatchedAgent, metadata_of
+from xmpp.stanzas import MAX_PARTS, Parts, encode
 
 RECONNECT_S = 0.5
 
 
-class AclAgent(Agent):
+class AclAgent(PatchedAgent):
+    """Its behaviours send and receive as in any SPADE agent. Make it inside the event loop that it will run in."""
+
     def __init__(self, login: Login) -> None:
-        """Call it inside the event loop that it will run in."""
-        policy = asyncio.get_event_loop_policy()
-        super().__init__(f"{login.jid}/{secrets.token_hex(4)}", login.password, login.port, verify_security=True)
-        # SPADE's container lets agents of one process bypass XMPP, holds on to its first loop and sets a global policy.
-        self.container.unregister(self.jid)
-        asyncio.set_event_loop_policy(policy)
-        self.loop = asyncio.get_running_loop()
-        asyncio.set_event_loop(self.loop)
-        self.traces.size = 0
+        super().__init__(f"{login.jid}/{secrets.token_hex(4)}", login.password, login.port)
+        self.traces.size = 0  # or SPADE keeps the last thousand messages
         self.login = login
         self.online = asyncio.Event()
         self.online_since = monotonic()
         self.lost: asyncio.Future[WaymootError] = self.loop.create_future()
         """Resolves when the server will not have this agent back."""
-        self._parts = Parts(self.allowance)
+        self._parts = Parts(self.max_parts)
         self._tasks: set[asyncio.Task[Any]] = set()
-        self._awaited: dict[str | None, tuple[str, asyncio.Queue[Acl | str]]] = {}
 
     def admits(self, sender: str) -> bool:
-        """Asked of every message and presence, before anything else."""
+        """Whether this sender is heard at all."""
         return True
 
-    def takes(self, acl: Acl) -> bool:
-        """Whether a message that nobody here waits for is this replica's to handle."""
-        return True
-
-    def allowance(self, sender: str) -> int:
+    def max_parts(self, sender: str) -> int:
         """How many parts a message of this sender may have."""
         return MAX_PARTS
 
@@ -67,121 +55,80 @@ class AclAgent(Agent):
         self._go_online()
 
     async def stop(self) -> None:
-        """A behaviour swallows cancellation unless it is killed too."""
         self.online.clear()
-        self._alive.clear()
-        for behaviour in self.behaviours:
-            behaviour.kill()
-        tasks = set(self._tasks)
-        if self.client:
-            await self.client.disconnect(wait=1)
-            tasks |= {self.client._run_out_filters} - {None}
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._end_tasks(self._tasks)
+        await super().stop()
+        if self.client and self.client.is_connected():  # `setup` failed
+            await self.client.disconnect()
+        await self._end_tasks(self._tasks | self.writer_tasks())  # with whatever arrived meanwhile
 
     def submit(self, coro: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        """Run a coroutine until it ends, or the agent stops."""
         task = asyncio.create_task(coro)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
 
-    def post(self, acl: Acl) -> None:
-        """Write to the socket now: SPADE's `send` only queues. While offline, the receiver's deadline tells it."""
-        stanzas = encode(acl)
-        if self.online.is_set():
-            self.client.send_raw("".join(stanzas))
+    async def transmit(self, message: Message) -> None:
+        """Write to the socket at once, or as soon as the server is back. slixmpp's queue would wait for the loop."""
+        stanzas = encode(message)
+        while not self.online.is_set():
+            await self.online.wait()
+        self.client.send_raw("".join(stanzas))
 
-    def object_to(self, acl: Acl, performative: Performative, why: str) -> None:
-        """Only a message that expects a reply gets one, so two agents never trade errors for ever."""
-        if acl.performative in PROTOCOLS:
-            self.post(acl.reply(performative, [Problem(error=why)]))
+    def dispatch(self, msg: Message) -> list[asyncio.Task[Any]]:
+        """If no behaviour's template matches, tell the sender. SPADE would only print the message, body and all."""
+        if any(behaviour.match(msg) for behaviour in self.behaviours):
+            return super().dispatch(msg)
+        performative, ontology = performative_of(msg)[:100], ontology_of(msg)[:100]
+        if performative == Performative.CANCEL:
+            answer, why = Performative.FAILURE, "nothing can be cancelled once it has been asked"
+        elif performative:
+            answer, why = (
+                Performative.NOT_UNDERSTOOD,
+                f"{self.jid.bare} takes no {performative} in the ontology {ontology}",
+            )
+        else:
+            answer, why = Performative.NOT_UNDERSTOOD, "this is no FIPA-ACL message: it has no performative"
+        self._object(objection(msg, answer, why))
+        return []
 
-    async def exchange(self, acl: Acl, seconds: float, silence: float | None = None) -> Acl:
-        """Send a message, and return the reply from the account that it went to.
-
-        With `silence`, give up once that many seconds pass without an `agree`: a dead agent bounces nothing it took.
-        """
-        replies: asyncio.Queue[Acl | str] = asyncio.Queue()
-        try:
-            async with asyncio.timeout(seconds) as deadline:
-                async with asyncio.timeout(silence):
-                    await self.online.wait()
-                self._awaited[acl.reply_with] = (bare(acl.receiver), replies)
-                self.post(acl)
-                reply: Acl | str | None = None
-                while reply is None or (isinstance(reply, Acl) and reply.performative == Performative.AGREE):
-                    async with asyncio.timeout(silence):
-                        reply = await replies.get()
-        except TimeoutError:
-            reply = f"did not answer within {seconds:g} s" if deadline.expired() else f"was silent for {silence:g} s"
-        finally:
-            self._awaited.pop(acl.reply_with, None)
-        if isinstance(reply, str):
-            raise NoReply(f"{bare(acl.receiver)} {reply}; see `waymoot status`")
-        return reply
-
-    def announce(self, to: str, status: str) -> None:
-        """Directed presence: it needs no roster, and the server withdraws it when this agent dies."""
-        if self.online.is_set():
-            self.client.send_presence(pto=to, pstatus=status)
-
-    def watch_presence(self, seen: Callable[[str, str], None], gone: Callable[[str], None]) -> None:
-        def available(presence: Any) -> None:
-            if self.admits(str(presence["from"])):
-                seen(str(presence["from"]), presence["status"])
-
-        self.client.add_event_handler("presence_available", available)
-        self.client.add_event_handler("presence_unavailable", lambda presence: gone(str(presence["from"])))
-
-    def _received(self, xml: Element) -> None:
-        """A message skips slixmpp's stanza objects and handlers, which take longer than all that is done with it."""
-        if xml.tag != "{jabber:client}message":
-            ClientXMPP._spawn_event(self.client, xml)
-        elif xml.get("type") == "error":
-            self._settle(xml.get("id"), xml.get("from", ""), "is not running")
-        elif xml.find("{jabber:client}body") is not None:
-            try:
-                self._read(parameters_of(xml))
-            except Exception as error:  # or the connection would close
-                report(error)
-
-    def _read(self, parameters: dict[str, str]) -> None:
-        acl = None
-        try:
-            acl = decode(parameters)
-            if not self.admits(acl.sender):
-                self.object_to(acl, Performative.REFUSE, "this society has no such account; see `waymoot account add`")
-            elif whole := self._parts.add(acl, parameters.get("x-part")):
-                self._deliver(whole)
-        except WaymootError as error:
-            acl = acl or Acl(sender=parameters["sender"], receiver=str(self.jid), performative="request", content="")
-            why = Performative.NOT_UNDERSTOOD if isinstance(error, NotUnderstood) else Performative.FAILURE
-            self.object_to(acl, why, str(error))
-
-    def _deliver(self, acl: Acl) -> None:
-        if self._settle(acl.in_reply_to, acl.sender, acl) or not self.takes(acl):
-            return
-        for behaviour in self.behaviours:
-            if isinstance(behaviour, Listener) and behaviour.wants(acl):
-                behaviour.take(acl)
-                return
-        raise NotUnderstood(f"{self.jid.bare} takes no {acl.performative} in the ontology {acl.ontology}")
-
-    def _settle(self, token: str | None, sender: str, reply: Acl | str) -> bool:
-        asked, replies = self._awaited.get(token, (None, None))
-        if replies is None or asked != bare(sender):
-            return False
-        replies.put_nowait(reply)
-        return True
-
-    async def _async_connect(self) -> None:
+    async def connect(self) -> None:
         connection.configure(self.client, self.login)
-        self.client._spawn_event = self._received
+        self.client.register_handler(Callback("ACL", MatchXPath("{jabber:client}message"), self._on_stanza))
         await connection.connect(self.client, self.login)
 
+    async def _end_tasks(self, tasks: set[asyncio.Task[Any]]) -> None:
+        """A SPADE behaviour stops waiting only if it is both cancelled and killed."""
+        tasks = tasks - {asyncio.current_task()}
+        for task in tasks:
+            task.cancel()
+        for behaviour in self.behaviours:
+            behaviour.kill()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _on_stanza(self, stanza: Stanza) -> None:
+        if stanza["type"] == "error":
+            self.dispatch(Undelivered("is not running", str(stanza["from"]), stanza["id"]))
+            return
+        message = Message.from_node(stanza)
+        if not (message.body or metadata_of(message)):  # such as a chat program's "is typing"
+            return
+        try:
+            if not self.admits(str(message.sender)):
+                why = "this society has no such account; see `waymoot account add`"
+                self._object(objection(message, Performative.REFUSE, why))
+            elif whole := self._parts.add(message):
+                self.dispatch(whole)
+        except Exception as error:
+            self._object(error_reply(message, error))
+
+    def _object(self, reply: Message | None) -> None:
+        if reply:
+            self.submit(self.transmit(reply))
+
     def _go_online(self) -> None:
-        if self.client.transport is None:  # the server went away during `setup`
+        if not self.client.is_connected():  # the server went away during `setup`
             self.submit(self._reconnect())
             return
         self.client.send_raw("<presence/>")
@@ -189,12 +136,10 @@ class AclAgent(Agent):
         self.online.set()
 
     def _disconnected(self, _: Any) -> None:
-        if not self.online.is_set():
-            return
-        self.online.clear()
-        for token, (asked, _replies) in self._awaited.items():
-            self._settle(token, asked, "was cut off when the XMPP server went away")
-        self.submit(self._reconnect())
+        if self.online.is_set():
+            self.online.clear()
+            self.dispatch(Undelivered("was cut off when the XMPP server went away"))
+            self.submit(self._reconnect())
 
     async def _reconnect(self) -> None:
         while self.is_alive():

@@ -1,7 +1,6 @@
 """Connecting, which succeeds or says why not. Left alone, slixmpp retries in silence for ever."""
 
 import asyncio
-import hashlib
 import random
 import socket
 import ssl
@@ -11,13 +10,9 @@ from contextlib import suppress
 from typing import Any
 
 from slixmpp import ClientXMPP
-from slixmpp.util.sasl.mechanisms import SCRAM
 
 from ontology.errors import NotReady, WaymootError
 from xmpp.login import Login
-
-# slixmpp derives the key in Python, which takes most of a login's time.
-SCRAM.Hi = lambda self, text, salt, rounds: hashlib.pbkdf2_hmac(self.hash().name, text, salt, rounds)
 
 CONNECT_S = 10
 UNACKNOWLEDGED_S = 15

@@ -1,20 +1,18 @@
-"""ACL messages as XMPP stanzas, in SPADE's format: the parameters in a data form, the content as the body."""
+"""Writing SPADE's messages as XMPP stanzas, in parts if they are long, and joining the parts again."""
 
 import html
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from time import monotonic
-from xml.etree.ElementTree import Element
-from xml.sax.saxutils import escape, quoteattr
 
-from pydantic import ValidationError
-from spade.message import SPADE_X_METADATA
+from spade.message import SPADE_X_METADATA, Message
 
-from ontology.acl import Acl, bare
+from ontology.acl import bare
 from ontology.content import NotUnderstood
-from ontology.errors import WaymootError, describe
+from ontology.errors import WaymootError
+from xmpp.patches import metadata_of
 
-FORM = "{jabber:x:data}"
+PART = "x-part"
 PART_BYTES = 128 * 1024
 """Half of Prosody's limit for a stanza, past which it disconnects the sender."""
 MAX_PARTS = 192
@@ -28,50 +26,34 @@ class TooLarge(WaymootError):
         super().__init__(f"the message is over the limit of {MAX_PARTS * PART_BYTES >> 20} MiB; send smaller batches")
 
 
-def encode(acl: Acl) -> list[str]:
-    """One stanza, or numbered parts. Each has `reply-with` as its id, which a bounce repeats."""
-    parameters = acl.model_dump(
-        mode="json", by_alias=True, exclude_none=True, exclude={"sender", "receiver", "content"}
-    )
-    bodies = list(_cut(html.escape(acl.content)))
+def encode(message: Message) -> list[str]:
+    """One stanza in SPADE's format, or numbered parts. Each has `reply-with` as its id, which a bounce repeats.
+
+    `Message.prepare` knows no parts, and loses a thread that comes without metadata.
+    """
+    fields = {**metadata_of(message), **({"_thread_node": message.thread} if message.thread else {})}
+    bodies = list(_cut(html.escape(message.body or ""))) or [""]
     if len(bodies) > MAX_PARTS:
         raise TooLarge
-    head = f'<message type="chat" to={quoteattr(acl.receiver)} id={quoteattr(acl.reply_with or "-")}>'
+    to, token = html.escape(str(message.to)), html.escape(fields.get("reply-with", "-"))
     stanzas = []
     for number, measured in enumerate(bodies, 1):
         body = measured.replace("&quot;", '"')  # the server escapes them again, but reads them faster so
-        part = {"x-part": f"{number}/{len(bodies)}"} if len(bodies) > 1 else {}
-        stanzas.append(f"{head}<body>{body}</body>{_form(parameters | part)}</message>")
+        form = _form(fields | ({PART: f"{number}/{len(bodies)}"} if len(bodies) > 1 else {}))
+        stanzas.append(f'<message type="chat" to="{to}" id="{token}"><body>{body}</body>{form}</message>')
     return stanzas
 
 
-def parameters_of(stanza: Element) -> dict[str, str]:
-    """Straight from the XML, which is several times quicker than through slixmpp's forms and SPADE's messages.
-
-    The sender is the one the server stamped on the stanza, whatever the form says.
-    """
-    forms = (form for form in stanza.iter(f"{FORM}x") if form.findtext(f"{FORM}title") == SPADE_X_METADATA)
-    fields = {f.get("var", ""): f.findtext(f"{FORM}value") or "" for form in forms for f in form.iter(f"{FORM}field")}
-    body = stanza.findtext("{jabber:client}body") or ""
-    return fields | {"sender": stanza.get("from", ""), "receiver": stanza.get("to", ""), "content": body}
-
-
-def decode(parameters: dict[str, str]) -> Acl:
-    try:
-        return Acl.model_validate({"reply-with": None, **parameters})
-    except ValidationError as error:
-        raise NotUnderstood(f"this is no FIPA-ACL message: {describe(error)}") from None
-
-
-def _form(parameters: dict[str, str]) -> str:
+def _form(values: Mapping[str, str]) -> str:
     fields = "".join(
-        f'<field var="{name}" type="text-single"><value>{escape(value)}</value></field>'
-        for name, value in parameters.items()
+        f'<field var="{html.escape(name)}" type="text-single"><value>{html.escape(value)}</value></field>'
+        for name, value in values.items()
     )
-    return f'<x xmlns="jabber:x:data" type="form"><title>{SPADE_X_METADATA}</title>{fields}</x>'
+    return f'<x xmlns="jabber:x:data" type="form"><title>{SPADE_X_METADATA}</title>{fields}</x>' if fields else ""
 
 
 def _cut(escaped: str) -> Iterator[str]:
+    """Pieces of at most PART_BYTES, none of which ends inside an entity."""
     start = 0
     while start < len(escaped):
         end = start + PART_BYTES
@@ -89,29 +71,30 @@ class _Unfinished:
 
 
 class Parts:
-    """Rejoins numbered parts, which XMPP delivers in order, within a bound on what is held."""
+    """Joins numbered parts, which XMPP delivers in order. What it holds meanwhile is bounded."""
 
-    def __init__(self, allowance: Callable[[str], int] = lambda _sender: MAX_PARTS) -> None:
-        self._allowance = allowance
+    def __init__(self, max_parts: Callable[[str], int] = lambda _sender: MAX_PARTS) -> None:
+        self._max_parts = max_parts
         self._held: dict[tuple[str, str | None], _Unfinished] = {}
 
-    def add(self, acl: Acl, part: str | None) -> Acl | None:
+    def add(self, message: Message) -> Message | None:
         """The whole message, once its last part has come."""
-        if part is None:
-            return acl
-        number, count = self._numbers(part)
-        allowed = self._allowance(acl.sender)
+        if (part := message.get_metadata(PART)) is None:
+            return message
+        sender, (number, count) = str(message.sender), self._numbers(part)
+        allowed = self._max_parts(sender)
         if count > allowed:
             raise NotUnderstood(f"this account's messages have at most {allowed * PART_BYTES >> 20} MiB")
         self._held = {key: held for key, held in self._held.items() if monotonic() - held.started < UNFINISHED_S}
-        key = (acl.sender, acl.reply_with)
+        key = (sender, message.get_metadata("reply-with"))
         held = self._held.pop(key, _Unfinished())
         if number != len(held.bodies) + 1:
             raise NotUnderstood(f"part {number} came out of order")
-        held.bodies.append(acl.content)
+        held.bodies.append(message.body or "")
         if number == count:
-            return acl.model_copy(update={"content": "".join(held.bodies)})
-        own = sum(len(other.bodies) for (sender, _), other in self._held.items() if bare(sender) == bare(acl.sender))
+            metadata = {name: value for name, value in metadata_of(message).items() if name != PART}
+            return Message(message.to, message.sender, "".join(held.bodies), message.thread, metadata)
+        own = sum(len(other.bodies) for (jid, _), other in self._held.items() if bare(jid) == bare(sender))
         if own >= allowed or sum(len(other.bodies) for other in self._held.values()) >= UNFINISHED_PARTS:
             raise NotUnderstood("too many long messages are arriving at once; try again")
         self._held[key] = held
@@ -122,7 +105,7 @@ class Parts:
         try:
             number, count = map(int, part.split("/"))
         except ValueError:
-            raise NotUnderstood("x-part should read like 2/5") from None
+            raise NotUnderstood(f"{PART} should read like 2/5") from None
         if not number <= count <= MAX_PARTS:
             raise NotUnderstood(f"a message has at most {MAX_PARTS} parts, numbered from 1")
         return number, count

@@ -7,20 +7,24 @@ from time import monotonic
 from typing import TypeVar
 
 from agents.common.member import Member
+from behaviours import presence
 from behaviours.conversation import Conversation
 from behaviours.presence import Sighting
+from behaviours.request import ask
 from ontology.acl import Performative
 from ontology.content import Content, Problem, Refusal
-from ontology.errors import NoReply
+from ontology.errors import NoReply, Silence
 from waymoot.store import accounts
 from waymoot.vote.borda import in_precedence
 
 T = TypeVar("T", bound=Content)
-STRIKES, BENCH_S = 3, 10
+MOST_LATE, PAUSE_S = 3, 10
+"""A replica that alone is late this many times in a row is not called on for this long."""
 
 
 class Attendance:
     def __init__(self, agent: Member) -> None:
+        self.agent = agent
         self.store = agent.store
         self.roster = agent.roster
         self._turns = count()
@@ -28,9 +32,9 @@ class Attendance:
         """By connection: how often in a row it alone was late, and when last."""
 
     async def proposers(self) -> dict[str, list[Sighting]]:
-        """By name, everyone who is here or has been before, with their live replicas."""
+        """By name, every proposer that is here or has been before, with its live replicas."""
         enrolled = {account.name: account for account in accounts.proposers(self.store)}
-        await self.roster.settle([account.jid for account in enrolled.values() if account.expected])
+        await self._wait_for({account.jid for account in enrolled.values() if account.expected})
         present = self.roster.present()
         proposers = {}
         for name in in_precedence(enrolled):
@@ -41,36 +45,45 @@ class Attendance:
                 proposers[name] = present.get(account.jid, [])
         return proposers
 
-    def callable(self, proposers: Mapping[str, list[Sighting]]) -> dict[str, str]:
-        """One address for each, its replicas in turn. One that keeps holding up the vote sits out for a while."""
+    def addresses(self, proposers: Mapping[str, list[Sighting]]) -> dict[str, str]:
+        """The JID to call for each proposer that is present: its replicas in turn, but none that keeps being late."""
         present = {seen.jid for replicas in proposers.values() for seen in replicas}
         self._late = {jid: late for jid, late in self._late.items() if jid in present}
-        benched = {
-            jid for jid, (times, last) in self._late.items() if times >= STRIKES and monotonic() - last < BENCH_S
+        paused = {
+            jid for jid, (times, last) in self._late.items() if times >= MOST_LATE and monotonic() - last < PAUSE_S
         }
         turn = next(self._turns)
-        willing = {name: [seen.jid for seen in all_ if seen.jid not in benched] for name, all_ in proposers.items()}
+        willing = {name: [seen.jid for seen in all_ if seen.jid not in paused] for name, all_ in proposers.items()}
         return {name: jids[turn % len(jids)] for name, jids in willing.items() if jids}
 
     def note_lateness(self, talk: Conversation) -> None:
-        """If several were late, or there was nobody else, the cause may be the machine's."""
-        for jid in talk.replies.keys() - talk.silent:
+        """Count a replica as late only if it alone was, and others answered. Otherwise the machine may be the cause."""
+        punctual = talk.answered - talk.silent
+        for jid in punctual:
             self._late.pop(jid, None)
-        if len(talk.silent) == 1 and talk.replies.keys() - talk.silent:
+        if len(talk.silent) == 1 and punctual:
             (jid,) = talk.silent
             self._late[jid] = self._late.get(jid, (0, 0))[0] + 1, monotonic()
 
     async def request(
         self, talk: Conversation, replica: Sighting, item: Content, kind: type[T], seconds: float
     ) -> T | Refusal | Problem | None:
-        """Ask for slow work, and wait for as long as the replica stays. None if it goes or runs out of time."""
-        asking = asyncio.create_task(talk.ask(replica.jid, Performative.REQUEST, [item], kind, seconds))
+        """Ask a replica for lengthy work. None if it leaves meanwhile, and a Problem if it stays and says nothing."""
+        asking = asyncio.create_task(ask(talk, replica.jid, Performative.REQUEST, [item], kind, seconds, lengthy=True))
         leaving = asyncio.create_task(self.roster.departure(replica.jid))
         try:
             await asyncio.wait([asking, leaving], return_when=asyncio.FIRST_COMPLETED)
             return asking.result()[0] if asking.done() else None
+        except Silence as error:
+            return Problem(error=str(error))
         except NoReply:
             return None
         finally:
             asking.cancel()
             leaving.cancel()
+
+    async def _wait_for(self, expected: set[str]) -> None:
+        """Just after connecting, give these accounts the time that they need to announce themselves."""
+        due = self.agent.online_since + presence.ANNOUNCE_S + 1
+        while monotonic() < due and not self.roster.present().keys() >= expected:
+            await asyncio.sleep(0.05)

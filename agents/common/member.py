@@ -1,18 +1,24 @@
-"""What all agents of the society share: an account, the store, and the check on every sender."""
+"""What all agents of the society have: an account, a mirror of the store, and a check on every sender."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from spade.message import Message
 
 from agents.common import memory
+from agents.common.replicas import ReplicaRoster
 from agents.login import login_as
 from behaviours.conversation import Conversation
-from behaviours.presence import Announce, Roster
-from behaviours.responder import Responder, Service
-from ontology.accounts import CORAG, PERSONS_BYTES, Account, Role, jid_of
-from ontology.acl import Acl, bare
+from behaviours.initiator import is_awaited
+from behaviours.periodic import Routine
+from behaviours.presence import Announce
+from ontology.accounts import CLIENTS, CORAG, PERSONS_BYTES, Account, Role, jid_of
+from ontology.acl import bare
 from ontology.errors import WaymootError
+from ontology.society import Announcement
 from waymoot.evidence import Evidence
 from waymoot.home import Home
 from waymoot.proposer import Model
@@ -21,7 +27,7 @@ from waymoot.store.database import Store
 from waymoot.store.log import Log
 from waymoot.store.mirror import Mirror
 from xmpp.agent import AclAgent
-from xmpp.behaviour import Routine
+from xmpp.messages import Undelivered
 from xmpp.stanzas import PART_BYTES
 
 T = TypeVar("T")
@@ -35,72 +41,86 @@ class Member(AclAgent):
         self.log = Log.open(home)
         super().__init__(login_as(name, home))
         self.corag = jid_of(CORAG, self.jid.domain)
+        self.status = Announcement(pid=os.getpid()).model_dump_json()
         account = self.account_of(self.login.jid)
         if account is None:
             raise WaymootError(f"{self.store.name} has no account {self.login.jid}; see `waymoot account list`")
         self.account = account
-        self._loaded: tuple[int, Model] = (0, {})
-        self._thinker, self._scribe = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        self._latest = self._settled = 0, 0
-        """The store's version and generation: as last seen, and as last caught up with."""
+        self.caught_up = 0, 0
+        """The store's version and generation at the last catching up."""
+        self._model: tuple[int, Model] = (0, {})
+        self._worker, self._writer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+
+    async def setup(self) -> None:
+        self.roster = ReplicaRoster(self)
+        await self.catch_up()
+        self.add_behaviour(Announce(self.login.jid, self.status))
+        self.add_behaviour(KeepUp(period=0.5))
 
     def account_of(self, jid: str) -> Account | None:
         return accounts.find(self.store, bare(jid))
 
+    def speaker(self, sender: str, on_behalf_of: str | None) -> Account | None:
+        """The sender's account or, from a gateway alone, that of the client that it speaks for."""
+        account = self.account_of(sender)
+        if on_behalf_of is None:
+            return account
+        client = self.account_of(on_behalf_of)
+        return client if account and account.role == Role.GATEWAY and client and client.role in CLIENTS else None
+
     def admits(self, sender: str) -> bool:
         return self.account_of(sender) is not None
 
-    def takes(self, acl: Acl) -> bool:
-        return self.roster.is_own_share(acl)
-
-    def allowance(self, sender: str) -> int:
+    def max_parts(self, sender: str) -> int:
         account = self.account_of(sender)
-        return PERSONS_BYTES // PART_BYTES if account and account.role == Role.PERSON else super().allowance(sender)
+        return PERSONS_BYTES // PART_BYTES if account and account.role == Role.PERSON else super().max_parts(sender)
 
-    async def setup(self) -> None:
-        self.roster = Roster(self)
-        await self.catch_up()
-        self.add_behaviour(Announce(self.login.jid))
-        self.add_behaviour(Routine(0.5, self._keep_up))
+    def dispatch(self, msg: Message) -> list[asyncio.Task[Any]]:
+        """Leave out a message that another replica handles."""
+        is_ours = isinstance(msg, Undelivered) or self.roster.is_own_share(msg) or is_awaited(self, msg)
+        return super().dispatch(msg) if is_ours else []
 
     async def catch_up(self) -> int:
-        """Read the store, and have what is on its way to the log arrive there. Gives the version."""
-        await self.in_turn(int)
-        generation, version = generations.current(self.store).number, (await self.think(self.read_store)).version
-        self._settled = version, generation
-        await self.think(memory.release)
+        """Finish the queued writes, read the store, and give its version."""
+        await self.run_write(lambda: None)
+        generation = generations.current(self.store).number
+        version = (await self.run_in_thread(self.read_store)).version
+        self.caught_up = version, generation
+        await self.run_in_thread(memory.release)
         return version
 
     def read_store(self) -> Evidence:
-        """Catch up, and derive what the next request would otherwise wait for."""
+        """Bring the mirror up to date, and work out what the next request would otherwise wait for."""
         evidence = self.mirror.latest()
         _ = evidence.places.hours, evidence.offered, evidence.visits, evidence.friends, evidence.trust
         return evidence
 
-    async def _keep_up(self) -> None:
-        """After writes or a tuning, once they have paused."""
-        before, self._latest = self._latest, (self.store.version(), generations.current(self.store).number)
-        if before == self._latest != self._settled:
-            await self.catch_up()
-
-    async def think(self, work: Callable[..., T], *arguments: object) -> T:
-        """Off the event loop, and one thing at a time, so that a skill need not be thread-safe."""
-        return await asyncio.wrap_future(self._thinker.submit(work, *arguments))
-
     def model(self, generation: int) -> Model:
         """This agent's model in that generation or a later one."""
-        if generation > self._loaded[0]:
-            self._loaded = generation, generations.load_model(self.store, self.account.name)
-        return self._loaded[1]
+        if generation > self._model[0]:
+            self._model = generation, generations.load_model(self.store, self.account.name)
+        return self._model[1]
 
-    def offer(self, service: Service) -> Responder:
-        responder = Responder(service, self.account_of)
-        self.add_behaviour(responder)
-        return responder
+    async def run_in_thread(self, work: Callable[..., T], *arguments: object) -> T:
+        """Compute off the event loop. There is one such thread, so a proposer need not be thread-safe."""
+        return await asyncio.wrap_future(self._worker.submit(work, *arguments))
+
+    async def run_write(self, work: Callable[..., T], *arguments: object) -> T:
+        """Write to the store or the log, in order. So a user's earlier writes are in the log before it is erased."""
+        return await asyncio.wrap_future(self._writer.submit(work, *arguments))
 
     async def write_log(self, talk: Conversation) -> None:
-        await self.in_turn(self.log.append, talk.transcript, talk.minutes, self.account_of)
+        await self.run_write(self.log.append, talk.transcript, talk.decisions, self.account_of)
 
-    async def in_turn(self, work: Callable[..., T], *arguments: object) -> T:
-        """Writes and their log take turns, so a user's earlier writes are in the log by the time it is erased."""
-        return await asyncio.wrap_future(self._scribe.submit(work, *arguments))
+
+class KeepUp(Routine):
+    """Catches up with writes or a new generation, once a whole period has passed without another."""
+
+    agent: Member
+    _seen = 0, 0
+
+    async def tick(self) -> None:
+        store = self.agent.store
+        before, self._seen = self._seen, (store.version(), generations.current(store).number)
+        if before == self._seen != self.agent.caught_up:
+            await self.agent.catch_up()

@@ -3,11 +3,10 @@
 import asyncio
 from time import monotonic
 
-from ontology.errors import WaymootError
+from ontology.errors import WaymootError, report
 from waymoot.store.database import Database
 from waymoot.store.sqlite import Lingering
 from xmpp.agent import AclAgent
-from xmpp.behaviour import report
 
 PATIENCE_S = 25
 """Callers wait this long for a scrub. It is less than the grace of a removed account's connection in mod_evict.lua."""

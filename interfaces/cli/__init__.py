@@ -43,6 +43,7 @@ def main(args: list[str] | None = None) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # six agents' thread pools would only fight over the cores
     gc.set_threshold(50_000)  # at the default of 700, garbage collection takes a fifth of the time spent on imports
     logging.basicConfig(format="%(levelname)s: %(message)s")
+    logging.getLogger("slixmpp").setLevel(logging.CRITICAL)  # its errors quote whole stanzas, or repeat ours
     try:
         app(args, prog_name="waymoot")
     except WaymootError as error:

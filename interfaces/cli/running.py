@@ -161,7 +161,7 @@ def link(account: Annotated[str, typer.Argument(help="An operator's or a person'
 
 
 def _outside_proposer(source: str) -> type:
-    from agents.common.proposer import ProposerAgent
+    from agents.outside import agent_for
     from waymoot.proposer import load_proposer
     from waymoot.store import accounts
     from waymoot.store.database import Store
@@ -171,4 +171,4 @@ def _outside_proposer(source: str) -> type:
         raise WaymootError(
             f"{skill.__name__} has no account; run `waymoot account add {skill.__name__} --role proposer`"
         )
-    return ProposerAgent.around(skill)
+    return agent_for(skill)

@@ -1,6 +1,7 @@
 """`waymoot web`: a client agent that also serves HTTP, and speaks for whoever's token comes with a request."""
 
 import asyncio
+import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from behaviours.presence import Announce
 from interfaces.web.app import build
 from interfaces.web.state import AppState
 from ontology.accounts import CORAG, WEB, jid_of
+from ontology.society import Announcement
 from waymoot.home import Home
 
 
@@ -39,7 +41,8 @@ class Gateway(Client):
 
     async def setup(self) -> None:
         self._serving = asyncio.create_task(self._server.serve([self.listener.dup()]))
-        self.add_behaviour(Announce(jid_of(CORAG, self.jid.domain), self.url))
+        status = Announcement(pid=os.getpid(), url=self.url).model_dump_json()
+        self.add_behaviour(Announce(jid_of(CORAG, self.jid.domain), status))
 
     async def stop(self) -> None:
         self.state.closing = self._server.should_exit = True

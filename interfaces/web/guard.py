@@ -15,10 +15,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from interfaces.web.errors import error
 from interfaces.web.state import AppState
 from ontology.accounts import CLIENTS, PERSONS_BYTES, Account, Role
-from ontology.errors import WaymootError
+from ontology.errors import WaymootError, report
 from waymoot.settings import Settings
 from waymoot.store import tickets
-from xmpp.behaviour import report
 
 MAX_BODY, MAX_ANONYMOUS_BODY = 4 * 2**20, 4096
 MAX_CALLS, MAX_CALLS_PER_PERSON, MAX_ANONYMOUS_CALLS = 256, 16, 64

@@ -3,22 +3,24 @@
 import asyncio
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
-from typing import Any
 
 from pydantic_core import to_json
+from spade.behaviour import CyclicBehaviour
+from spade.message import Message
 
 from agents.common.society import FOUNDERS
 from agents.login import login_as
 from benchmarks.society import WAYMOOT, Society
-from interfaces.traces import Message, Trace
+from interfaces.traces import Message as Logged
+from interfaces.traces import Trace
 from ontology.accounts import CORAG, OPERATOR, jid_of
-from ontology.acl import PROTOCOLS, Acl, Performative
+from ontology.acl import PROTOCOLS, Performative
 from ontology.errors import NoReply
 from waymoot.home import Home
 from xmpp.agent import AclAgent
-from xmpp.behaviour import Listener
+from xmpp.messages import Undelivered, expects_reply
 from xmpp.runner import run
 
 
@@ -28,47 +30,50 @@ class Recording:
         self._replies = {message.acl["in-reply-to"]: message for message in self.messages}
         self._bodies = {message.id: to_json(message.content, ensure_ascii=True).decode() for message in self.messages}
 
-    def rounds(self) -> list[list[Message]]:
+    def rounds(self) -> list[list[Logged]]:
         """What CorAg sends: for the situation, for the ballots, and after the vote."""
         sent = [message for message in self.messages if message.sender == CORAG and message.receiver != OPERATOR]
         calls = [message for message in sent if message.performative == Performative.CFP]
         return [sent[:1], calls, sent[1 + len(calls) :]]
 
-    def acl(self, message: Message, agent: AclAgent, to: Acl | None = None) -> Acl:
-        """With a token of its own, and as its conversation-id the token that it had."""
-        fields: dict[str, Any] = {name: value for name, value in message.acl.items() if name != "reply-with"}
-        fields |= {"sender": str(agent.jid), "content": self._bodies[message.id]}
-        fields |= {"receiver": to.sender if to else jid_of(message.receiver, agent.jid.domain)}
-        fields |= {"conversation-id": message.acl["reply-with"], "in-reply-to": to and to.reply_with}
-        return Acl.model_validate(fields)
+    def replay(self, logged: Logged, to: str) -> Message:
+        """A logged message. Its thread is the `reply-with` that it had, by which the receiver finds the reply."""
+        metadata = {name: value for name, value in logged.acl.items() if value and name not in ("sender", "receiver")}
+        return Message(to=to, body=self._bodies[logged.id], thread=logged.acl["reply-with"], metadata=metadata)
 
-    def reply(self, to: Acl, agent: AclAgent) -> Acl:
-        return self.acl(self._replies[to.conversation_id], agent, to)
+    def reply(self, to: Message) -> Message:
+        return self.replay(self._replies[to.thread], str(to.sender))
 
 
-class Parrot(Listener):
-    def __init__(self, recording: Recording, rounds: list[list[Message]]) -> None:
+class Replayer(CyclicBehaviour):
+    """Answers each question with its recorded reply, after holding these rounds. It takes one at a time."""
+
+    def __init__(self, recording: Recording, rounds: list[list[Logged]]) -> None:
         super().__init__()
         self.recording, self.rounds = recording, rounds
 
-    def wants(self, acl: Acl) -> bool:
-        return True
+    async def run(self) -> None:
+        message = await self.receive(timeout=60)
+        if message and expects_reply(message) and all([await self.hold(messages) for messages in self.rounds]):
+            await self.send(self.recording.reply(message))
 
-    async def handle(self, acl: Acl) -> None:
-        for messages in self.rounds:
-            await asyncio.gather(*(self._say(self.recording.acl(message, self.agent)) for message in messages))
-        if acl.performative in PROTOCOLS:
-            self.agent.post(self.recording.reply(acl, self.agent))
+    async def hold(self, messages: list[Logged]) -> bool:
+        """Send a round, and say whether all its replies came."""
+        for logged in messages:
+            await self.send(self.recording.replay(logged, jid_of(logged.receiver, self.agent.jid.domain)))
+        replies = [await self.receive(timeout=5) for logged in messages if logged.performative in PROTOCOLS]
+        return all(reply and not isinstance(reply, Undelivered) for reply in replies)
 
-    async def _say(self, acl: Acl) -> None:
-        if acl.performative in PROTOCOLS:
-            await self.agent.exchange(acl, 5)
-        else:
-            self.agent.post(acl)
+
+class Opener(Replayer):
+    """The client's side. The benchmark calls `hold` itself."""
+
+    async def run(self) -> None:
+        await asyncio.sleep(60)
 
 
 @asynccontextmanager
-async def floor(folder: Path, trace: Trace) -> AsyncIterator[Callable[[object], Awaitable[Acl]]]:
+async def floor(folder: Path, trace: Trace) -> AsyncIterator[Callable[[object], Awaitable[None]]]:
     """With a Prosody of its own. Gives the function that holds the conversation once."""
     society, recording = Society(folder), Recording(trace)
     (file := folder / "trace.json").write_text(trace.model_dump_json())
@@ -76,25 +81,24 @@ async def floor(folder: Path, trace: Trace) -> AsyncIterator[Callable[[object], 
         stack.enter_context(society.running(WAYMOOT, "server"))
         society.run("status", "server", "--wait", 60)
         for name in (*FOUNDERS[1:], CORAG):
-            parrot = stack.enter_context(society.running(sys.executable, "-m", __name__, name, file))
+            coordinator = stack.enter_context(society.running(sys.executable, "-m", __name__, name, file))
         async with society.clients(1) as (client,):
+            client.add_behaviour(opener := Opener(recording, []))
 
-            async def converse(_: object) -> Acl:
-                return await client.exchange(recording.acl(recording.messages[0], client), 5)
+            async def converse(_: object) -> None:
+                if not await opener.hold(recording.messages[:1]):
+                    raise NoReply("the floor's agents did not answer")
 
-            while parrot.poll() is None:
-                with suppress(NoReply):
-                    if (await converse(None)).performative == Performative.INFORM:
-                        break
+            while coordinator.poll() is None and not await opener.hold(recording.messages[:1]):
                 await asyncio.sleep(2)
             yield converse
 
 
-def _parrot(name: str, file: Path) -> AclAgent:
+def _replayer(name: str, file: Path) -> AclAgent:
     agent, recording = AclAgent(login_as(name, Home.find())), Recording(Trace.model_validate_json(file.read_text()))
-    agent.add_behaviour(Parrot(recording, recording.rounds() if name == CORAG else []))
+    agent.add_behaviour(Replayer(recording, recording.rounds() if name == CORAG else []))
     return agent
 
 
 if __name__ == "__main__":
-    run(lambda: _parrot(sys.argv[1], Path(sys.argv[2])))
+    run(lambda: _replayer(sys.argv[1], Path(sys.argv[2])))

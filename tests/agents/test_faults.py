@@ -7,9 +7,9 @@ import pytest
 
 from agents import corag
 from agents.client import Refused
-from agents.common import attendance
+from agents.common import attendance, service
 from agents.contextag import ContextAg
-from behaviours import conversation, responder
+from behaviours import listener, request
 from ontology.accounts import PERSONS_BURST, PERSONS_BYTES
 from ontology.acl import Ontology, Performative
 from ontology.errors import NoReply
@@ -17,7 +17,7 @@ from ontology.recommendation import Request
 from ontology.records import CheckIn, Rate
 from tests.support.waiting import eventually
 from waymoot.store.mirror import whole_store
-from xmpp import behaviour
+from xmpp.messages import performative_of
 
 
 @pytest.fixture
@@ -26,9 +26,9 @@ def places(stage):
 
 
 async def test_a_write_whose_receipt_is_lost_is_sent_again_and_stored_once(stage, places, monkeypatch):
-    monkeypatch.setattr(conversation, "SILENCE_S", 0.5)
+    monkeypatch.setattr(request, "SILENCE_S", 0.5)
     client = await stage.founders("ContextAg")
-    monkeypatch.setattr(stage.agents["ContextAg"], "post", lambda _: None)
+    monkeypatch.setattr(stage.agents["ContextAg"], "transmit", lambda _: asyncio.sleep(0))
     writing = asyncio.create_task(client.record(CheckIn(user="ana", place="a")))
     await eventually(lambda: stage.store.version() == 2)
     await stage.agents["ContextAg"].stop()
@@ -47,13 +47,19 @@ async def test_a_key_makes_a_removal_safe_to_repeat_and_never_swallows_another_w
 
 
 async def test_long_work_is_waited_for_while_its_agent_lives_and_no_longer(stage, places, monkeypatch):
-    monkeypatch.setattr(responder, "AGREE_S", 0.1)
-    monkeypatch.setattr(conversation, "SILENCE_S", 2)
+    monkeypatch.setattr(request, "AGREE_S", 0.1)
+    monkeypatch.setattr(request, "SILENCE_S", 2)
     client = await stage.founders(scripted=["RatAg"])
-    await stage.scripted("RatAg", announce=True)
+
+    async def keep_agreeing(acl):
+        while True:
+            await ratag.script.say(acl.sender, "[{}]", "agree", in_reply_to=acl.reply_with)
+            await asyncio.sleep(0.1)
+
+    ratag = await stage.scripted("RatAg", keep_agreeing, announce=True)
     await stage.present(client, "RatAg")
-    agreed, deliver = [], client._deliver
-    monkeypatch.setattr(client, "_deliver", lambda acl: (agreed.append(acl.performative == "agree"), deliver(acl)))
+    agreed, deliver = [], client.dispatch
+    monkeypatch.setattr(client, "dispatch", lambda m: (agreed.append(performative_of(m) == "agree"), deliver(m)))
     tuning = asyncio.create_task(client.tune())
     await eventually(lambda: sum(agreed) > 25)
     assert not tuning.done()
@@ -70,7 +76,7 @@ async def test_an_agent_that_is_behind_refuses_at_once_and_catches_up(stage, mon
         await thaw.wait()
         return Performative.INFORM, "[{}]"
 
-    monkeypatch.setattr(behaviour, *limit.popitem())
+    monkeypatch.setattr(listener, *limit.popitem())
     slow, asker = await stage.scripted("RatAg", slowly, at_once=1), await stage.scripted("operator")
     first = asyncio.create_task(stage.send(asker, "RatAg", "x" * 1000))
     await eventually(lambda: slow.script.heard)
@@ -82,7 +88,7 @@ async def test_an_agent_that_is_behind_refuses_at_once_and_catches_up(stage, mon
 
 
 async def test_a_person_is_held_to_a_rate_and_a_size_by_xmpp_and_by_http_and_others_are_not(stage, places, monkeypatch):
-    monkeypatch.setattr(responder, "PERSONS_RATE", 0.01)
+    monkeypatch.setattr(service, "PERSONS_RATE", 0.01)
     operator = await stage.founders()
     token = stage.enrol("ana", "person", "ana").token
     await stage.web()
@@ -111,8 +117,8 @@ async def test_a_proposer_that_is_always_late_sits_out_and_is_then_tried_again(s
     async def never(_):
         return None
 
-    monkeypatch.setattr(corag, "ballots_due", lambda _: 0.5)
-    monkeypatch.setattr(attendance, "BENCH_S", 1000)
+    monkeypatch.setattr(corag, "ballots_due", lambda *_: 0.5)
+    monkeypatch.setattr(attendance, "PAUSE_S", 1000)
     client, odd = await outsider(stage, never)
 
     async def is_called():
@@ -120,10 +126,10 @@ async def test_a_proposer_that_is_always_late_sits_out_and_is_then_tried_again(s
         assert ("Odd" in answer.missing, len(answer.places)) == (True, 3)
         return answer.conversation in [acl.conversation_id for acl in odd.script.heard]
 
-    assert [await is_called() for _ in range(attendance.STRIKES)] == [True] * attendance.STRIKES
+    assert [await is_called() for _ in range(attendance.MOST_LATE)] == [True] * attendance.MOST_LATE
     while await is_called():
         pass
-    monkeypatch.setattr(attendance, "BENCH_S", 0)
+    monkeypatch.setattr(attendance, "PAUSE_S", 0)
     assert await is_called()
 
 
@@ -149,7 +155,7 @@ async def test_a_lying_proposer_names_no_stranger_and_cannot_swell_an_answer(sta
 async def test_a_ballot_forged_in_anothers_name_counts_for_nothing(stage, places):
     async def forged(acl):
         if acl.performative == "cfp":
-            forger.post(acl.reply(Performative.PROPOSE, []).model_copy(update={"content": '[{"places": ["c"]}]'}))
+            await forger.script.say(acl.sender, '[{"places": ["c"]}]', "propose", in_reply_to=acl.reply_with)
 
     stage.enrol("Forger", "proposer")
     forger = await stage.scripted("Forger")

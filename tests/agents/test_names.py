@@ -13,7 +13,6 @@ from sqlalchemy import func, select
 from agents.common.enrolment import admit, enrol, expel
 from interfaces.server import open_or_prepare, prepare_alone
 from ontology.accounts import Role
-from ontology.acl import Acl
 from ontology.errors import WaymootError
 from ontology.records import Forget
 from tests.agents.test_access import read_apart
@@ -38,16 +37,13 @@ def renew(stage, name):
 
 
 async def test_under_prosody_an_old_connection_neither_speaks_nor_hears_from_the_moment_its_name_is_reused(stage):
-    def tell(sender, name, text):
-        sender.post(Acl(sender=str(sender.jid), receiver=stage.jid(name), performative="inform", content=text))
-
     stage.enrol("ana", "person", "ana")
     old, witness = await stage.scripted("ana"), await stage.scripted("operator")
     renew(stage, "ana")
-    tell(old, "operator", "from the old")
-    tell(witness, "ana", "for the new")
+    await old.script.say(stage.jid("operator"), "from the old")
+    await witness.script.say(stage.jid("ana"), "for the new")
     await asyncio.wait_for(old.lost, PATIENCE_S)
-    tell(await stage.scripted("ana"), "operator", "from the new")
+    await (await stage.scripted("ana")).script.say(stage.jid("operator"), "from the new")
     await eventually(lambda: witness.script.heard)
     assert ([acl.content for acl in witness.script.heard], old.script.heard) == (["from the new"], [])
 

@@ -70,13 +70,13 @@ async def test_a_replica_that_thaws_leaves_its_backlog_to_the_one_that_stood_in(
     frozen, other = stage.agents["ContextAg"], stage.seconds["ContextAg"]
     with monkeypatch.context() as freeze:
         freeze.setattr(frozen.client, "_spawn_event", (backlog := []).append)
-        freeze.setattr(frozen, "announce", lambda *_: None)
+        freeze.setattr(frozen.client, "send_presence", lambda **_: None)
         await eventually(lambda: not other.roster.siblings())
         for _ in range(12):
             body = '[{"act": "checkin", "user": "ana", "place": "a"}]'
             await stage.send(client, "ContextAg", body, ontology="waymoot-records")
     for stanza in backlog:
-        frozen._received(stanza)
+        frozen.client._spawn_event(stanza)
     await eventually(other.roster.siblings)
     await client.catch_up(0)
     assert len(whole_store(stage.store)["checkins"]) == 12

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import update
 
 from agents.client import Refused
-from agents.common.proposer import ProposerAgent
+from agents.outside import agent_for
 from ontology.recommendation import Request
 from ontology.records import Befriend, CheckIn, Rate, Trust
 from tests.support.waiting import eventually
@@ -87,7 +87,7 @@ async def test_a_proposer_that_dies_while_learning_is_tuned_on_its_return(stage,
     await slow.stop()
     assert (await stage.operator.tune()).missing == ["Slow"]
     (tmp_path / "gate").touch()
-    await stage.start(ProposerAgent.around(slow.skill)(stage.home))
+    await stage.start(agent_for(slow.skill)(stage.home))
     await eventually(lambda: "Slow" in generations.current(stage.store).proposers)
     assert await said_by(stage.operator, "Slow") == "model of version 1"
 

@@ -1,17 +1,17 @@
-"""The protocols, with content that has nothing to do with places."""
+"""An auction of building jobs among stock SPADE agents, which has nothing to do with places."""
 
 import asyncio
 import json
 
-from behaviours.contract_net import ContractNet
+import pytest
+from spade.template import Template
+
+from behaviours.contract_net import ContractNetInitiator, ContractNetResponder, RejectLate
 from behaviours.conversation import Conversation
-from behaviours.responder import Responder, Service
-from ontology.accounts import Role
-from ontology.acl import Ontology, Performative
-from ontology.content import Content, Refusal
-from tests.support.waiting import eventually
-from waymoot.store import accounts
-from xmpp.agent import AclAgent
+from ontology.acl import CONTRACT_NET
+from ontology.content import Content, Problem, Refusal
+from tests.support.waiting import PATIENCE_S, eventually
+from xmpp.messages import AclTemplate
 
 
 class Job(Content):
@@ -22,44 +22,96 @@ class Price(Content):
     coins: int
 
 
-async def builder(stage, name, rate):
-    async def quote(_talk, _sender, jobs):
-        return [Price(coins=rate * job.size) if job.size < 10 else Refusal(refused="too big") for job in jobs]
-
-    agent = AclAgent(stage.society.login(name))
-    for performative in (Performative.CFP, Performative.ACCEPT_PROPOSAL):
-        service = Service(Ontology.RECOMMENDATION, performative, Job, {Role.OPERATOR}, quote)
-        agent.add_behaviour(Responder(service, lambda jid: accounts.find(stage.store, jid)))
-    return str((await stage.start(agent)).jid)
+class Built(Content):
+    by: str
 
 
-async def test_each_participant_bids_on_its_share_of_a_batch(stage):
-    talk = Conversation(await stage.client(), Ontology.RECOMMENDATION)
-    net = ContractNet(talk, {"a": await builder(stage, "RatAg", 2), "b": await builder(stage, "TrAg", 3)})
-    bids = await net.call([{"a": Job(size=1), "b": Job(size=20)}, {"a": Job(size=30)}, {}], Price, 30)
-    too_big = Refusal(refused="too big")
-    assert bids == [{"a": Price(coins=2), "b": too_big}, {"a": too_big}, {}]
-    replies = {said.message.sender[:4]: said.message.performative for said in talk.transcript[2:]}
-    assert replies == {"rata": "propose", "trag": "refuse"}
+class Builder(ContractNetResponder):
+    call = award = Job
+
+    def __init__(self, rate):
+        super().__init__()
+        self.rate, self.rejections, self.awake = rate, [], asyncio.Event()
+        self.awake.set()
+
+    async def propose(self, talk, jobs):
+        await self.awake.wait()
+        return [Price(coins=self.rate * job.size) if job.size < 10 else Refusal(refused="too big") for job in jobs]
+
+    async def perform(self, talk, verdicts):
+        return [Built(by=self.agent.name) if 1 / verdict.size else None for verdict in verdicts]
+
+    async def on_rejected(self, message):
+        self.rejections.append(json.loads(message.body))
 
 
-async def test_the_silent_and_the_absent_are_left_out_at_the_deadline(stage):
-    silent = await stage.scripted("TrAg", lambda _: asyncio.Event().wait())
-    addresses = {"a": await builder(stage, "RatAg", 2), "silent": str(silent.jid), "absent": stage.jid("FrAg")}
-    net = ContractNet(Conversation(await stage.client(), Ontology.RECOMMENDATION), addresses)
-    assert await net.call([dict.fromkeys(addresses, Job(size=1))], Price, 2) == [{"a": Price(coins=2)}]
-    assert silent.script.heard[0].reply_by is not None
+class RejectLatePrices(RejectLate):
+    proposal = Price
 
 
-async def test_a_loser_is_rejected_and_a_winner_reports(stage):
-    async def dear(acl):
-        return (Performative.PROPOSE, '[{"coins": 99}]') if acl.performative == "cfp" else None
+@pytest.fixture
+async def auction(stage):
+    """Gives the auctioneer's conversation. The builders `cheap` and `dear` are in `stage.builders`."""
+    stage.builders, stage.addresses = {"cheap": Builder(2), "dear": Builder(3)}, {}
+    for name, builder in stage.builders.items():
+        stage.enrol(name, "operator")
+        stage.addresses[name] = (await stage.stock(name, builder, AclTemplate("building", *CONTRACT_NET))).jid.bare
+    auctioneer = await stage.stock("operator", RejectLatePrices(), Template(metadata={"performative": "propose"}))
+    return Conversation(auctioneer, "building")
 
-    loser = await stage.scripted("TrAg", dear)
-    talk = Conversation(await stage.client(), Ontology.RECOMMENDATION)
-    net = ContractNet(talk, {"a": await builder(stage, "RatAg", 2), "b": str(loser.jid)})
-    await net.call([{"a": Job(size=1), "b": Job(size=1)}], Price, 30)
-    assert await net.award([{"a": Job(size=4), "b": Refusal(refused="dear")}], Price, 30) == [{"a": Price(coins=8)}]
-    rejection = (await eventually(lambda: loser.script.heard[1:]))[0]
-    assert (rejection.performative, rejection.protocol) == ("reject-proposal", "fipa-contract-net")
-    assert (rejection.conversation_id, json.loads(rejection.content)) == (talk.id, [{"refused": "dear"}])
+
+def to_all(stage, item):
+    return dict.fromkeys(stage.addresses, item)
+
+
+async def test_the_lowest_bid_wins_the_job_and_the_other_is_rejected(stage, auction):
+    async with ContractNetInitiator(auction, stage.addresses, [to_all(stage, Job(size=4))], Price, PATIENCE_S) as net:
+        (prices,) = await net.proposals()
+        assert (prices, net.current_state) == ({"cheap": Price(coins=8), "dear": Price(coins=12)}, "evaluate")
+        winner = min(prices, key=lambda name: prices[name].coins)
+        verdicts = to_all(stage, Refusal(refused="too dear")) | {winner: Job(size=4)}
+        assert await net.award([verdicts], Built, PATIENCE_S) == [{"cheap": Built(by="cheap")}]
+    assert await eventually(lambda: stage.builders["dear"].rejections) == [[{"refused": "too dear"}]]
+    said = [line.message for line in auction.transcript]
+    assert [acl.performative for acl in said] == [
+        *("cfp", "cfp", "propose", "propose"),
+        *("reject-proposal", "accept-proposal", "inform"),
+    ]
+    assert {(acl.protocol, acl.conversation_id) for acl in said} == {("fipa-contract-net", auction.id)}
+    await eventually(lambda: len(auction.agent.behaviours) == 1)
+
+
+async def test_each_participant_bids_on_its_share_of_a_batch(stage, auction):
+    jobs = [{"cheap": Job(size=1), "dear": Job(size=20)}, {"cheap": Job(size=30)}, {}]
+    async with ContractNetInitiator(auction, stage.addresses, jobs, Price, PATIENCE_S) as net:
+        too_big = Refusal(refused="too big")
+        assert await net.proposals() == [{"cheap": Price(coins=2), "dear": too_big}, {"cheap": too_big}, {}]
+    replies = {said.message.sender[:4]: said.message.performative for said in auction.transcript[2:]}
+    assert replies == {"chea": "propose", "dear": "refuse"}
+    await eventually(lambda: len(auction.agent.behaviours) == 1)
+
+
+async def test_a_winner_that_fails_says_so(stage, auction):
+    async with ContractNetInitiator(auction, stage.addresses, [{"cheap": Job(size=0)}], Price, PATIENCE_S) as net:
+        await net.proposals()
+        (results,) = await net.award([{"cheap": Job(size=0)}], Built, PATIENCE_S)
+    assert isinstance(results["cheap"], Problem)
+    assert auction.transcript[-1].message.performative == "failure"
+
+
+async def test_the_silent_and_the_absent_are_left_out_at_the_deadline_and_a_late_bid_is_rejected(stage, auction):
+    stage.builders["dear"].awake.clear()
+    stage.addresses["absent"] = stage.jid("FrAg")
+    async with ContractNetInitiator(auction, stage.addresses, [to_all(stage, Job(size=1))], Price, 3) as net:
+        assert await net.proposals() == [{"cheap": Price(coins=2)}]
+        stage.builders["dear"].awake.set()
+        assert await eventually(lambda: stage.builders["dear"].rejections) == [[{"refused": "late"}]]
+    assert auction.silent == {stage.jid("dear"), stage.jid("FrAg")}
+
+
+async def test_two_auctions_under_one_conversation_id_keep_their_bids_apart(stage, auction):
+    async def price(size):
+        async with ContractNetInitiator(auction, stage.addresses, [{"dear": Job(size=size)}], Price, PATIENCE_S) as net:
+            return (await net.proposals())[0]["dear"].coins
+
+    assert await asyncio.gather(*map(price, range(1, 6))) == [3, 6, 9, 12, 15]

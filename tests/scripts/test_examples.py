@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.processes import ROOT
 from tests.support.waiting import until
+from waymoot.store import generations
+from waymoot.store.database import Store
 
 SCRIPTS = ROOT / "scripts"
 
@@ -15,6 +17,13 @@ def printed_ids(demo, script, *arguments):
     command = [sys.executable, SCRIPTS / script, *map(str, arguments)]
     lines = subprocess.run(command, env=demo.env, capture_output=True, text=True, check=True, timeout=120).stdout
     return [line.split()[0] for line in lines.splitlines()]
+
+
+def libraries_of(script):
+    nodes = list(ast.walk(ast.parse((SCRIPTS / script).read_text())))
+    modules = [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
+    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    return {module.split(".")[0] for module in modules} - sys.stdlib_module_names
 
 
 def asked_ids(demo, k=3, method="tuned"):
@@ -27,10 +36,7 @@ def test_the_spade_client_gets_the_same_answer_as_ask(demo):
 
 def test_the_aioxmpp_client_gets_the_same_answer_with_nothing_of_ours(demo, tmp_path):
     pytest.importorskip("aioxmpp", reason="aioxmpp does not install on Python 3.13")
-    nodes = list(ast.walk(ast.parse((SCRIPTS / "aioxmpp_client.py").read_text())))
-    modules = [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
-    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    assert {module.split(".")[0] for module in modules} - sys.stdlib_module_names == {"aioxmpp"}
+    assert libraries_of("aioxmpp_client.py") == {"aioxmpp"}
 
     (tmp_path / "app.json").write_text(json.dumps(demo.json("account", "add", "app", "--role", "operator")))
     server = demo.home.server()
@@ -57,3 +63,22 @@ def test_an_outside_proposer_joins_is_tuned_and_changes_the_winner(demo):
     finally:
         demo.run("account", "remove", "GemAg")
     assert demo.json("ask", "--user", "ana")["missing"] == []
+
+
+def test_the_plain_spade_proposer_votes_explains_and_is_tuned_with_nothing_of_ours(demo, tmp_path):
+    assert libraries_of("spade_proposer.py") == {"spade"}
+    pick = asked_ids(demo, 10)[-1]
+    (account := tmp_path / "editor.json").write_text(
+        json.dumps(demo.json("account", "add", "EditorAg", "--role", "proposer"))
+    )
+    editor = subprocess.Popen([sys.executable, SCRIPTS / "spade_proposer.py", account, str(demo.home.server().port), pick])
+    try:
+        until(lambda: "EditorAg" in generations.current(Store.open(demo.home)).proposers)
+        (place,) = [place for place in demo.json("ask", "--user", "ana")["places"] if place["id"] == pick]
+        assert place["ranks"]["EditorAg"] == 1
+        assert {"kind": "pick", "text": "an editor's pick", "users": [], "by": "EditorAg"} in place["reasons"]
+        assert demo.json("tune")["failed"] == {}
+    finally:
+        editor.kill()
+        editor.wait()
+        demo.run("account", "remove", "EditorAg")

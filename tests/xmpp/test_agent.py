@@ -1,31 +1,23 @@
 """Each of SPADE's traps, against a real Prosody."""
 
 import asyncio
-import json
-import os
 import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
 from spade.behaviour import OneShotBehaviour
 from spade.message import Message
 
-from ontology.acl import Acl, Performative
+from ontology.acl import Performative
 from ontology.content import Problem, dump
 from ontology.errors import NoReply, NotReady, WaymootError
 from tests.support.waiting import eventually
 from xmpp import certificates
 from xmpp.agent import AclAgent
-from xmpp.behaviour import MAILBOX, Routine
 
 
 async def echo(acl):
     return Performative.INFORM, acl.content
-
-
-def request(sender, receiver, content="[]"):
-    return Acl(sender=str(sender.jid), receiver=str(receiver.jid), performative=Performative.REQUEST, content=content)
 
 
 async def test_a_reply_comes_from_the_full_jid_of_the_account_asked(stage):
@@ -52,7 +44,7 @@ async def test_a_reply_from_another_account_is_not_taken(stage):
     asker, forger = await stage.client(), await stage.scripted("TrAg")
 
     async def forged_first(acl):
-        forger.post(acl.reply(Performative.INFORM, [Problem(error="forged")]))
+        await forger.script.say(acl.sender, "forged", in_reply_to=acl.reply_with)
         await forger.client["xep_0199"].ping()
         return Performative.INFORM, "[1]"
 
@@ -110,7 +102,7 @@ async def test_agents_know_when_the_server_is_gone_and_come_back_with_it(stage):
     answerer.script.answer = echo
     with stage.society.serve():
         await eventually(answerer.online.is_set)
-        assert (await asker.exchange(request(asker, answerer, "[2]"), 30)).content == "[2]"
+        assert (await stage.send(asker, answerer, "[2]")).content == "[2]"
 
 
 async def test_a_message_to_an_absent_agent_bounces(stage):
@@ -125,49 +117,14 @@ async def test_control_characters_and_megabytes_of_quotes_arrive_whole(stage):
 
 
 async def test_a_message_leaves_at_once_without_waiting_for_the_event_loop(stage):
-    sender, receiver = await stage.client(), await stage.scripted("RatAg")
-    sender.post(request(sender, receiver, "[3]"))
+    sender, receiver = await stage.scripted("operator"), await stage.scripted("RatAg")
+    await sender.script.say(receiver.jid, "[3]")
     sender.client.abort()
     assert (await eventually(lambda: receiver.script.heard))[0].content == "[3]"
 
 
-async def test_an_exception_is_answered_with_failure_and_the_behaviour_lives_on(stage):
-    async def divide(acl):
-        return Performative.INFORM, json.dumps([1 / json.loads(acl.content)[0]])
-
-    asker, _ = await stage.client(), await stage.scripted("RatAg", divide)
-    failure = await stage.send(asker, "RatAg", "[0]")
-    assert failure.performative == "failure"
-    assert "ZeroDivisionError" in failure.content
-    assert (await stage.send(asker, "RatAg", "[2]")).content == "[0.5]"
-
-
-async def test_a_routine_goes_on_after_an_exception(stage, monkeypatch):
-    monkeypatch.setattr("xmpp.behaviour.AFTER_FAILURE_S", 0.01)
-    runs = []
-
-    async def fail():
-        runs.append(1)
-        raise ValueError
-
-    (await stage.client()).add_behaviour(Routine(0.01, fail))
-    assert await eventually(lambda: len(runs) > 2)
-
-
-async def test_a_full_mailbox_refuses(stage):
-    asker = await stage.client()
-    stuck = await stage.scripted("RatAg", lambda _: asyncio.Event().wait(), at_once=1)
-    for _ in range(MAILBOX + 1):
-        asker.post(request(asker, stuck))
-    await eventually(lambda: stuck.script.heard)
-    asker.post(request(asker, stuck))
-    reply = await stage.send(asker, "RatAg", "[]")
-    assert (reply.performative, stuck.script.mailbox_size()) == ("refuse", MAILBOX)
-    assert "busy" in reply.content
-
-
 async def test_a_chat_message_is_not_understood(stage):
-    human, _ = await stage.scripted("operator"), await stage.scripted("RatAg")
+    human, _ = await stage.scripted("operator"), await stage.client("RatAg")
     human.client.send_message(stage.jid("RatAg"), "hello?", mtype="chat")
     (reply,) = await eventually(lambda: human.script.heard)
     assert reply.performative == "not-understood"
@@ -175,13 +132,14 @@ async def test_a_chat_message_is_not_understood(stage):
 
 
 async def test_stopping_ends_every_task_even_in_the_middle_of_a_message(stage):
-    asker = await stage.client()
+    asker = await stage.scripted("operator")
     before = asyncio.all_tasks()
     stuck = await stage.scripted("RatAg", lambda _: asyncio.Event().wait(), announce=True)
-    asker.post(request(asker, stuck))
+    await asker.script.say(stuck.jid, "[]", "request")
     await eventually(lambda: stuck.script.heard)
     await asyncio.wait_for(stuck.stop(), 30)
-    assert asyncio.all_tasks() <= before
+    assert not [task for task in asyncio.all_tasks() - before if not task.done()]
+    assert not stuck.behaviours
 
 
 async def test_a_presence_subscription_is_not_approved(stage):
@@ -195,17 +153,15 @@ async def test_a_presence_subscription_is_not_approved(stage):
     assert roster["roster"]["items"][stage.jid("RatAg")]["subscription"] == "none"
 
 
-def test_spade_leaves_no_folder_and_no_loop_policy_behind(tmp_path):
-    program = """
-import asyncio, pathlib
-from xmpp.agent import AclAgent
-from xmpp.login import Login
-async def make():
-    assert AclAgent(Login("a@b", "c", "localhost", 1, pathlib.Path())).loop is asyncio.get_running_loop()
-policy = asyncio.get_event_loop_policy()
-asyncio.run(make())
-asyncio.run(make())
-assert asyncio.get_event_loop_policy() is policy
-"""
-    subprocess.run([sys.executable, "-c", program], env=os.environ | {"TMPDIR": str(tmp_path)}, check=True)
-    assert not list(tmp_path.iterdir())
+async def test_a_behaviour_can_stop_its_own_agent(stage):
+    stopped = asyncio.Event()
+
+    class Leave(OneShotBehaviour):
+        async def run(self):
+            await self.agent.stop()
+            stopped.set()
+
+    (agent := await stage.client()).add_behaviour(Leave())
+    await asyncio.wait_for(stopped.wait(), 30)
+    with pytest.raises(NoReply, match="is not running; start it"):
+        await agent.roll()

@@ -6,35 +6,29 @@ from hypothesis import strategies as st
 from slixmpp import Message as Stanza
 from spade.message import Message
 
-from ontology.acl import Acl, Performative
 from ontology.content import NotUnderstood
 from xmpp import stanzas
-from xmpp.stanzas import MAX_PARTS, PART_BYTES, Parts, TooLarge, decode, encode, parameters_of
+from xmpp.stanzas import MAX_PARTS, PART_BYTES, Parts, TooLarge, encode
 
 
-def message(content, sender="a@h/1", **parameters):
-    return Acl(sender=sender, receiver="b@h", performative=Performative.INFORM, content=content, **parameters)
+def message(body, sender="a@h/1", part=None, thread=None, **metadata):
+    return Message("b@h", sender, body, thread, metadata | ({"x-part": part} if part else {}))
 
 
 def delivered(stanza):
-    return ElementTree.fromstring(stanza.replace("<message ", '<message xmlns="jabber:client" from="a@h/1" ', 1))
+    """As a stock SPADE agent reads it."""
+    xml = ElementTree.fromstring(stanza.replace("<message ", '<message xmlns="jabber:client" from="a@h/1" ', 1))
+    return Message.from_node(Stanza(xml=xml))
 
 
 def rejoined(texts):
-    parts = Parts()
-    return [parts.add(decode(read), read.get("x-part")) for read in map(parameters_of, map(delivered, texts))]
+    return list(map(Parts().add, map(delivered, texts)))
 
 
-def test_spade_reads_the_parameters_under_their_fipa_names():
-    sent = message("[]", protocol="fipa-request", in_reply_to="<&>", reply_by="2026-01-01T00:00:00Z")
-    xml = delivered(*encode(sent))
-    read = Message.from_node(Stanza(xml=xml))
-    assert set(read._metadata) == {
-        *("performative", "protocol", "conversation-id", "ontology", "language"),
-        *("reply-with", "in-reply-to", "reply-by"),
-    }
-    assert read._metadata.items() <= parameters_of(xml).items()
-    assert decode(parameters_of(xml)) == sent
+@pytest.mark.parametrize("metadata", [{}, {"performative": "inform", 'a"<b': "<&>'"}])
+def test_spade_reads_a_message_as_it_was_sent(metadata):
+    sent = message('["<&>\'"]', thread="t<1", **metadata)
+    assert delivered(*encode(sent)) == sent
 
 
 @given(st.text("ab\"'<>& ;", min_size=1, max_size=300))
@@ -43,7 +37,7 @@ def test_parts_rejoin_to_the_whole_wherever_the_cuts_fall(content):
         patch.setattr(stanzas, "PART_BYTES", 16)
         *unfinished, whole = rejoined(encode(message(content)))
     assert not any(unfinished)
-    assert whole.content == content
+    assert whole == message(content)
 
 
 def test_a_body_is_measured_after_escaping():
@@ -59,13 +53,13 @@ def test_a_message_past_the_limit_is_refused_before_it_is_sent():
 @pytest.mark.parametrize("part", ["2/3", "1/1000", "one/two", "3/2", "0/1"])
 def test_a_part_with_a_wrong_number_is_not_understood(part):
     with pytest.raises(NotUnderstood):
-        Parts().add(message("a"), part)
+        Parts().add(message("a", part=part))
 
 
 @pytest.mark.parametrize(("accounts", "room"), [(1, MAX_PARTS), (10, stanzas.UNFINISHED_PARTS)])
 def test_unfinished_messages_are_held_within_a_bound_for_each_account_and_for_all(accounts, room):
     parts = Parts()
     for number in range(room):
-        parts.add(message("a", f"{number % accounts}@h/1"), "1/2")
+        parts.add(message("a", f"{number % accounts}@h/{number}", "1/2"))
     with pytest.raises(NotUnderstood, match="too many"):
-        parts.add(message("a", "0@h/2"), "1/2")
+        parts.add(message("a", "0@h/last", "1/2"))

@@ -1,0 +1,105 @@
+"""What CorAg is made of, and its behaviours that look after the society: tuning, catching up and the roll."""
+
+import asyncio
+import os
+from itertools import chain
+
+from spade.message import Message
+
+from agents.common.attendance import Attendance
+from agents.common.member import Member
+from agents.common.service import Service
+from agents.common.tuner import Tuner
+from behaviours.contract_net import RejectLate
+from behaviours.conversation import Conversation
+from behaviours.listener import Listener
+from behaviours.periodic import Routine
+from ontology.accounts import CORAG, WEB, Account, Role, jid_of
+from ontology.negotiation import Ballot
+from ontology.society import CATCH_UP_S, AgentStatus, Announcement, CatchUp, CaughtUp, Roll, RollCall, Site, Tune, Tuned
+from waymoot.home import Home
+from waymoot.store import generations
+
+
+class Coordinator(Member):
+    def __init__(self, home: Home) -> None:
+        super().__init__(home, CORAG)
+
+    async def setup(self) -> None:
+        await super().setup()
+        self.attendance = Attendance(self)
+        self.tuner = Tuner(self, self.attendance)
+
+
+class BringUpToDate(Service):
+    """Answers once every replica present has read the store, and the recommendations under way are in the log."""
+
+    agent: Coordinator
+    kind, roles, lengthy, is_logged = CatchUp, {Role.OPERATOR, Role.PROPOSER, Role.COORDINATOR}, True, True
+
+    def __init__(self, recommend: Listener) -> None:
+        super().__init__()
+        self.recommend = recommend
+
+    async def serve(self, talk: Conversation, sender: Account, requests: list[CatchUp]) -> list[CaughtUp]:
+        agent, now = self.agent, CatchUp(version=self.agent.store.version())
+        present = chain(agent.roster.siblings(), *(await agent.attendance.proposers()).values())
+        others = () if sender.role == Role.COORDINATOR else present  # the replica that asks sees to them
+        await asyncio.gather(
+            agent.catch_up(),
+            self.recommend.drain(),
+            *(agent.attendance.request(talk, replica, now, CaughtUp, CATCH_UP_S) for replica in others),
+        )
+        return [CaughtUp(version=now.version)] * len(requests)
+
+
+class CallRoll(Service):
+    """Tells who is present, and which version and generation are in use."""
+
+    agent: Coordinator
+    kind, roles = RollCall, {Role.OPERATOR, Role.GATEWAY}
+
+    async def serve(self, talk: Conversation, sender: Account, queries: list[RollCall]) -> list[Roll]:
+        agent = self.agent
+        ready, replicas = not agent.tuner.first_tuning, 1 + len(agent.roster.siblings())
+        agents = [AgentStatus(name=CORAG, ready=ready, pid=os.getpid(), replicas=replicas)]
+        for name, seen in (await agent.attendance.proposers()).items():
+            pid = Announcement.of(seen[-1].status).pid if seen else None
+            agents.append(AgentStatus(name=name, ready=bool(seen), pid=pid, replicas=len(seen)))
+        generation = generations.current(agent.store).number
+        return [Roll(agents=agents, web=self._web(), version=agent.store.version(), generation=generation)] * len(
+            queries
+        )
+
+    def _web(self) -> Site | None:
+        seen = self.agent.roster.present().get(jid_of(WEB, self.agent.jid.domain), [])
+        sites = (Announcement.of(each.status) for each in reversed(seen))
+        return next((Site(url=site.url, pid=site.pid, replicas=len(seen)) for site in sites if site.url), None)
+
+
+class RejectLateBallots(RejectLate):
+    agent: Coordinator
+    proposal = Ballot
+
+    def match(self, message: Message) -> bool:
+        account = super().match(message) and self.agent.account_of(str(message.sender))
+        return bool(account and account.role == Role.PROPOSER)
+
+    async def on_answered(self, talk: Conversation) -> None:
+        await self.agent.write_log(talk)
+
+
+class TuneOnRequest(Service):
+    agent: Coordinator
+    kind, roles, lengthy, is_logged = Tune, {Role.OPERATOR}, True, True
+
+    async def serve(self, talk: Conversation, sender: Account, requests: list[Tune]) -> list[Tuned]:
+        return [await self.agent.tuner.tune(talk)] * len(requests)
+
+
+class TuneWhenDue(Routine):
+    agent: Coordinator
+
+    async def tick(self) -> None:
+        await self.agent.online.wait()
+        await self.agent.tuner.tune_if_due()

@@ -1,0 +1,45 @@
+"""Forgetting a user: their rows, their conversations in the log, their accounts, and old copies in the files."""
+
+from contextlib import suppress
+
+from agents.common.enrolment import expel
+from agents.common.member import Member
+from agents.common.scrubber import Scrubber
+from behaviours.conversation import Conversation
+from behaviours.request import ask
+from ontology.accounts import Account
+from ontology.acl import Ontology, Performative
+from ontology.errors import NoReply
+from ontology.records import Forget, Receipt
+from ontology.society import CATCH_UP_S, CatchUp, CaughtUp
+from waymoot.store import accounts, recording, users
+from waymoot.store.receipts import fingerprint
+
+
+async def forget(agent: Member, scrubber: Scrubber, sender: Account, request: Forget) -> Receipt:
+    """The log is erased twice: while the store still knows the user's places, and once CorAg has logged everything."""
+    places = await agent.run_write(_private_places, agent, request.user)
+    await agent.run_write(agent.log.erase, request.user, places)
+    receipt = await agent.run_write(recording.forget, agent.store, request.user, fingerprint(sender.jid, request))
+    with suppress(NoReply):
+        talk, now = Conversation(agent, Ontology.SOCIETY), [CatchUp(version=receipt.version)]
+        await ask(talk, agent.corag, Performative.REQUEST, now, CaughtUp, CATCH_UP_S, lengthy=True)
+    await agent.run_write(agent.log.erase, request.user, places)
+    await agent.run_write(_remove_accounts, agent, request.user)
+    if obstacle := await scrubber.scrub():
+        return receipt.model_copy(update={"note": f"{receipt.note}; old copies leave the files later, as {obstacle}"})
+    return receipt
+
+
+def _private_places(agent: Member, user: str) -> set[str]:
+    """The places that are or were private to the user."""
+    return users.private_places(agent.store, user) | agent.log.places_once_of(user)
+
+
+def _remove_accounts(agent: Member, user: str) -> None:
+    """It comes last, since an account's connection closes soon after, and one may be waiting for the receipt."""
+    own = accounts.listed(agent.store, user=user)
+    for account in own:
+        expel(agent.home, agent.store, account)
+    if own:
+        agent.log.erase(user)  # what they asked until then

@@ -23,11 +23,12 @@ from ontology.accounts import CLIENTS, CONTEXTAG, RATAG, Account
 from ontology.acl import Ontology, Performative
 from ontology.content import Content, Problem
 from ontology.errors import NoReply
-from ontology.negotiation import Ballot, Briefing, Call, Explanation, Prediction
+from ontology.negotiation import Ballot, Briefing, Explanation, Prediction
 from ontology.recommendation import Answer, Request
 from waymoot.evidence import Evidence
 from waymoot.store import accounts, generations
 from waymoot.vote.election import Election
+from waymoot.vote.negotiation import Negotiation
 from waymoot.world.situation import stated
 from xmpp.messages import AclTemplate
 
@@ -57,43 +58,45 @@ class Recommend(Service):
     kind, roles, at_once, is_logged = Request, CLIENTS, 8, True
 
     async def serve(self, talk: Conversation, client: Account, requests: list[Request]) -> list[Answer]:
-        attendance = self.agent.attendance
-        proposers = await attendance.proposers()
-        present, seconds = attendance.addresses(proposers), ballots_due(len(requests), self.agent.mirror.size)
+        agent = self.agent
+        proposers = await agent.attendance.proposers()
+        present, seconds = agent.attendance.addresses(proposers), ballots_due(len(requests), agent.mirror.size)
 
-        calls = await self.ask_situation(talk, requests, present.get(CONTEXTAG), seconds / 2)
-        invitations = [{name: call for name in present if call.request.invites(name)} for call in calls]
-        async with ContractNetInitiator(talk, present, invitations, Ballot, seconds) as net:
-            bids, evidence = await asyncio.gather(net.proposals(), self.evidence_at(calls[-1].version))
-            model = self.agent.model(calls[-1].generation)
-            elections = await self.for_each(
-                lambda call, cast: Election(evidence, call, proposers, cast, model), calls, bids
-            )
+        briefings = await self.ask_situation(talk, requests, present.get(CONTEXTAG), seconds / 2)
+        generation, method = generations.current(agent.store).number, agent.home.settings.method
+        negotiations = [
+            Negotiation(request, briefing, generation, method, proposers)
+            for request, briefing in zip(requests, briefings, strict=True)
+        ]
+        calls = [negotiation.invitations(present) for negotiation in negotiations]
+        async with ContractNetInitiator(talk, present, calls, Ballot, seconds) as net:
+            bids, evidence = await asyncio.gather(net.proposals(), self.evidence_at(briefings[-1].version))
+            model = agent.model(generation)
+            elections = await self.for_each(Negotiation.count, negotiations, repeat(evidence), bids, repeat(model))
             reasons, stars = await asyncio.gather(
                 net.award([election.verdicts() for election in elections], Explanation, seconds / 2),
                 self.ask_stars(talk, elections, present.get(RATAG), seconds / 2),
             )
 
-        attendance.note_lateness(talk)
+        agent.attendance.note_lateness(talk)
         talk.decisions = [election.poll() for election in elections]
         return await self.for_each(Election.answer, elections, repeat(talk.id), reasons, stars)
 
     async def ask_situation(
         self, talk: Conversation, requests: list[Request], contextag: str | None, seconds: float
-    ) -> list[Call]:
-        """Ask ContextAg, and make a call for each request. Without it, the requests' own fields serve."""
+    ) -> list[Briefing]:
+        """ContextAg's briefing on each request. Without it, the request's own fields serve."""
         told: list[object] = [None] * len(requests)
         if contextag:
             with suppress(NoReply):
                 told = list(await ask(talk, contextag, Performative.QUERY_REF, requests, Briefing, seconds))
-        store, calls = self.agent.store, []
-        generation = generations.current(store).number
-        for request, briefing in zip(requests, told, strict=True):
-            if not isinstance(briefing, Briefing):
-                briefing = Briefing(situation=stated(request), version=store.version())
-            request = request.model_copy(update={"method": request.method or self.agent.home.settings.method})
-            calls.append(Call(request=request, generation=generation, **dict(briefing)))
-        return calls
+        return [
+            said if isinstance(said, Briefing) else self.plain_briefing(request)
+            for request, said in zip(requests, told, strict=True)
+        ]
+
+    def plain_briefing(self, request: Request) -> Briefing:
+        return Briefing(situation=stated(request), version=self.agent.store.version())
 
     async def ask_stars(
         self, talk: Conversation, elections: list[Election], ratag: str | None, seconds: float

@@ -32,13 +32,22 @@ class ProposerAgent(Member):
             raise WaymootError(f"the account {self.account.name} has the role {self.account.role}, not proposer")
         self.proposer = self.skill(home.settings)
 
+    async def setup(self) -> None:
+        await super().setup()
+        if not self.proposer.fits(self.model(generations.current(self.store).number)):  # its code has changed
+            await self.run_write(self._ask_for_tuning)
+
+    def _ask_for_tuning(self) -> None:
+        with self.store.writing() as connection:
+            generations.mark_untuned(connection, self.account.name)
+
     def read_store(self) -> Evidence:
         evidence = super().read_store()
         self.proposer.warm(evidence, self.model(generations.current(self.store).number))
         return evidence
 
     def query(self, call: Call) -> Query:
-        return Query(self.mirror.at(call.version), call.request, call.situation, self.model(call.generation))
+        return Query.for_call(call, self.mirror.at(call.version), self.model(call.generation))
 
     async def decide_each(
         self, talk: Conversation, decide: Callable[[Any], Content], items: list[Any]

@@ -92,7 +92,23 @@ async def test_a_proposer_that_dies_while_learning_is_tuned_on_its_return(stage,
     assert await said_by(stage.operator, "Slow") == "model of version 1"
 
 
-async def test_a_tuning_is_given_up_once_its_lease_has_passed_to_another(stage, slow, tmp_path):
+async def test_a_proposer_whose_stored_model_no_longer_fits_its_code_is_tuned_again_when_it_starts(
+    stage, slow, tmp_path
+):
+    (tmp_path / "gate").touch()
+    first = await stage.operator.tune()
+    await slow.stop()
+    await (await stage.start(agent_for(slow.skill)(stage.home))).stop()
+    assert "Slow" in generations.current.__wrapped__(stage.store).proposers
+
+    (tmp_path / "slow.py").write_text(SLOW + "\n    def fits(self, model):\n        return 'version' not in model\n")
+    await stage.start(agent_for(load_proposer(f"{tmp_path}/slow.py:Slow"))(stage.home))
+    await eventually(lambda: generations.current(stage.store).number > first.generation)
+    assert not generations.is_due(stage.store, ["ContextAg", "Slow"])
+
+
+@pytest.mark.parametrize("learning_ends", [True, False])
+async def test_a_tuning_is_given_up_once_its_lease_has_passed_to_another(stage, slow, tmp_path, learning_ends):
     (gate := tmp_path / "gate").touch()
     first = await stage.operator.tune()
     gate.unlink()
@@ -101,7 +117,8 @@ async def test_a_tuning_is_given_up_once_its_lease_has_passed_to_another(stage, 
     await eventually((tmp_path / "learning").exists)
     with stage.store.writing() as connection:
         connection.execute(update(schema.lease).values(holder="another"))
-    gate.touch()
+    if learning_ends:
+        gate.touch()
     with pytest.raises(Refused, match="taken over"):
         await tuning
     assert generations.current(stage.store).number == first.generation

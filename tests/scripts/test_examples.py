@@ -71,13 +71,15 @@ def test_the_plain_spade_proposer_votes_explains_and_is_tuned_with_nothing_of_ou
     (account := tmp_path / "editor.json").write_text(
         json.dumps(demo.json("account", "add", "EditorAg", "--role", "proposer"))
     )
-    editor = subprocess.Popen([sys.executable, SCRIPTS / "spade_proposer.py", account, str(demo.home.server().port), pick])
+    editor = subprocess.Popen(
+        [sys.executable, SCRIPTS / "spade_proposer.py", account, str(demo.home.server().port), pick]
+    )
     try:
         until(lambda: "EditorAg" in generations.current(Store.open(demo.home)).proposers)
         (place,) = [place for place in demo.json("ask", "--user", "ana")["places"] if place["id"] == pick]
         assert place["ranks"]["EditorAg"] == 1
         assert {"kind": "pick", "text": "an editor's pick", "users": [], "by": "EditorAg"} in place["reasons"]
-        assert demo.json("tune")["failed"] == {}
+        demo.run("tune")  # it fails if any proposer does
     finally:
         editor.kill()
         editor.wait()

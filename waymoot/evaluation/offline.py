@@ -59,10 +59,8 @@ class OfflineRequest:
         request = self.request.model_copy(update={"voters": list(voters), "k": k or self.request.k})
         negotiation = Negotiation(request, self.briefing, generation=0, default_method="tuned", proposers=voters)
         model = self.society.vote_model(voters) if negotiation.call.request.method == "tuned" else {}
-        while not negotiation.is_decided:
-            bids = {name: self._bid(name, call) for name, call in negotiation.invitations(voters).items()}
-            negotiation.count(self.society.evidence, bids, model)
-        return negotiation.election
+        bids = {name: self._bid(name, call) for name, call in negotiation.invitations(voters).items()}
+        return negotiation.count(self.society.evidence, bids, model)
 
     def answer(self, voters: Collection[str]) -> Answer:
         """The answer of these voters, with stars but without the voters' reasons."""

@@ -72,6 +72,11 @@ def commit(store: Store, number: int, proposers: Collection[str]) -> None:
 def strike(connection: Connection, proposer: str) -> None:
     """Drop a proposer's models, so that whoever takes its name is tuned afresh."""
     connection.execute(delete(models).filter_by(proposer=proposer))
+    mark_untuned(connection, proposer)
+
+
+def mark_untuned(connection: Connection, proposer: str) -> None:
+    """Make a tuning due, as for a proposer that is new."""
     for row in connection.execute(select(generations).where(generations.c.proposers.is_not(None))).all():
         others = ";".join(name for name in row.proposers.split(";") if name != proposer)
         connection.execute(update(generations).filter_by(number=row.number).values(proposers=others))

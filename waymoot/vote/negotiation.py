@@ -4,14 +4,12 @@ It decides what is asked of whom, and sends nothing itself. CorAg carries each s
 proposers directly:
 
     negotiation = Negotiation(request, briefing, generation, default_method, proposers)
-    while not negotiation.is_decided:
-        bids = ...  # the replies to negotiation.invitations(present)
-        negotiation.count(evidence, bids, model)
-    election = negotiation.election
+    bids = ...  # the replies to negotiation.invitations(present)
+    election = negotiation.count(evidence, bids, model)
     reasons, stars = ...  # the replies to election.verdicts() and election.stars_wanted()
     answer = election.answer(conversation, reasons, stars)
 
-A step that changes the list belongs in `Election`, and one that calls for proposals again in `Negotiation.count`.
+A step that changes the list belongs in `Election`, where both will take it.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -24,9 +22,6 @@ from waymoot.vote.election import Bid, Election
 
 
 class Negotiation:
-    election: Election
-    """The vote that was counted last."""
-
     def __init__(
         self, request: Request, briefing: Briefing, generation: int, default_method: Method, proposers: Collection[str]
     ) -> None:
@@ -34,13 +29,11 @@ class Negotiation:
         request = request.model_copy(update={"method": request.method or default_method})
         self.call = Call(request=request, generation=generation, **dict(briefing))
         self.proposers = proposers
-        self.is_decided = False
 
     def invitations(self, present: Iterable[str]) -> dict[str, Call]:
         """The call for proposals, for each proposer that is to get it."""
         return {name: self.call for name in present if self.call.request.invites(name)}
 
-    def count(self, evidence: Evidence, bids: Mapping[str, Bid], model: Model) -> None:
-        """Count the replies to the invitations, by the weights in CorAg's model. One round decides."""
-        self.election = Election(evidence, self.call, self.proposers, bids, model)
-        self.is_decided = True
+    def count(self, evidence: Evidence, bids: Mapping[str, Bid], model: Model) -> Election:
+        """Count the replies to the invitations, by the weights in CorAg's model."""
+        return Election(evidence, self.call, self.proposers, bids, model)

@@ -20,27 +20,24 @@ def test_the_call_has_the_briefing_and_the_default_method_unless_the_request_nam
     assert (call.request.method, negotiation_of(method="tuned").call.request.method) == ("paper", "tuned")
 
 
-def test_the_named_voters_who_are_present_are_invited_and_one_count_decides():
+def test_the_named_voters_who_are_present_are_invited_and_the_others_are_missing():
     negotiation = negotiation_of(voters=["ratag", "FrAg"])
-    assert (negotiation.invitations(["RatAg", "TrAg"]), negotiation.is_decided) == ({"RatAg": negotiation.call}, False)
-    negotiation.count(TOWN, {"RatAg": Ballot(places=["c"])}, {})
-    answer = negotiation.election.answer("", {})
-    assert (negotiation.is_decided, [place.id for place in answer.places], answer.missing) == (True, ["c"], ["FrAg"])
+    assert negotiation.invitations(["RatAg", "TrAg"]) == {"RatAg": negotiation.call}
+    answer = negotiation.count(TOWN, {"RatAg": Ballot(places=["c"])}, {}).answer("", {})
+    assert ([place.id for place in answer.places], answer.missing) == (["c"], ["FrAg"])
 
 
-def test_a_second_round_that_is_added_to_the_negotiation_reaches_evaluate(monkeypatch):
+def test_a_step_that_is_added_to_the_negotiation_reaches_evaluate(monkeypatch):
     count = Negotiation.count
 
-    def ask_again_without_the_winner(self, *arguments):
-        count(self, *arguments)
-        if not self.call.request.exclude:
-            request = self.call.request.model_copy(update={"exclude": [self.election.winners[0].place]})
-            self.call, self.is_decided = self.call.model_copy(update={"request": request}), False
+    def strike_out_b(self, *arguments):
+        self.call = self.call.model_copy(update={"request": self.call.request.model_copy(update={"exclude": ["b"]})})
+        return count(self, *arguments)
 
     society = society_of(TOWN, tuned=False)
-    assert answer_of(society, method="paper", k=1).places[0].id == "b"
-    monkeypatch.setattr(Negotiation, "count", ask_again_without_the_winner)
-    assert answer_of(society, method="paper", k=1).places[0].id == "c"
+    assert answer_of(society, method="paper").places[0].id == "b"
+    monkeypatch.setattr(Negotiation, "count", strike_out_b)
+    assert answer_of(society, method="paper").places[0].id == "c"
 
 
 def test_evaluate_asks_a_proposer_once_for_all_votes_on_a_request(monkeypatch):

@@ -1,4 +1,4 @@
-"""What a person's account may do. An operator's acts for any user."""
+"""What a person's account may do. Each check gives a Problem, or None. An operator's account passes them all."""
 
 from ontology.accounts import Account, Role
 from ontology.content import Problem
@@ -20,7 +20,7 @@ def vet_act(account: Account, act: Act | Listing | Request) -> Problem | None:
 
 
 def only_confirms(account: Account, act: Act) -> bool:
-    """Either side of a tie may end it, or send its row back. But a person writes nothing in another's name."""
+    """Whether a person sends back a tie that someone else made. It is then checked, and never written."""
     is_tie = isinstance(act, Befriend | Trust) and not act.remove
     return is_tie and account.role == Role.PERSON and act.user != account.user
 
@@ -31,7 +31,7 @@ def vet_list(account: Account, wanted: RowsWanted) -> Problem | None:
 
 
 def vet_request(account: Account, request: Request) -> Problem | None:
-    """A single voter's list would show what particular people did."""
+    """A person may not see single voters' lists, which would show what particular people did."""
     if account.role == Role.PERSON and (request.ballots or request.voters):
         return Problem(error="`ballots` and `voters` need an operator's account", cause="forbidden")
     return vet_act(account, request)

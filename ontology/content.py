@@ -12,7 +12,7 @@ from ontology.fields import OMITTED
 
 MAX_ITEMS = 100
 Brief = Annotated[str, AfterValidator(lambda text: text[:1000])]
-"""Cut, as an answer repeats it, and must not grow past its own limit for one voter's sake."""
+"""Text cut to 1,000 characters. An answer repeats it, and must not grow too large because of one voter."""
 Cause = Literal["forbidden", "unknown", "invalid", "too much"]
 
 
@@ -57,7 +57,7 @@ class Problem(Content):
 
 
 class Refusal(Content):
-    """A plain no: a proposer has nothing to go on, or a proposal lost."""
+    """The outcome of an item that was declined: a proposer has nothing to go on, or a proposal lost."""
 
     refused: Brief
 
@@ -66,7 +66,7 @@ class Refusal(Content):
 
 
 def dump(items: Sequence[Content]) -> str:
-    """ASCII only, because a control character in a stanza disconnects its sender."""
+    """Write items as a body. It is ASCII only, because a control character in a stanza disconnects its sender."""
     return to_json(items, ensure_ascii=True).decode()
 
 
@@ -120,6 +120,6 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 
 
 def _outcome_kind(item: Any, kind: Any) -> Any:
-    """Told apart by key, so that a faulty item is described as the `kind` that it meant to be."""
+    """Pick an outcome's class by its keys, so that the error for a faulty one speaks of the right class."""
     keys = set(item) if isinstance(item, dict) else set()
     return Problem if keys - {"cause"} == {"error"} else Refusal if keys == {"refused"} else kind

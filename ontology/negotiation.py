@@ -10,7 +10,7 @@ from ontology.recommendation import Reason, Request, Situation
 
 
 class Briefing(Content):
-    """ContextAg's account of the moment."""
+    """ContextAg's description of a request's situation, and the store's version then."""
 
     situation: Situation
     version: int
@@ -94,7 +94,7 @@ class Prediction(Content):
 
 
 class Poll(Content):
-    """CorAg's minute of one vote, for the log: the ballots as it counted them."""
+    """CorAg's record of one vote, for the log: the ballots as it counted them."""
 
     request: Request
     ballots: dict[str, list[str]]

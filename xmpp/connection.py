@@ -1,4 +1,4 @@
-"""Connecting, which succeeds or says why not. Left alone, slixmpp retries in silence for ever."""
+"""Connecting to the server, with an error that says why it failed. Left alone, slixmpp retries in silence for ever."""
 
 import asyncio
 import random
@@ -30,7 +30,7 @@ def configure(client: ClientXMPP, login: Login) -> None:
 
 
 async def connect(client: ClientXMPP, login: Login) -> None:
-    """To the first node that answers, in a random order, which spreads the agents over them."""
+    """Log in at the first host that answers. They are tried in random order, which spreads agents over a cluster."""
     hosts = [host.strip() for host in login.host.split(",")]
     random.shuffle(hosts)
     for host in hosts[:-1]:

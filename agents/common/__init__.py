@@ -1,1 +1,1 @@
-"""The machinery that the agents share."""
+"""The agents' machinery: what they all share, and the behaviours that their `setup` adds."""

@@ -1,4 +1,4 @@
-"""An account is a row in the store, a password file and a login at Prosody. They come and go together."""
+"""Adding and removing accounts. Each is a row in the store, a password file and a login at Prosody."""
 
 import re
 import secrets
@@ -73,7 +73,7 @@ def _register(home: Home, store: Store, account: Account, password: str, token_h
 
 
 def expel(home: Home, store: Store, account: Account) -> None:
-    """The row goes first: from then on, agents refuse the account even on a connection that is still open."""
+    """Remove an account. Its row goes first, and from then on agents refuse it even on an open connection."""
     accounts.remove(store, account)
     drop_login(home, account.name)
 

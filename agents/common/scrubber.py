@@ -11,7 +11,7 @@ from xmpp.agent import AclAgent
 PATIENCE_S = 25
 """Callers wait this long for a scrub. It is less than the grace of a removed account's connection in mod_evict.lua."""
 MOST_WAITING = 8
-"""Half of the messages that an agent handles at once, so that the others still get a turn."""
+"""How many callers may wait. It is half of the writes that ContextAg handles at once, so others still get a turn."""
 RETRY_S = 2
 
 
@@ -28,14 +28,14 @@ class Scrubber:
         self._failure: WaymootError | None = None
 
     def start(self) -> asyncio.Task[None]:
-        """Have all that was deleted until now scrubbed."""
+        """Start to scrub all that was deleted until now, and return at once."""
         self._due.update(self.databases)
         if self._task is None or self._task.done():
             self._task, self._deadline = self.agent.submit(self._run()), monotonic() + PATIENCE_S
         return self._task
 
     async def scrub(self) -> str | None:
-        """Start, and wait for the end. If that takes too long, say what hinders it; it goes on all the same."""
+        """Scrub, and wait for the end. If that takes too long, return the reason, while the scrub goes on."""
         task = self.start()
         self._waiting += 1
         try:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 from spade.template import Template
@@ -10,6 +11,7 @@ from behaviours.contract_net import ContractNetInitiator, ContractNetResponder, 
 from behaviours.conversation import Conversation
 from ontology.acl import CONTRACT_NET
 from ontology.content import Content, Problem, Refusal
+from tests.support.processes import ROOT
 from tests.support.waiting import PATIENCE_S, eventually
 from xmpp.messages import AclTemplate
 
@@ -115,3 +117,13 @@ async def test_two_auctions_under_one_conversation_id_keep_their_bids_apart(stag
             return (await net.proposals())[0]["dear"].coins
 
     assert await asyncio.gather(*map(price, range(1, 6))) == [3, 6, 9, 12, 15]
+
+
+async def test_the_auction_in_the_docs_runs_as_written(stage):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "behaviours.md").read_text(), re.DOTALL)
+    exec(code, example := {"__name__": "example"})
+    builders = {name: await stage.client(name) for name in ("RatAg", "TrAg")}
+    for rate, builder in zip((3, 2), builders.values(), strict=True):
+        example["hire"](builder, rate)
+    addresses = {name: str(builder.jid) for name, builder in builders.items()}
+    assert await example["auction"](await stage.client(), addresses, example["Job"](size=4)) == "TrAg"

@@ -3,8 +3,8 @@
 import os
 from typing import NoReturn
 
+from agents.common.built_in import BUILT_IN_AGENTS
 from agents.common.enrolment import issue, prosody_of
-from agents.common.society import FOUNDERS
 from interfaces.ports import reserve
 from ontology.accounts import CORAG, OPERATOR, WEB, Account, Role, jid_of
 from ontology.errors import WaymootError
@@ -17,7 +17,7 @@ from waymoot.store.sqlite import Damaged
 from xmpp import certificates, prosody
 from xmpp.files import write_private
 
-BUILT_IN = {OPERATOR: Role.OPERATOR} | dict.fromkeys(FOUNDERS, Role.PROPOSER) | {CORAG: Role.COORDINATOR}
+BUILT_IN = {OPERATOR: Role.OPERATOR} | dict.fromkeys(BUILT_IN_AGENTS, Role.PROPOSER) | {CORAG: Role.COORDINATOR}
 BUILT_IN |= {WEB: Role.GATEWAY}
 
 

@@ -27,7 +27,7 @@ import httpx
 import psutil
 
 from agents.client import Client, connect
-from agents.common.society import FOUNDERS
+from agents.common.built_in import BUILT_IN_AGENTS
 from ontology.errors import WaymootError
 from ontology.recommendation import Request
 from ontology.records import CheckIn
@@ -38,7 +38,7 @@ from waymoot.store.mirror import whole_store
 
 WAYMOOT = str(Path(sys.executable).with_name("waymoot"))
 SIGNS = {"Prosody": "--config", "web": "web", "up": "up", "learning": "agents.common.learner", "import": "import"}
-SIGNS |= {name: name for name in FOUNDERS}
+SIGNS |= {name: name for name in BUILT_IN_AGENTS}
 """The word by which each victim is known in a command line."""
 READY_S, FREEZE_S = 15, (0.5, 8)
 DEADLINES_S = {"ask": 16, "write": 61, "http": 61, "tune": 300, "import": 180}

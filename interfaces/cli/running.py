@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from agents.common.society import FOUNDERS, founder
+from agents.common.built_in import BUILT_IN_AGENTS, agent_class
 from interfaces.cli.accounts import sign_in_link
 from interfaces.cli.status import wait_for
 from interfaces.cli.terminal import say
@@ -101,7 +101,7 @@ def up(
         os.environ.update(WAYMOOT_XMPP_PORT=str(home.server().port), WAYMOOT_WEB_PORT=web_port)  # for restarts too
         # A process of its own prints the log, so that a blocked standard output blocks nothing else.
         supervisor.start("the log", "trace", "--follow", "--last", "0", keep_alive=False)
-        for name in FOUNDERS:
+        for name in BUILT_IN_AGENTS:
             supervisor.start(name, "agent", name)
         supervisor.start("the web server", "web")
         program = "waymoot" if shutil.which("waymoot") else os.path.relpath(sys.argv[0])
@@ -130,14 +130,16 @@ def server(
 
 @commands.command()
 @_report_error_once()
-def agent(name: Annotated[str, typer.Argument(help=f"{', '.join(FOUNDERS)}, or FILE.py:Class for your own.")]) -> None:
+def agent(
+    name: Annotated[str, typer.Argument(help=f"{', '.join(BUILT_IN_AGENTS)}, or FILE.py:Class for your own.")],
+) -> None:
     """Run one agent."""
-    known = next((known for known in FOUNDERS if known.lower() == name.lower()), None)
+    known = next((known for known in BUILT_IN_AGENTS if known.lower() == name.lower()), None)
     if not known and ":" not in name:
-        raise WaymootError(f"there is no agent {name}; name one of {', '.join(FOUNDERS)}, or FILE.py:Class")
+        raise WaymootError(f"there is no agent {name}; name one of {', '.join(BUILT_IN_AGENTS)}, or FILE.py:Class")
     from xmpp.runner import run
 
-    kind = founder(known) if known else _outside_proposer(name)
+    kind = agent_class(known) if known else _outside_proposer(name)
     run(lambda: kind(Home.find()))
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from pydantic import BaseModel
 
-from agents.common.society import FOUNDERS
+from agents.common.built_in import BUILT_IN_AGENTS
 from interfaces.cli.client import with_client
 from interfaces.cli.terminal import figures, out, plain, print_json, progress_bar, say, table
 from ontology.accounts import CORAG, WEB
@@ -28,7 +28,7 @@ class Status(BaseModel):
     ready: bool = False
     demo: bool
     server: Server | None = None
-    agents: list[AgentStatus] = [AgentStatus(name=name, ready=False, pid=None) for name in FOUNDERS]
+    agents: list[AgentStatus] = [AgentStatus(name=name, ready=False, pid=None) for name in BUILT_IN_AGENTS]
     web: Web | None = None
     version: int | None = None
     generation: int | None = None
@@ -124,7 +124,7 @@ def _ask_corag(home: Home, part: str | None) -> Status:
         token = home.token_file.read_text(encoding="utf-8") if home.token_file.exists() else None
         found.web = Web(**dict(roll.web), token=token)
         ready.add(WEB)
-    everyone = [*FOUNDERS, WEB] if home.is_held_by("up") else FOUNDERS
+    everyone = [*BUILT_IN_AGENTS, WEB] if home.is_held_by("up") else BUILT_IN_AGENTS
     found.ready = all(name.lower() in ready for name in everyone)
     if not_ready := [name for name in ([part] if part else everyone) if name.lower() not in ready]:
         found.problem = f"not ready: {', '.join(not_ready)}; wait, or see the output of `waymoot up`"

@@ -13,7 +13,7 @@ from pathlib import Path
 from subprocess import Popen
 
 from agents.client import Client, connect
-from agents.common.society import FOUNDERS
+from agents.common.built_in import BUILT_IN_AGENTS
 from benchmarks import network
 from benchmarks.ejabberd import DEPLOY, Node
 from benchmarks.failover import FailoverTest
@@ -86,7 +86,7 @@ async def measure(folder: Path) -> None:
         cluster = Cluster(folder, stack)
         cluster.society.run("import", single.tables)
         for machine in MACHINES:
-            for name in (*FOUNDERS, WEB):
+            for name in (*BUILT_IN_AGENTS, WEB):
                 cluster.start(machine, name)
         os.environ.update(cluster.society.env)
         cluster.society.run("status", "--wait", 300)
@@ -127,7 +127,7 @@ async def _compare(client: Client, requests: list[Request], expected: list[str])
     same = sum([_comparable(await client.ask(each)) == text for each, text in zip(requests, expected, strict=True)])
     print(f"\nAnswers equal to one machine's: {same} of {len(requests)}. Tunings that were held: {generation}")
     await client.catch_up(0)  # returns once all of it is in the log
-    shares: dict[str, Counter[str]] = {name: Counter() for name in FOUNDERS}
+    shares: dict[str, Counter[str]] = {name: Counter() for name in BUILT_IN_AGENTS}
     for entry in log.since(before, whole=True):
         answering = entry.performative in ("propose", "refuse") or entry.receiver == OPERATOR
         if answering and entry.acl and entry.acl.ontology == Ontology.RECOMMENDATION:

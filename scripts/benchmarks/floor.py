@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from spade.behaviour import CyclicBehaviour
 from spade.message import Message
 
-from agents.common.society import FOUNDERS
+from agents.common.built_in import BUILT_IN_AGENTS
 from agents.login import login_as
 from benchmarks.society import WAYMOOT, Society
 from interfaces.traces import Message as Logged
@@ -80,7 +80,7 @@ async def floor(folder: Path, trace: Trace) -> AsyncIterator[Callable[[object], 
     with ExitStack() as stack:
         stack.enter_context(society.running(WAYMOOT, "server"))
         society.run("status", "server", "--wait", 60)
-        for name in (*FOUNDERS[1:], CORAG):
+        for name in (*BUILT_IN_AGENTS[1:], CORAG):
             coordinator = stack.enter_context(society.running(sys.executable, "-m", __name__, name, file))
         async with society.clients(1) as (client,):
             client.add_behaviour(opener := Opener(recording, []))

@@ -39,7 +39,7 @@ ALLOWED = {"operator": set(list(ACTIONS)[:10]), "person": {"ask", "write"}, "pro
 @pytest.fixture
 async def operator(stage):
     stage.load(places="id,private_to\na,\nb,\nhome,bo\n")
-    return await stage.founders("ContextAg", "FrAg")
+    return await stage.start_agents("ContextAg", "FrAg")
 
 
 async def person(stage, user):
@@ -159,7 +159,7 @@ async def test_no_secret_is_in_the_log_the_store_or_the_servers_output(stage, op
 
 async def test_a_person_who_goes_on_asking_while_being_forgotten_is_not_in_the_log(stage):
     stage.load(places="id\na")
-    operator = await stage.founders("ContextAg")
+    operator = await stage.start_agents("ContextAg")
     stage.enrol("ana", "person", "ana")
     ana, forgetting = await stage.client("ana"), asyncio.create_task(operator.record(Forget(user="ana")))
     while not forgetting.done():

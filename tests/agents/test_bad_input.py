@@ -60,7 +60,7 @@ def unreadable(random):
 async def test_no_agent_crashes_and_each_fault_is_answered_with_its_cause(stage, caplog):
     random = Random(0)
     stage.load(places="id\na")
-    client = await stage.founders(*AGENTS[1:])
+    client = await stage.start_agents(*AGENTS[1:])
     http, version = await stage.web(), stage.store.version()
 
     async def batch(to, ontology, sound, fields):

@@ -14,7 +14,7 @@ async def online(stage, meteo):
     settings = stage.home.settings.model_copy(update={"online": True, "weather_url": meteo.url, "method": "tuned"})
     stage.home = replace(stage.home, settings=settings)
     stage.load(places=PLACES)
-    return await stage.founders("ContextAg")
+    return await stage.start_agents("ContextAg")
 
 
 async def test_the_weather_shapes_an_answer_and_is_recorded_with_a_visit(stage, meteo, monkeypatch):
@@ -43,5 +43,5 @@ async def test_a_silent_weather_service_costs_the_weather_and_nothing_else(stage
 
 async def test_without_contextag_closed_places_are_still_left_out(stage):
     stage.load(places=PLACES)
-    answer = await (await stage.founders()).ask(Request(user="ana", at=(10, 10)))
+    answer = await (await stage.start_agents()).ask(Request(user="ana", at=(10, 10)))
     assert [place.id for place in answer.places] == ["beach", "hall"]

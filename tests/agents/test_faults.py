@@ -27,7 +27,7 @@ def places(stage):
 
 async def test_a_write_whose_receipt_is_lost_is_sent_again_and_stored_once(stage, places, monkeypatch):
     monkeypatch.setattr(request, "SILENCE_S", 0.5)
-    client = await stage.founders("ContextAg")
+    client = await stage.start_agents("ContextAg")
     monkeypatch.setattr(stage.agents["ContextAg"], "transmit", lambda _: asyncio.sleep(0))
     writing = asyncio.create_task(client.record(CheckIn(user="ana", place="a")))
     await eventually(lambda: stage.store.version() == 2)
@@ -37,7 +37,7 @@ async def test_a_write_whose_receipt_is_lost_is_sent_again_and_stored_once(stage
 
 
 async def test_a_key_makes_a_removal_safe_to_repeat_and_never_swallows_another_write(stage, places):
-    client = await stage.founders("ContextAg")
+    client = await stage.start_agents("ContextAg")
     for write in [CheckIn(user="ana", place="a")] * 3 + [CheckIn(user="ana", place="a", remove=True, key="k")] * 2:
         await client.record(write)
     for stars in (2, 5):
@@ -49,7 +49,7 @@ async def test_a_key_makes_a_removal_safe_to_repeat_and_never_swallows_another_w
 async def test_long_work_is_waited_for_while_its_agent_lives_and_no_longer(stage, places, monkeypatch):
     monkeypatch.setattr(request, "AGREE_S", 0.1)
     monkeypatch.setattr(request, "SILENCE_S", 2)
-    client = await stage.founders(scripted=["RatAg"])
+    client = await stage.start_agents(scripted=["RatAg"])
 
     async def keep_agreeing(acl):
         while True:
@@ -89,7 +89,7 @@ async def test_an_agent_that_is_behind_refuses_at_once_and_catches_up(stage, mon
 
 async def test_a_person_is_held_to_a_rate_and_a_size_by_xmpp_and_by_http_and_others_are_not(stage, places, monkeypatch):
     monkeypatch.setattr(service, "PERSONS_RATE", 0.01)
-    operator = await stage.founders()
+    operator = await stage.start_agents()
     token = stage.enrol("ana", "person", "ana").token
     await stage.web()
     ana, http, hundred = await stage.client("ana"), await stage.http(token), [Request(user="ana", k=1)] * 100
@@ -106,7 +106,7 @@ async def outsider(stage, answer):
     async def script(acl):
         return await answer(acl) if acl.ontology == Ontology.RECOMMENDATION else (Performative.INFORM, "[{}]")
 
-    client = await stage.founders("ContextAg")
+    client = await stage.start_agents("ContextAg")
     stage.enrol("Odd", "proposer")
     agent = await stage.scripted("Odd", script, announce=True)
     await stage.present(client, "Odd")

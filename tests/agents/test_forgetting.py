@@ -23,7 +23,7 @@ def give(place, owner):
 async def test_no_trace_is_left_of_a_place_that_is_or_was_private_to_a_forgotten_user(stage):
     private = "".join(f"secret-{name},{OWNER}\n" for name in ("retried", "refused", "asked", "removed", "handed-on"))
     stage.load(places=f"id,private_to\ncafe,\nsecret-later,\n{private}")
-    operator, mallory = await stage.founders("ContextAg"), await person(stage, "mallory")
+    operator, mallory = await stage.start_agents("ContextAg"), await person(stage, "mallory")
     retried, removed = edit("secret-retried", key="k"), edit("secret-removed", key="k")
     for write in (edit("secret-later"), retried, retried, removed, edit("secret-handed-on")):
         await operator.record(write)

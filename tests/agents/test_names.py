@@ -85,7 +85,7 @@ def test_under_an_outside_server_a_name_is_given_out_once(any_home):
 async def test_a_forgotten_users_name_stays_taken_yet_is_in_no_file(stage):
     used_names.set_server(stage.store, outside=True)
     stage.enrol("zebedee", "person", "zebedee")
-    await (await stage.founders("ContextAg")).record(Forget(user="zebedee"))
+    await (await stage.start_agents("ContextAg")).record(Forget(user="zebedee"))
     with pytest.raises(WaymootError, match="choose another name"):
         stage.enrol("zebedee", "operator")
     assert not [file for file in stage.home.folder.rglob("*") if b"zebedee" in read_apart(file)]

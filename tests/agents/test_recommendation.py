@@ -34,9 +34,9 @@ def proposing(*numbers, body=None, after=None):
     return answer
 
 
-async def society_of(stage, *founders, **scripts):
+async def society_of(stage, *built_in, **scripts):
     stage.load(places=PLACES, ratings="user,place,rating\nana,POI22,5\n")
-    client = await stage.founders(*founders, scripted=scripts)
+    client = await stage.start_agents(*built_in, scripted=scripts)
     stage.voters = {name: await stage.scripted(name, script, announce=True) for name, script in scripts.items()}
     return client
 
@@ -160,7 +160,7 @@ async def test_the_largest_batch_is_answered_in_full(stage):
     places = [f"{number:064}" for number in range(250)]
     ratings = "".join(f"{user:064},{place},{4 + n % 2}\n" for user in (0, 5) for n, place in enumerate(places))
     stage.load(ratings="user,place,rating\n" + ratings)
-    client = await stage.founders("ContextAg", "RatAg")
+    client = await stage.start_agents("ContextAg", "RatAg")
     answers = await client.ask_all([Request(user=f"{0:064}", k=100, ballots=True, revisit=True, method="tuned")] * 100)
     assert {(len(a.places), len(a.ballots["RatAg"]), len(a.ballots["ContextAg"])) for a in answers} == {(100, 100, 100)}
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from agents.common.society import founder
+from agents.common.built_in import agent_class
 from behaviours import presence
 from ontology.errors import NotReady
 from ontology.recommendation import Request
@@ -29,8 +29,8 @@ def server(tmp_path, postgres_url):
 async def client(stage, monkeypatch):
     monkeypatch.setattr(presence, "ANNOUNCE_S", 0.2)
     stage.load(places="id\na\nb\nc")
-    client = await stage.founders("ContextAg")
-    stage.seconds = {name: await stage.start(founder(name)(stage.home)) for name in stage.agents}
+    client = await stage.start_agents("ContextAg")
+    stage.seconds = {name: await stage.start(agent_class(name)(stage.home)) for name in stage.agents}
     stage.corags = stage.agents["CorAg"], stage.seconds["CorAg"]
     await eventually(lambda: all(len(c.roster.present().get(stage.jid("ContextAg"), ())) == 2 for c in stage.corags))
     return client

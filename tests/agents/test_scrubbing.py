@@ -32,7 +32,7 @@ def is_in_a_file(stage):
 
 @pytest.mark.parametrize("read", ["store", "log"])
 async def test_writes_go_on_while_forget_outlasts_a_long_read(stage, zebedee, read):
-    client = await stage.founders("ContextAg")
+    client = await stage.start_agents("ContextAg")
     stage.enrol("phone", "person", "zebedee")
     phone = await stage.client("phone")
     await phone.record(CheckIn(user="zebedee", place="a"))
@@ -50,7 +50,7 @@ async def test_writes_go_on_while_forget_outlasts_a_long_read(stage, zebedee, re
 async def test_what_a_kill_left_behind_is_scrubbed_at_the_start_and_holds_up_no_write(stage, zebedee):
     with long_read(stage.store):
         recording.forget(stage.store, "zebedee")
-        client = await stage.founders("ContextAg")
+        client = await stage.start_agents("ContextAg")
         for _ in range(20):
             receipt = await client.record(CheckIn(user="ana", place="a"))
         assert (receipt.version, is_in_a_file(stage)) == (22, True)

@@ -39,7 +39,7 @@ class Vote(CyclicBehaviour):
 @pytest.fixture
 async def client(stage):
     stage.load(places="id\na\nb\nc")
-    return await stage.founders("ContextAg")
+    return await stage.start_agents("ContextAg")
 
 
 @pytest.fixture

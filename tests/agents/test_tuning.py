@@ -40,7 +40,7 @@ async def slow(stage, tmp_path):
     """An outsider that learns for as long as the file `gate` is absent."""
     (tmp_path / "slow.py").write_text(SLOW)
     stage.load(places=PLACES)
-    stage.operator = await stage.founders("ContextAg")
+    stage.operator = await stage.start_agents("ContextAg")
     agent = await stage.outsider(load_proposer(f"{tmp_path}/slow.py:Slow"))
     await eventually((tmp_path / "learning").exists)
     return agent
@@ -51,7 +51,7 @@ async def said_by(client, name, user="ana"):
 
 
 async def test_clustering_starts_by_itself_after_an_import(stage):
-    client = await stage.founders("ClusterAg")
+    client = await stage.start_agents("ClusterAg")
     visits = "".join(f"{'ana' if n in (1, 3) else 'bo'},p{n}\n" for n in range(10))
     imported = stage.load(places=PLACES, checkins="user,place\n" + visits)
     await eventually(lambda: generations.current(stage.store).version == imported.version)
@@ -126,7 +126,7 @@ async def test_a_tuning_is_given_up_once_its_lease_has_passed_to_another(stage, 
 
 async def test_a_write_and_its_removal_show_in_the_very_next_answer(stage):
     stage.load(places=PLACES, ratings="user,place,rating\nbo,p7,5\nbo,p8,2\n", friends="user,friend\nbo,cy\n")
-    client = await stage.founders("ContextAg", "TrAg", "FrAg")
+    client = await stage.start_agents("ContextAg", "TrAg", "FrAg")
 
     async def top(voter):
         return [place.id for place in (await client.ask(Request(user="ana", k=1, voters=[voter]))).places]

@@ -8,7 +8,7 @@ import signal
 import psutil
 import pytest
 
-from agents.common.society import FOUNDERS
+from agents.common.built_in import BUILT_IN_AGENTS
 from ontology.recommendation import Request
 from tests.support.data import answer_of, society_of
 from tests.support.processes import Society, is_alive
@@ -16,13 +16,13 @@ from tests.support.waiting import eventually, until
 from waymoot.store.database import Store
 from waymoot.store.mirror import Mirror
 
-PROPOSERS = FOUNDERS[1:]
+PROPOSERS = BUILT_IN_AGENTS[1:]
 
 
 def test_status_names_the_demo_and_a_process_for_each_agent(demo):
     status = demo.json("status")
     assert (status["ready"], status["demo"], status["server"]["host"]) == (True, True, "127.0.0.1")
-    assert {agent["name"] for agent in status["agents"] if agent["ready"]} == set(FOUNDERS)
+    assert {agent["name"] for agent in status["agents"] if agent["ready"]} == set(BUILT_IN_AGENTS)
     assert len(set(demo.pids().values())) == 7
     assert "invented" in demo.run("status").stdout
 

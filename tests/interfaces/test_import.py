@@ -148,7 +148,7 @@ def test_files_past_each_limit_are_refused_under_a_cap_on_memory(home, tmp_path)
 
 async def test_a_backup_taken_among_writes_restores_while_the_society_runs(stage, tmp_path):
     stage.load(places="id\na\nb\nc")
-    client, file = await stage.founders("ContextAg"), tmp_path / "backup"
+    client, file = await stage.start_agents("ContextAg"), tmp_path / "backup"
     stage.enrol("gone", "operator")
     await client.record(Rate(user="ana", place="a", rating=5))
     backing_up = asyncio.create_task(asyncio.to_thread(stage.society.run, "backup", file))
@@ -173,7 +173,7 @@ async def test_in_a_new_home_clients_connect_with_what_they_had(home, tmp_path):
     new.run("restore", tmp_path / "backup")
     with new.serve():
         async with staged(new) as stage:
-            await stage.founders()
+            await stage.start_agents()
             old_secrets = replace(
                 new.login("app"), password=(home / "passwords/app").read_text(), ca_file=home / "certificates/ca.crt"
             )

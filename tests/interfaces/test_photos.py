@@ -100,7 +100,7 @@ async def test_from_photos_to_checkins_clusters_and_a_recommendation(weather_mod
         rehearsed = json.loads(waymoot("photos", "import", trip, "--user", "ana", "--dry-run", "--json").stdout)
         assert not calls
 
-    operator = await stage.founders("ContextAg", "ClusterAg")
+    operator = await stage.start_agents("ContextAg", "ClusterAg")
     for name, value in stage.society.env.items():
         monkeypatch.setenv(name, value)
     imported = await asyncio.to_thread(waymoot, "photos", "import", trip, "--user", "ana", "--json")

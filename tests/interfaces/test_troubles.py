@@ -106,7 +106,7 @@ async def test_while_the_disk_is_full_status_and_ready_say_so_and_an_agent_says_
     with society.serve(), society.background("agent", "ContextAg"):
         async with staged(society) as stage:
             stage.load(places="id\na")
-            client, http = await stage.founders(scripted=["ContextAg"]), await stage.web()
+            client, http = await stage.start_agents(scripted=["ContextAg"]), await stage.web()
             await eventually(lambda: ready(200))
             (small_disk / "ballast").write_bytes(bytes(shutil.disk_usage(small_disk).free))
             refusals = []

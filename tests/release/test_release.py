@@ -91,7 +91,7 @@ async def test_its_home_is_migrated_whole_and_answers_before_any_new_tuning(rele
             assert len(stage.log.openings(None, 9, "ana")) == 1
             assert generations.load_model(stage.store, "RatAg") == {}
 
-            operator = await stage.founders(*PROPOSERS)
+            operator = await stage.start_agents(*PROPOSERS)
             for method in ("paper", "tuned"):
                 for fields in ({"user": "ana"}, {"user": "u1", "at": (60.1, 25)}, {"user": "cy"}, {"user": "new"}):
                     answer = await operator.ask(Request(method=method, ballots=True, k=5, **fields))

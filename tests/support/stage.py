@@ -13,8 +13,8 @@ from spade.message import Message
 from spade.xmpp_client import XMPPClient
 
 from agents.client import Client
+from agents.common.built_in import BUILT_IN_AGENTS, agent_class
 from agents.common.enrolment import enrol
-from agents.common.society import FOUNDERS, founder
 from agents.outside import agent_for
 from behaviours.conversation import Conversation
 from behaviours.initiator import is_awaited
@@ -126,12 +126,12 @@ class Stage:
         self.enrol(skill.__name__, "proposer")
         return await self.start(agent_for(skill)(self.home))
 
-    async def founders(self, *names, scripted=()):
-        """CorAg and the named agents. The other founders' accounts go, so that nobody is missing."""
+    async def start_agents(self, *names, scripted=()):
+        """CorAg and the named agents. The other built-in agents' accounts go, so that nobody is missing."""
         names = ["CorAg", *names]
-        for name in set(FOUNDERS) - {*names, *scripted}:
+        for name in set(BUILT_IN_AGENTS) - {*names, *scripted}:
             accounts.remove(self.store, accounts.find(self.store, self.jid(name)))
-        self.agents = {name: await self.start(founder(name)(self.home)) for name in names}
+        self.agents = {name: await self.start(agent_class(name)(self.home)) for name in names}
         return await self.client()
 
     async def web(self, **settings):

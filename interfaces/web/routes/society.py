@@ -10,7 +10,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel, Field
 
-from agents.common.society import FOUNDERS
+from agents.common.built_in import BUILT_IN_AGENTS
 from interfaces.web.state import AppState, State, operators_only
 from ontology.accounts import CLUSTERAG, CORAG
 from ontology.errors import NotReady, WaymootError
@@ -64,7 +64,9 @@ async def ready(state: State) -> Health:
     """All six agents are ready and writes succeed; otherwise 503, with the problem. It needs no token."""
     if trouble := await asyncio.to_thread(_store_trouble, state, int(monotonic())):
         raise NotReady(trouble)
-    if awaited := [agent.name for agent in (await _roll(state)).agents if agent.name in FOUNDERS and not agent.ready]:
+    if awaited := [
+        agent.name for agent in (await _roll(state)).agents if agent.name in BUILT_IN_AGENTS and not agent.ready
+    ]:
         raise NotReady(f"not ready: {', '.join(awaited)}")
     return Health(ok=True)
 

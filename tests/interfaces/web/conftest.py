@@ -17,7 +17,7 @@ PLACES = """
 async def operator(stage):
     """An HTTP client of a small society."""
     stage.load(places=PLACES, ratings="user,place,rating\nbo,a,5\nbo,b,4\ncy,a,5", checkins="user,place\nbo,home")
-    await stage.founders("ContextAg", "FrAg")
+    await stage.start_agents("ContextAg", "FrAg")
     return await stage.web(web_origins="https://app.example")
 
 

@@ -85,7 +85,7 @@ def test_softmax_recovers_planted_weights_within_its_bounds_and_keeps_the_prior_
     assert softmax.fit(lists[:5], prior, np.zeros(3)).tolist() == prior.tolist()
 
 
-def test_the_vote_learns_to_follow_an_outsider_who_is_right_and_not_a_founder_who_guesses():
+def test_the_vote_learns_to_follow_an_outsider_who_is_right_and_not_a_agent_class_who_guesses():
     replay, random = Replay(town(**CITY)), np.random.default_rng(0)
 
     def ballots(choose):

@@ -5,9 +5,9 @@ from typing import Any
 
 from ontology.accounts import CLUSTERAG, CONTEXTAG, CORAG, RATAG
 
-FOUNDERS = (CORAG, CONTEXTAG, RATAG, "FrAg", "TrAg", CLUSTERAG)
+BUILT_IN_AGENTS = (CORAG, CONTEXTAG, RATAG, "FrAg", "TrAg", CLUSTERAG)
 
 
-def founder(name: str) -> Any:
-    """The agent's class, imported only now, so that whoever needs just the names loads no SPADE."""
+def agent_class(name: str) -> Any:
+    """Import an agent's class. It is not done earlier, so that a command that needs only the names loads no SPADE."""
     return getattr(import_module(f"agents.{name.lower()}"), name)

@@ -22,7 +22,7 @@ from behaviours.listener import Listener
 from behaviours.protocol import Step
 from behaviours.request import RequestResponder
 from ontology.acl import Acl, Performative
-from ontology.content import Content, Problem, Refusal, parse
+from ontology.content import Content, NotUnderstood, Problem, Refusal, parse
 from xmpp.messages import Undelivered, is_cut_off, performative_of, read
 
 T = TypeVar("T", bound=Content)
@@ -93,8 +93,9 @@ class ContractNetInitiator(Initiator[Outcomes[Any]]):
         messages = []
         for name, share in list(self._round.shares.items()):
             if all(isinstance(verdict, Refusal) for verdict in share):
-                messages.append(self.talk.reply(self._proposals[name], Performative.REJECT_PROPOSAL, share))
                 del self._round.shares[name]
+                if name in self._proposals:
+                    messages.append(self.talk.reply(self._proposals[name], Performative.REJECT_PROPOSAL, share))
         messages += [self._question(name, Performative.ACCEPT_PROPOSAL) for name in self._round.shares]
         await self.send_by(self._round.deadline, *messages)
         return self.await_results
@@ -121,13 +122,19 @@ class ContractNetInitiator(Initiator[Outcomes[Any]]):
             del self.replies.questions[token]
         elif performative_of(reply) != Performative.AGREE:
             name = self._round.asked[token]
-            self._round.replies[name] = reply
-            self._round.outcomes[name] = self.outcomes(reply, self._round.kind, len(self._round.shares[name]))
+            count = len(self._round.shares[name])
+            try:
+                self._round.outcomes[name] = self.outcomes(reply, self._round.kind, count)
+                self._round.replies[name] = reply
+            except NotUnderstood as error:
+                self._round.outcomes[name] = [Problem(error=str(error))] * count
         return True
 
     def _close_round(self) -> Outcomes[Any]:
         self.replies.questions.clear()
-        self.talk.silent |= {self.participants[name] for name in self._round.shares.keys() - self._round.replies.keys()}
+        self.talk.silent |= {
+            self.participants[name] for name in self._round.shares.keys() - self._round.outcomes.keys()
+        }
         return self._round.by_task()
 
 

@@ -15,7 +15,7 @@ from spade.template import Template
 from behaviours.conversation import Conversation
 from behaviours.protocol import Protocol
 from ontology.acl import PROTOCOLS, Performative
-from ontology.content import Content, NotUnderstood, Problem, parse_outcomes
+from ontology.content import Content, parse_outcomes
 from xmpp.messages import compose, is_cut_off, read
 
 T = TypeVar("T")
@@ -98,12 +98,12 @@ class Initiator(Protocol[T]):
         return None
 
     def outcomes(self, reply: Message, kind: Any, count: int) -> list[Any]:
-        """Read a reply to `count` items, whose question is then answered. Each is a `kind`, a Refusal or a Problem."""
+        """Read a reply to `count` items, whose question is then answered. Each is a `kind`, a Refusal or a Problem.
+
+        Raises NotUnderstood if its parameters are not FIPA's.
+        """
         question = self.replies.questions.pop(token := self.replies.token_of(reply))
-        try:
-            acl = read(reply)
-        except NotUnderstood as error:
-            return [Problem(error=str(error))] * count
+        acl = read(reply)
         outcomes = parse_outcomes(acl.content, kind, count)
         # Whatever else the reply says of itself, it belongs to this conversation, and answers that question.
         meant = {"conversation_id": self.talk.id, "protocol": question.get_metadata("protocol"), "in_reply_to": token}

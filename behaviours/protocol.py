@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, Generic, Self, TypeVar
 
+from spade.agent import Agent
 from spade.behaviour import FSMBehaviour, State
 from spade.message import Message
 
@@ -29,8 +30,9 @@ class Protocol(FSMBehaviour, Generic[T]):
 
     def add_states(self, transitions: Mapping[Step, Sequence[Step]]) -> None:
         """Each state, with those that may follow it. The first is the initial one."""
+        state = MethodState(self)
         for number, (step, following) in enumerate(transitions.items()):
-            self.add_state(step.__name__, MethodState(self, step), initial=number == 0)
+            self.add_state(step.__name__, state, initial=number == 0)
             for other in following:
                 self.add_transition(step.__name__, other.__name__)
 
@@ -75,14 +77,19 @@ class Protocol(FSMBehaviour, Generic[T]):
 
 
 class MethodState(State):
-    def __init__(self, protocol: Protocol[Any], step: Step) -> None:
+    """Runs the method that is named as the protocol's current state. One serves for all, as each is slow to set up."""
+
+    def __init__(self, protocol: Protocol[Any]) -> None:
         super().__init__()
         self.protocol = protocol
-        self.step = step
+
+    def set_agent(self, agent: Agent) -> None:
+        if self.agent is not agent:
+            super().set_agent(agent)
 
     async def run(self) -> None:
         try:
-            following = await self.step()
+            following = await getattr(self.protocol, self.protocol.current_state)()
         except Exception as error:  # SPADE would only print it, and end the behaviour
             following = self.protocol.on_error(error)
         self.set_next_state(following and following.__name__)

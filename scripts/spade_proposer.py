@@ -1,8 +1,8 @@
 """A proposer in plain SPADE, which imports nothing of Waymoot's. It votes for an editor's picks, in their order.
 
 With the society running:
-    waymoot account add EditorAg --role proposer --json > editor.json
-    python scripts/spade_proposer.py editor.json 5222 PLACE...
+    waymoot account add EditorAg --role proposer --json > ~/editor.json
+    python scripts/spade_proposer.py ~/editor.json 5222 PLACE...
 """
 
 import json

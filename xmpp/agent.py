@@ -6,19 +6,17 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from time import monotonic
 from typing import Any
+from xml.etree.ElementTree import Element
 
-from slixmpp import Message as Stanza
-from slixmpp.xmlstream.handler import Callback
-from slixmpp.xmlstream.matcher import MatchXPath
 from spade.message import Message
 
 from ontology.acl import Performative
-from ontology.errors import NotReady, WaymootError
+from ontology.errors import NotReady, WaymootError, report
 from xmpp import connection
 from xmpp.login import Login
-from xmpp.messages import Undelivered, error_reply, objection, ontology_of, performative_of
+from xmpp.messages import Reply, Undelivered, error_reply, objection, ontology_of, performative_of
 from xmpp.patches import PatchedAgent, metadata_of
-from xmpp.stanzas import MAX_PARTS, Parts, encode
+from xmpp.stanzas import MAX_PARTS, Parts, decode, encode
 
 RECONNECT_S = 0.5
 
@@ -70,11 +68,26 @@ class AclAgent(PatchedAgent):
         return task
 
     async def transmit(self, message: Message) -> None:
-        """Write to the socket at once, or as soon as the server is back. slixmpp's queue would wait for the loop."""
+        """Write to the socket at once, where slixmpp's queue would wait for the event loop.
+
+        While the server is away, a message waits for it. A Reply is dropped instead, so that its conversation ends, and
+        is not logged after its user was forgotten.
+        """
         stanzas = encode(message)
         while not self.online.is_set():
+            if isinstance(message, Reply):
+                return
             await self.online.wait()
         self.client.send_raw("".join(stanzas))
+
+    def on_stanza(self, stanza: Element) -> None:
+        try:
+            if stanza.get("type") == "error":
+                self.dispatch(Undelivered("is not running", stanza.get("from", self.jid.domain), stanza.get("id")))
+            elif (message := decode(stanza)).body or metadata_of(message):  # not a chat program's "is typing"
+                self._receive(message)
+        except Exception as error:  # or the connection would close
+            report(error)
 
     def dispatch(self, msg: Message) -> list[asyncio.Task[Any]]:
         """If no behaviour's template matches, tell the sender. SPADE would only print the message, body and all."""
@@ -95,7 +108,6 @@ class AclAgent(PatchedAgent):
 
     async def connect(self) -> None:
         connection.configure(self.client, self.login)
-        self.client.register_handler(Callback("ACL", MatchXPath("{jabber:client}message"), self._on_stanza))
         await connection.connect(self.client, self.login)
 
     async def _end_tasks(self, tasks: set[asyncio.Task[Any]]) -> None:
@@ -107,13 +119,7 @@ class AclAgent(PatchedAgent):
             behaviour.kill()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _on_stanza(self, stanza: Stanza) -> None:
-        if stanza["type"] == "error":
-            self.dispatch(Undelivered("is not running", str(stanza["from"]), stanza["id"]))
-            return
-        message = Message.from_node(stanza)
-        if not (message.body or metadata_of(message)):  # such as a chat program's "is typing"
-            return
+    def _receive(self, message: Message) -> None:
         try:
             if not self.admits(str(message.sender)):
                 why = "this society has no such account; see `waymoot account add`"

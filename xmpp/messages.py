@@ -22,10 +22,14 @@ class AclTemplate(Template):
     def __init__(self, ontology: str, *performatives: str) -> None:
         super().__init__()
         self.ontology = ontology
-        self.performatives = set(map(Performative, performatives))
+        self.performatives = {performative.lower() for performative in performatives}
 
     def match(self, message: Message) -> bool:
         return performative_of(message) in self.performatives and ontology_of(message) == self.ontology
+
+
+class Reply(Message):
+    """A message made by `reply_to`."""
 
 
 class Undelivered(Message):
@@ -68,22 +72,19 @@ def read(message: Message) -> Acl:
 
 
 def compose(
-    to: str, performative: Performative, items: Sequence[Content], thread: str | None = None, **parameters: str | None
+    to: str, performative: Performative, items: Sequence[Content], thread: str, **parameters: str | None
 ) -> Message:
-    """A message with a new `reply-with`. Parameters are spelled as in Python, such as `conversation_id`."""
-    metadata = {"performative": performative, "language": "json", "reply-with": secrets.token_hex(8)}
+    """A message with a new `reply-with`. Parameters are spelled as in Python, such as `in_reply_to`."""
     named = {name.replace("_", "-"): value for name, value in parameters.items()}
-    return Message(to=to, body=dump(items), thread=thread, metadata=_stated(metadata | named))
+    return Message(to=to, body=dump(items), thread=thread, metadata=_metadata(performative, named))
 
 
-def reply_to(message: Message, performative: Performative, items: Sequence[Content]) -> Message:
+def reply_to(message: Message, performative: Performative, items: Sequence[Content]) -> Reply:
     """A reply in the message's thread and conversation. `make_reply` would copy its deadline and its id too."""
-    repeated = {name: message.get_metadata(name) for name in ("protocol", "conversation-id")}
-    repeated |= {"ontology": ontology_of(message), "in-reply-to": message.get_metadata("reply-with")}
-    ids = {
-        name: value for name, value in (repeated | {"thread": message.thread}).items() if len(value or "") <= LONGEST_ID
-    }
-    return compose(str(message.sender), performative, items, **ids)
+    repeated = {name: _short(message.get_metadata(name)) for name in ("protocol", "conversation-id")}
+    repeated |= {"ontology": _short(ontology_of(message)), "in-reply-to": _short(message.get_metadata("reply-with"))}
+    metadata = _metadata(performative, repeated)
+    return Reply(to=message.sender, body=dump(items), thread=_short(message.thread), metadata=metadata)
 
 
 def objection(message: Message, performative: Performative, why: str) -> Message | None:
@@ -96,6 +97,14 @@ def error_reply(message: Message, error: Exception) -> Message | None:
     if isinstance(error, NotUnderstood):
         return objection(message, Performative.NOT_UNDERSTOOD, str(error))
     return objection(message, Performative.FAILURE, report(error))
+
+
+def _metadata(performative: Performative, parameters: dict[str, str | None]) -> dict[str, str]:
+    return _stated({"performative": performative, "language": "json", "reply-with": secrets.token_hex(8)} | parameters)
+
+
+def _short(id_: str | None) -> str | None:
+    return id_ if id_ and len(id_) <= LONGEST_ID else None
 
 
 def _stated(parameters: dict[str, str | None]) -> dict[str, str]:

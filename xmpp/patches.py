@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element
 
 import spade.agent
 from pyjabber.plugins.xep_0363 import upload_server
@@ -24,6 +25,7 @@ for _owner, _name in (
     (PeriodicBehaviour, "_run"),
     (MessageBase, "_metadata"),
     (XMLStream, "_run_out_filters"),
+    (XMLStream, "_spawn_event"),
     (upload_server, "TEMP_DIR"),
 ):
     if _name not in {*vars(_owner), *vars(_owner).get("__annotations__", ())}:
@@ -46,11 +48,15 @@ class PatchedAgent(Agent):
             spade.agent.Container = shared
 
     async def connect(self) -> None:
-        """Log `client` in, and pass what it receives to `dispatch`. SPADE's way knows no host but the JID's domain."""
+        """Log `client` in. SPADE's way knows no host but the JID's domain."""
         raise NotImplementedError
 
     async def transmit(self, message: Message) -> None:
         """Write a message to the server."""
+        raise NotImplementedError
+
+    def on_stanza(self, stanza: Element) -> None:
+        """Take a `message` from the server, for `dispatch`. It skips slixmpp's stanza objects, which are slow."""
         raise NotImplementedError
 
     def writer_tasks(self) -> set[asyncio.Task[Any]]:
@@ -58,6 +64,8 @@ class PatchedAgent(Agent):
         return {self.client._run_out_filters} - {None} if self.client else set()
 
     async def _async_connect(self) -> None:
+        others = self.client._spawn_event
+        self.client._spawn_event = lambda xml: (self.on_stanza if xml.tag == "{jabber:client}message" else others)(xml)
         await self.connect()
 
 

@@ -1,9 +1,11 @@
-"""Writing SPADE's messages as XMPP stanzas, in parts if they are long, and joining the parts again."""
+"""SPADE's messages as XMPP stanzas, in SPADE's format, and in parts if they are long."""
 
 import html
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from time import monotonic
+from xml.etree.ElementTree import Element
 
 from spade.message import SPADE_X_METADATA, Message
 
@@ -12,6 +14,9 @@ from ontology.content import NotUnderstood
 from ontology.errors import WaymootError
 from xmpp.patches import metadata_of
 
+FORM, THREAD = "{jabber:x:data}", "_thread_node"
+PLAIN = re.compile(r"[\w.:-]*", re.ASCII)
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 PART = "x-part"
 PART_BYTES = 128 * 1024
 """Half of Prosody's limit for a stanza, past which it disconnects the sender."""
@@ -31,8 +36,8 @@ def encode(message: Message) -> list[str]:
 
     `Message.prepare` knows no parts, and loses a thread that comes without metadata.
     """
-    fields = {**metadata_of(message), **({"_thread_node": message.thread} if message.thread else {})}
-    bodies = list(_cut(html.escape(message.body or ""))) or [""]
+    fields = {**metadata_of(message), **({THREAD: message.thread} if message.thread else {})}
+    bodies = list(_cut(_escaped(message.body or ""))) or [""]
     if len(bodies) > MAX_PARTS:
         raise TooLarge
     to, token = html.escape(str(message.to)), html.escape(fields.get("reply-with", "-"))
@@ -44,9 +49,27 @@ def encode(message: Message) -> list[str]:
     return stanzas
 
 
+def decode(stanza: Element) -> Message:
+    """What `Message.from_node` gives, without slixmpp's stanza objects. The sender is the one the server stamped."""
+    forms = (form for form in stanza.findall(f"{FORM}x") if form.findtext(f"{FORM}title") == SPADE_X_METADATA)
+    fields = ((field.get("var"), field.findtext(f"{FORM}value")) for form in forms for field in form)
+    metadata = {name: value for name, value in fields if name and value}
+    body = stanza.findtext("{jabber:client}body")
+    return Message(stanza.get("to"), stanza.get("from"), body, metadata.pop(THREAD, None), metadata)
+
+
+def _escaped(text: str) -> str:
+    """Text for XML, in ASCII so that its length is its size. A character that XML forbids would end the connection."""
+    if PLAIN.fullmatch(text):
+        return text
+    if not text.isprintable() and (found := NOT_IN_XML.search(text)):
+        raise WaymootError(f"XMPP cannot carry the character {found[0]!a}; escape it, as JSON does")
+    return html.escape(text) if text.isascii() else html.escape(text).encode("ascii", "xmlcharrefreplace").decode()
+
+
 def _form(values: Mapping[str, str]) -> str:
     fields = "".join(
-        f'<field var="{html.escape(name)}" type="text-single"><value>{html.escape(value)}</value></field>'
+        f'<field var="{_escaped(name)}" type="text-single"><value>{_escaped(value)}</value></field>'
         for name, value in values.items()
     )
     return f'<x xmlns="jabber:x:data" type="form"><title>{SPADE_X_METADATA}</title>{fields}</x>' if fields else ""
@@ -57,7 +80,7 @@ def _cut(escaped: str) -> Iterator[str]:
     start = 0
     while start < len(escaped):
         end = start + PART_BYTES
-        entity = escaped.rfind("&", end - len("&quot;") + 1, end)
+        entity = escaped.rfind("&", end - len("&#1114111;") + 1, end)
         if entity != -1 and end < len(escaped):
             end = entity
         yield escaped[start:end]

@@ -1,5 +1,6 @@
 """What the proposing agents share: a skill, and the behaviours that put it to work."""
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
@@ -15,10 +16,11 @@ from ontology.negotiation import Award, Call, Explanation
 from ontology.society import CatchUp, CaughtUp, Learn, Learned
 from waymoot.evidence import Evidence
 from waymoot.home import Home
-from waymoot.proposer import Proposer, Query, cast_ballot, give_reasons
+from waymoot.proposer import Model, Proposer, Query, cast_ballot, give_reasons
 from waymoot.store import generations
 
 COORDINATOR = {Role.COORDINATOR}
+log = logging.getLogger(__name__)
 
 
 class ProposerAgent(Member):
@@ -31,11 +33,22 @@ class ProposerAgent(Member):
         if self.account.role != Role.PROPOSER:
             raise WaymootError(f"the account {self.account.name} has the role {self.account.role}, not proposer")
         self.proposer = self.skill(home.settings)
+        self._checked: Model | None = None
 
     async def setup(self) -> None:
         await super().setup()
         if not self.proposer.fits(self.model(generations.current(self.store).number)):  # its code has changed
             await self.run_write(self._ask_for_tuning)
+
+    def model(self, generation: int) -> Model:
+        model = super().model(generation)
+        if model is not self._checked:
+            self._checked = model
+            if self.is_alive() and not self.proposer.fits(model):  # the child that learned it read newer code
+                log.warning(
+                    "%s cannot use its new model, as its code has changed; restart the society", self.account.name
+                )
+        return model
 
     def _ask_for_tuning(self) -> None:
         with self.store.writing() as connection:

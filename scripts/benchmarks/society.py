@@ -81,9 +81,10 @@ class Society:
         """The processor time used so far by Prosody, by each agent, and by the rest."""
         used = Counter[str]()
         for process in psutil.Process(self.process.pid).children():
-            words = " ".join(process.cmdline()).split()
-            name = "Prosody" if "--config" in words else words[-1] if "agent" in words else "the rest"
-            used[name] += sum(process.cpu_times()[:2])
+            with suppress(psutil.NoSuchProcess):  # the greeting ends just after the society is ready
+                words = " ".join(process.cmdline()).split()
+                name = "Prosody" if "--config" in words else words[-1] if "agent" in words else "the rest"
+                used[name] += sum(process.cpu_times()[:2])
         return used
 
     def memory_mb(self) -> float:

@@ -132,6 +132,14 @@ async def test_a_stock_proposers_ballot_counts(stage, client, answer):
     assert [entry.performative for entry in ballots] == ["propose"]
 
 
+async def test_a_ballot_whose_parameters_are_not_fipas_costs_only_its_own_vote(stage, client):
+    await stock_proposer(
+        stage, client, lambda cfp: Message(cfp.sender, thread=cfp.thread, metadata={"reply-with": "a b"})
+    )
+    answer = await client.ask(Request(user="ana"))
+    assert ("reply-with" in answer.refused["Stock"], len(answer.places)) == (True, 3)
+
+
 @pytest.mark.tunes
 async def test_a_stock_proposer_that_ignores_tuning_holds_it_up_only_briefly_and_only_once(stage, client, monkeypatch):
     monkeypatch.setattr(request, "AGREE_S", 0.2)

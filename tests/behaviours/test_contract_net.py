@@ -108,6 +108,7 @@ async def test_the_silent_and_the_absent_are_left_out_at_the_deadline_and_a_late
         assert await net.proposals() == [{"cheap": Price(coins=2)}]
         stage.builders["dear"].awake.set()
         assert await eventually(lambda: stage.builders["dear"].rejections) == [[{"refused": "late"}]]
+        assert await net.award([to_all(stage, Refusal(refused="called off"))], Built, PATIENCE_S) == [{}]
     assert auction.silent == {stage.jid("dear"), stage.jid("FrAg")}
 
 

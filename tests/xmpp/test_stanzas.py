@@ -3,12 +3,14 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from slixmpp import ClientXMPP
 from slixmpp import Message as Stanza
 from spade.message import Message
 
 from ontology.content import NotUnderstood
+from ontology.errors import WaymootError
 from xmpp import stanzas
-from xmpp.stanzas import MAX_PARTS, PART_BYTES, Parts, TooLarge, encode
+from xmpp.stanzas import MAX_PARTS, PART_BYTES, Parts, TooLarge, decode, encode
 
 
 def message(body, sender="a@h/1", part=None, thread=None, **metadata):
@@ -31,7 +33,20 @@ def test_spade_reads_a_message_as_it_was_sent(metadata):
     assert delivered(*encode(sent)) == sent
 
 
-@given(st.text("ab\"'<>& ;", min_size=1, max_size=300))
+@pytest.mark.parametrize("extra", ["", '<field type="fixed"><value>a heading</value></field>'])
+async def test_a_message_is_read_as_spade_wrote_it(extra):
+    sent = message("é<&>", thread="t<1", performative="inform")
+    written = str(sent.prepare(ClientXMPP("a@h", ""))).replace("</x>", f"{extra}</x>")
+    assert decode(ElementTree.fromstring(written.replace("<message ", '<message xmlns="jabber:client" '))) == sent
+
+
+@pytest.mark.parametrize("faulty", [message("a\x1bb"), message("a", topic="\0"), message("\ud800")])
+def test_a_character_that_would_end_the_connection_is_refused(faulty):
+    with pytest.raises(WaymootError, match="cannot carry the character"):
+        encode(faulty)
+
+
+@given(st.text("ab\"'<>& ;漢🌍", min_size=1, max_size=300))
 def test_parts_rejoin_to_the_whole_wherever_the_cuts_fall(content):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(stanzas, "PART_BYTES", 16)
@@ -43,6 +58,7 @@ def test_parts_rejoin_to_the_whole_wherever_the_cuts_fall(content):
 def test_a_body_is_measured_after_escaping():
     assert len(encode(message("a" * PART_BYTES))) == 1
     assert len(encode(message('"' * (PART_BYTES // 2)))) == 4
+    assert max(len(stanza.encode()) for stanza in encode(message("漢" * PART_BYTES))) < PART_BYTES + 1000
 
 
 def test_a_message_past_the_limit_is_refused_before_it_is_sent():

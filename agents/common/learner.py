@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import os
 import sys
+from itertools import compress
 from subprocess import PIPE
 from threading import Thread
 
@@ -66,8 +67,10 @@ def main(source: str, name: str, generation: str) -> int:
         os.dup2(2, 1)  # whatever the proposer prints goes to the agent's output
         try:
             store = Store.open(Home(settings, settings.demo))
-            model, learned = tune_on_replay(load_proposer(source)(settings), Replay(Mirror(store).latest()))
-            generations.save_model(store, name, int(generation), model)
+            evidence = Mirror(store).latest()
+            model, learned = tune_on_replay(load_proposer(source)(settings), Replay(evidence))
+            private = compress(evidence.places.ids, evidence.places.private)
+            generations.save_model(store, name, int(generation), model, private)
         except (NotReady, Trouble) as error:
             result.write(str(error))
             return os.EX_TEMPFAIL

@@ -77,7 +77,7 @@ class RecordWrites(Service):
         request, reply = talk.transcript[0], talk.transcript[-1]
         made = [outcome.version for outcome in reply.items if isinstance(outcome, Receipt)]
         with self.agent.store.reading() as connection:
-            if made and min(made) < versions.last_reload(connection):
+            if made and min(made) < versions.last_forget(connection):
                 return
         if len(made) < len(reply.items):
             items = [item.without_particulars() if isinstance(item, Listing) else item for item in request.items]

@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,14 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
-from waymoot.store import schema, versions
+from waymoot.store import pseudonyms, schema, versions
 from waymoot.store.caching import ttl_cached, wait_for_caches
 from waymoot.store.database import Store
-from waymoot.store.schema import generations, lease, models
+from waymoot.store.schema import forgets, generations, lease, models
 
 LEASE_S = 10
 FEWEST_WRITES = 20
 GROWTH = 0.1
+SHARE = 0.1
+"""Of all time, tunings for growth or for a `forget` take at most this share."""
+FORGET_DELAY_S = 600
+"""A `forget` makes a tuning due this much later, so that others can share it."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +44,22 @@ def current(store: Store) -> Generation:
 
 
 def is_due(store: Store, proposers: Collection[str]) -> bool:
-    """Whether to tune: after an import or a `forget`, once the data has grown by a tenth, or for a new proposer."""
-    latest = current(store)
+    """Whether to tune.
+
+    An import and a new proposer are tuned for at once. Growth by a tenth, a `forget` and the retry of a tuning that
+    failed wait for the pause after the last tuning to end.
+    """
+    latest, now = current(store), time.time()
     with store.reading() as connection:
         version, reloaded = versions.current(connection), versions.last_reload(connection)
-    grown = version - latest.version >= max(FEWEST_WRITES, GROWTH * latest.rows)
-    return version > 0 and (reloaded > latest.version or grown or not latest.proposers.issuperset(proposers))
+        tried = connection.execute(select(generations).order_by(generations.c.number.desc()).limit(1)).first()
+        first_forget = connection.scalar(select(forgets.c.time).order_by(forgets.c.version).limit(1))
+    is_untuned = version > 0 and (reloaded > latest.version or not latest.proposers.issuperset(proposers))
+    if tried and tried.rest_until and now < tried.rest_until:
+        has_failed = tried.proposers is None
+        return reloaded > tried.version if has_failed else is_untuned
+    has_grown = version - latest.version >= max(FEWEST_WRITES, GROWTH * latest.rows)
+    return is_untuned or has_grown or (first_forget is not None and now >= first_forget + FORGET_DELAY_S)
 
 
 def begin(store: Store) -> Generation:
@@ -64,9 +78,23 @@ def commit(store: Store, number: int, proposers: Collection[str]) -> None:
     replaced = exists().where(newer.c.proposer == models.c.proposer, newer.c.generation == number)
     with store.writing() as connection:
         connection.execute(update(generations).filter_by(number=number).values(proposers=";".join(proposers)))
+        began = select(generations.c.version).filter_by(number=number).scalar_subquery()
+        connection.execute(delete(forgets).where(forgets.c.version <= began))
         connection.execute(delete(generations).where(generations.c.number < number))
         connection.execute(delete(models).where(models.c.generation < number, replaced))
     wait_for_caches()
+
+
+def rest_after(store: Store, number: int, seconds: float) -> None:
+    """Note that this tuning has ended or failed after so many seconds, and start the pause that keeps to SHARE."""
+    until = time.time() + seconds * (1 - SHARE) / SHARE
+    with store.writing() as connection:
+        connection.execute(update(generations).filter_by(number=number).values(rest_until=until))
+
+
+def note_forget(connection: Connection, version: int) -> None:
+    """Ask for a tuning that begins at this version or later."""
+    connection.execute(insert(forgets).values(version=version, time=time.time()))
 
 
 def strike(connection: Connection, proposer: str) -> None:
@@ -82,9 +110,16 @@ def mark_untuned(connection: Connection, proposer: str) -> None:
         connection.execute(update(generations).filter_by(number=row.number).values(proposers=others))
 
 
-def save_model(store: Store, proposer: str, generation: int, model: Mapping[str, NDArray[Any]]) -> None:
-    file = io.BytesIO()
-    np.savez(file, allow_pickle=False, **model)
+def save_model(
+    store: Store, proposer: str, generation: int, model: Mapping[str, NDArray[Any]], private: Iterable[str] = ()
+) -> None:
+    """Store a model, with pseudonyms for the places that are private now, and for those in `private`.
+
+    `private` are those that were when the model was learned. Some may have been removed or forgotten since.
+    """
+    with store.reading() as connection:
+        private = {*private, *connection.scalars(pseudonyms.PRIVATE_PLACES)}
+    np.savez(file := io.BytesIO(), allow_pickle=False, **pseudonyms.hide(model, private))
     with store.writing() as connection:
         connection.execute(delete(models).filter_by(proposer=proposer, generation=generation))  # if a replica died
         connection.execute(insert(models).values(proposer=proposer, generation=generation, arrays=file.getvalue()))
@@ -96,7 +131,7 @@ def load_model(store: Store, proposer: str) -> dict[str, NDArray[Any]]:
     saved = select(models.c.arrays).where(models.c.proposer == proposer, models.c.generation <= in_use)
     with store.reading() as connection:
         arrays = connection.scalar(saved.order_by(models.c.generation.desc()).limit(1))
-    return dict(np.load(io.BytesIO(arrays))) if arrays else {}
+        return pseudonyms.reveal(connection, dict(np.load(io.BytesIO(arrays)))) if arrays else {}
 
 
 def take_lease(store: Store, holder: str) -> bool:

@@ -58,7 +58,7 @@ class Mirror:
             old, version = self._evidence, versions.current(connection)
             if old and old.version == version:
                 return old
-            if old and (touched := _touched_since(connection, old.version)):
+            if old and (touched := versions.touched_since(connection, old.version, old.user_ids, old.places.ids)):
                 self._evidence = old.patched(touched, read_tables(connection, touched), version)
             else:
                 self._evidence = Evidence.of(read_tables(connection), version)
@@ -80,17 +80,6 @@ def whole_store(store: Store) -> Tables:
 def read_tables(connection: Connection, only: Touched | None = None) -> Tables:
     """Read the tables of data, in order of arrival. With `only`, just those places and the rows of those users."""
     return {name: _read(connection, name, only) for name in TABLES}
-
-
-def _touched_since(connection: Connection, version: int) -> Touched | None:
-    """The users and places that changed after that version, or None if everything must be read again."""
-    if versions.last_reload(connection) > version or versions.current(connection) - version > versions.REMEMBERED:
-        return None
-    users, places = (
-        set(connection.scalars(select(column).where(column.table.c.version > version)))
-        for column in (schema.changes.c.user, schema.place_changes.c.place)
-    )
-    return Touched(users, places)
 
 
 def _read(connection: Connection, name: str, only: Touched | None) -> pd.DataFrame:

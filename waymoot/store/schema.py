@@ -53,7 +53,7 @@ def _data_table(name: str) -> Table:
             SQL_TYPES.get(column.holds, Text),
             primary_key=field in key,
             nullable=not column.required and column.default is None and column.holds is not Holds.TIME,
-            index=field == "user" and key[0] != "user",  # mirrors read rows by user
+            index=column.holds is Holds.USER and field != key[0],  # rows are read and erased by user
         )
         for field, column in definition.columns.items()
     ]
@@ -69,6 +69,7 @@ counter = Table(
     metadata,
     Column("version", BigInteger, nullable=False),
     Column("reloaded", BigInteger, nullable=False),  # the latest version that meant "reload everything"
+    Column("forgotten", BigInteger, nullable=False, server_default="0"),  # the latest version that forgot a user
     Column("seq", BigInteger, nullable=False),
 )
 changes = Table(
@@ -117,6 +118,13 @@ generations = Table(
     Column("version", BigInteger, nullable=False),
     Column("rows", BigInteger, nullable=False),
     Column("proposers", Text),  # who took part, split on ";"; NULL until it is committed
+    Column("rest_until", Double),  # the end of the pause after it; NULL until it has ended or failed
+)
+forgets = Table(  # those that the generation in use was not tuned after
+    "forgets",
+    metadata,
+    Column("version", BigInteger, primary_key=True, autoincrement=False),
+    Column("time", Double, nullable=False),
 )
 models = Table(
     "models",

@@ -7,10 +7,10 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, exists, or_, se
 from ontology.content import Problem
 from ontology.records import Receipt
 from ontology.tables import USER_COLUMNS
-from waymoot.store import schema, versions
+from waymoot.store import generations, schema, versions
 from waymoot.store.database import Store
 from waymoot.store.rows import holds
-from waymoot.store.schema import models, place_changes, places
+from waymoot.store.schema import changes, places
 
 
 def mistyped(connection: Connection, users: Iterable[str]) -> Problem | None:
@@ -30,16 +30,21 @@ def private_places(store: Store, user: str) -> set[str]:
 def erase(connection: Connection, user: str) -> Receipt:
     """Erase every row that names the user, and their private places.
 
-    Models hold the ids of places, which may reveal their owner. So the stored models are erased too if the user has a
-    private place, or may have had one that was removed. Agents go on using the copies that they have loaded.
+    If the models may have learned from them, which includes rows that were lately removed, a tuning becomes due.
     """
-    erased = connection.execute(delete(places).filter_by(private_to=user)).rowcount
-    if erased or holds(connection, place_changes):
-        connection.execute(delete(models))
-    for name in USER_COLUMNS:
-        erased += connection.execute(delete(schema.DATA[name]).where(_names(schema.DATA[name], user))).rowcount
+    own = connection.scalars(delete(places).filter_by(private_to=user).returning(places.c.id)).all()
+    erased, named = len(own), set[str]()
+    for name, columns in USER_COLUMNS.items():
+        table = schema.DATA[name]
+        rows = connection.execute(delete(table).where(_names(table, user)).returning(*table.c[tuple(columns)])).all()
+        erased += len(rows)
+        named.update(*rows)
+    was_known = erased or holds(connection, changes, user=user)
+    version = versions.touch_forgotten(connection, user, own, named - {user})
+    if was_known:
+        generations.note_forget(connection, version)
     unknown = "no row names this user; ids are kept exactly, letter case and spaces too"
-    return Receipt(version=versions.touch_everything(connection), note=f"rows erased: {erased}" if erased else unknown)
+    return Receipt(version=version, note=f"rows erased: {erased}" if erased else unknown)
 
 
 def _is_known(connection: Connection, user: str) -> bool:

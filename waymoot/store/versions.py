@@ -1,13 +1,27 @@
 """The store's version, which every write raises, and which users and places the recent versions changed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+from zlib import crc32
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, false, insert, select, true, union, update
 
+from waymoot.store import schema
 from waymoot.store.schema import changes, counter, place_changes
 
-REMEMBERED = 1000
+if TYPE_CHECKING:
+    from waymoot.evidence import Touched
+
+REMEMBERED = 10_000
 """A reader that is more versions behind than this reloads everything."""
+MOST_TOUCHED = 20_000
+"""So does one that would have to read more ids than this. SQLite binds at most 32,766 parameters in a query."""
+BUCKET, BUCKETS = "\t", 4096
+"""A forgotten id is noted only by its hash bucket: this prefix, which no id can have, and a number below BUCKETS."""
+_CHANGED = union(
+    select(true(), changes.c.user).where(changes.c.version > bindparam("since")),
+    select(false(), place_changes.c.place).where(place_changes.c.version > bindparam("since")),
+)
 
 
 def current(connection: Connection) -> int:
@@ -19,6 +33,29 @@ def last_reload(connection: Connection) -> int:
     return int(connection.execute(select(counter.c.reloaded)).scalar_one())
 
 
+def last_forget(connection: Connection) -> int:
+    """The latest version that forgot a user."""
+    return int(connection.execute(select(counter.c.forgotten)).scalar_one())
+
+
+def touched_since(
+    connection: Connection, version: int, known_users: Iterable[str], known_places: Iterable[str]
+) -> "Touched | None":
+    """The users and places to read again after that version, or None if everything must be.
+
+    A forgotten id is found among those that the reader knows, with the others in its bucket. Only then are they read.
+    """
+    from waymoot.evidence import Touched  # it loads pandas, which commands such as `status` do without
+
+    latest, reloaded = connection.exec_driver_sql("SELECT version, reloaded FROM counter").one()
+    if reloaded > version or latest - version > REMEMBERED:
+        return None
+    changed = connection.execute(_CHANGED, {"since": version}).all()
+    users = _expanded({id_ for is_user, id_ in changed if is_user}, known_users)
+    places = _expanded({id_ for is_user, id_ in changed if not is_user}, known_places)
+    return Touched(users, places) if len(users) + len(places) <= MOST_TOUCHED else None
+
+
 def touch(connection: Connection, users: Collection[str] = (), places: Collection[str] = ()) -> int:
     """Raise the version for a write to the rows of these users, and to these places."""
     version = current(connection) + 1
@@ -27,6 +64,21 @@ def touch(connection: Connection, users: Collection[str] = (), places: Collectio
         if ids:
             connection.execute(insert(table), [{"version": version, column: id_} for id_ in ids])
             connection.execute(delete(table).where(table.c.version <= version - REMEMBERED))
+    return version
+
+
+def touch_forgotten(connection: Connection, user: str, places: Collection[str], others: Collection[str]) -> int:
+    """Raise the version for forgetting a user, with their private `places` and their ties to `others`.
+
+    Their id gives way to its bucket in earlier versions too. So does that of every place that has been removed, as it
+    may once have been theirs.
+    """
+    connection.execute(delete(changes).filter_by(user=user))
+    is_gone = ~exists().where(schema.places.c.id == place_changes.c.place)
+    removed = delete(place_changes).where(is_gone, ~place_changes.c.place.startswith(BUCKET))
+    gone = {*places, *connection.scalars(removed.returning(place_changes.c.place))}
+    version = touch(connection, {f"{BUCKET}{_bucket(user)}", *others}, {f"{BUCKET}{_bucket(id_)}" for id_ in gone})
+    connection.execute(update(counter).values(forgotten=version))
     return version
 
 
@@ -43,3 +95,16 @@ def next_seq(connection: Connection, count: int) -> range:
     """Reserve that many `seq` numbers, which record the order in which rows arrive."""
     end = connection.execute(update(counter).values(seq=counter.c.seq + count).returning(counter.c.seq)).scalar_one()
     return range(end - count, end)
+
+
+def _bucket(id_: str) -> int:
+    return crc32(id_.encode()) % BUCKETS
+
+
+def _expanded(changed: set[str], known: Iterable[str]) -> set[str]:
+    """The changed ids, with each bucket replaced by the known ids in it."""
+    marked = {id_ for id_ in changed if id_.startswith(BUCKET)}
+    if not marked:
+        return changed
+    buckets = {int(id_.removeprefix(BUCKET)) for id_ in marked}
+    return (changed - marked) | {id_ for id_ in known if _bucket(id_) in buckets}

@@ -10,12 +10,11 @@ from ontology.records import CONTEXT, Befriend, CheckIn, Listing, Rate, Receipt,
 from ontology.rows import RowsWanted
 from tests.support.data import load
 from waymoot.context.filling import fill
-from waymoot.store import generations
 from waymoot.store.database import Store
 from waymoot.store.listing import rows_of
 from waymoot.store.migrations import migrate
 from waymoot.store.mirror import Mirror
-from waymoot.store.recording import forget, record
+from waymoot.store.recording import record
 from waymoot.world.weather import Forecasts
 
 PLACES = "id,lat,lon\ntokyo,35.68,139.69\nla,34.05,-118.24\nnowhere,,"
@@ -192,15 +191,3 @@ def test_space_around_a_known_id_makes_no_twin_and_a_stored_id_with_space_stays_
     record(store, Rate(user=" bo", place="la", rating=3), True)
     assert [listed(store, "ratings", user)[0]["rating"] for user in ("bo", " bo")] == [1, 3]
     assert "pending" in as_person(store, Befriend(user="bo", friend="ana ")).note
-
-
-def test_forgetting_drops_the_models_that_may_name_a_removed_private_place(store):
-    load(store, places="id,private_to\nanas-den,ana", ratings="user,place,rating\nbo,la,3")
-    number = generations.begin(store).number
-    generations.save_model(store, "A", number, {"places": ["anas-den"]})
-    generations.commit(store, number, ["A"])
-    forget(store, "bo")
-    assert generations.load_model(store, "A")
-    record(store, Listing(id="anas-den", remove=True), True)
-    forget(store, "ana")
-    assert generations.load_model(store, "A") == {}

@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 import uvloop
 
-PARTS = ("speed", "growth", "load", "cluster")
+PARTS = ("speed", "growth", "load", "live", "country", "cluster")
+"""They run in this order, so that the city is written to only by the later of the parts that share it."""
 
 parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default, all")
@@ -18,6 +19,6 @@ if unknown := set(parts).difference(PARTS):
 for name in [name for name in os.environ if name.startswith("WAYMOOT_")]:
     del os.environ[name]
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as Waymoot runs, and as implicit advises
-for part in parts:
-    with TemporaryDirectory() as folder:
+with TemporaryDirectory() as folder:
+    for part in sorted(set(parts), key=PARTS.index):
         uvloop.run(import_module(f"benchmarks.{part}").measure(Path(folder)))

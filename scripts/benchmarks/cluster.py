@@ -23,7 +23,7 @@ from ontology.accounts import OPERATOR, WEB
 from ontology.acl import Ontology
 from ontology.errors import WaymootError
 from ontology.recommendation import Answer, Request
-from waymoot.demo.town import Size
+from waymoot.demo.town import Size, generate
 from waymoot.home import Home
 from waymoot.store.log import Log
 
@@ -75,8 +75,7 @@ async def measure(folder: Path) -> None:
     if os.geteuid() or not shutil.which("ejabberdctl"):
         raise SystemExit("the cluster needs root, and: apt-get install ejabberd erlang-p1-pgsql postgresql iproute2")
     single = Society(folder / "single")
-    single.write_town(TOWN)
-    single.run("import", single.tables)
+    single.load(generate(TOWN))
     requests = single.requests(REQUESTS)
     with single.up():
         async with single.clients(1) as (client,):

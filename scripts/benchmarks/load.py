@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 
 from agents.client import Client
-from benchmarks.society import CITY, Society
+from benchmarks.society import the_city
 from ontology.errors import WaymootError
 from ontology.records import CheckIn
 
@@ -16,9 +16,7 @@ REQUESTS, CLIENTS, WRITE_EVERY, STAGES = 20_000, 32, 100, 10
 
 
 async def measure(folder: Path) -> None:
-    city = Society(folder / "city")
-    city.write_town(CITY)
-    city.run("import", city.tables)
+    city = the_city(folder)
     waiting, outcomes = enumerate(city.requests(REQUESTS), 1), Counter[str]()
     times_ms, memory_mb = list[float](), list[float]()
 

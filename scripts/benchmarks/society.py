@@ -5,12 +5,12 @@ import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from random import Random
-from statistics import median
 from subprocess import DEVNULL, Popen, TimeoutExpired, run
 from time import perf_counter
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import psutil
 
@@ -18,14 +18,24 @@ from agents.client import Client, connect
 from agents.login import login_as
 from ontology.accounts import OPERATOR
 from ontology.recommendation import Answer, Request
-from ontology.records import CheckIn
-from waymoot.demo.town import Size, generate
+from waymoot.demo.town import DISTRICT, Size, generate
 from waymoot.home import Home
 from waymoot.settings import Settings
+from waymoot.tables import Tables
 
 T = TypeVar("T")
 WAYMOOT = str(Path(sys.executable).with_name("waymoot"))
 CITY = Size(users=7000, places=16_000, ratings=300_000, checkins=100_000)
+AFTERNOON = "2026-07-04T15:00"
+"""The time of every request with a position, so that the same places are open whenever the benchmark runs."""
+
+
+class Spot(NamedTuple):
+    """A user at a place in their own part of town, and what they ask there."""
+
+    user: str
+    place: str
+    request: Request
 
 
 class Society:
@@ -36,12 +46,26 @@ class Society:
         ports = {"WAYMOOT_XMPP_PORT": "0", "WAYMOOT_WEB_PORT": "0"}
         self.env = {**os.environ, "WAYMOOT_HOME": str(self.home.folder), **ports}
         self.users: list[str] = []
+        self.import_s = self.first_up_s = 0.0
+        self._random = Random(0)
 
-    def write_town(self, size: Size) -> None:
+    def load(self, tables: Tables) -> None:
+        """Write the tables as files, and import them."""
         self.tables.mkdir()
-        for name, table in (tables := generate(size)).items():
+        for name, table in tables.items():
             table.to_csv(self.tables / f"{name}.csv", index=False)
+        self.import_s = seconds(lambda: self.run("import", self.tables))
         self.users = sorted(set(tables["ratings"]["user"]))
+        self._places = tables["places"][["id", "lat", "lon"]].to_numpy()
+        rows = {place: row for row, place in enumerate(self._places[:, 0])}
+        self._rated = tables["ratings"].groupby("user")["place"].first().map(rows).to_dict()
+
+    def spot(self) -> Spot:
+        """A random user, near a place that they rated. A town lists its places district by district."""
+        user = self._random.choice(self.users)
+        row = self._rated[user] + self._random.randint(-DISTRICT // 2, DISTRICT // 2)
+        place, lat, lon = self._places[min(max(row, 0), len(self._places) - 1)]
+        return Spot(user, place, Request.model_validate({"user": user, "at": [lat, lon], "when": AFTERNOON}))
 
     def requests(self, count: int, seed: int = 0) -> list[Request]:
         return [Request(user=user) for user in Random(seed).choices(self.users, k=count)]
@@ -69,8 +93,14 @@ class Society:
     def up(self) -> Iterator[None]:
         """Run `waymoot up`. The block starts once the society is ready, which is after its first tuning."""
         with self.running(WAYMOOT, "up") as self.process:
-            self.run("status", "--wait", 3600)
+            waited_s = seconds(lambda: self.run("status", "--wait", 3600))
+            self.first_up_s = self.first_up_s or waited_s
             yield
+
+    async def settle(self) -> None:
+        """Return once every agent has caught up with the writes and the models."""
+        async with self.clients(1) as (client,):
+            await client.catch_up(0)
 
     @asynccontextmanager
     async def clients(self, count: int) -> AsyncIterator[list[Client]]:
@@ -91,6 +121,14 @@ class Society:
         """The society's PSS, which splits a shared page among its processes. Learning processes are not counted."""
         top = psutil.Process(self.process.pid)
         return sum(process.memory_full_info().pss for process in (top, *top.children())) / 1e6
+
+
+@cache
+def the_city(folder: Path) -> Society:
+    """The city, imported. The parts of a run share it, so it is tuned only once."""
+    city = Society(folder / "city")
+    city.load(generate(CITY))
+    return city
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -121,12 +159,3 @@ def asking(client: Client) -> Callable[[Request], Awaitable[Answer]]:
         return complete_answer(await client.ask(request))
 
     return ask
-
-
-async def median_after_write_ms(client: Client, requests: list[Request]) -> float:
-    """The median, in milliseconds, of requests that each come at once after their user's check-in."""
-    times = []
-    for request in requests:
-        await client.record(CheckIn(user=request.user, place="p1"))
-        times += await milliseconds(asking(client), [request])
-    return median(times)

@@ -1,21 +1,19 @@
 """Times requests on the city, and compares them with the floor (the messages alone) and with other libraries."""
 
-import json
 from functools import partial
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 
-import httpx
 import numpy as np
 
 from agents.client import Client
 from benchmarks import clustering, libraries
+from benchmarks.api import api_of
 from benchmarks.floor import floor
 from benchmarks.report import heading, row
-from benchmarks.society import CITY, Society, asking, complete_answer, median_after_write_ms, milliseconds, seconds
+from benchmarks.society import Society, asking, milliseconds, seconds, the_city
 from interfaces.traces import Trace
-from ontology.recommendation import Answer, Request
+from ontology.content import MAX_ITEMS
 from waymoot.store.database import Store
 from waymoot.store.mirror import Mirror
 
@@ -24,20 +22,16 @@ TURNS, REQUESTS_PER_TURN = 10, 100
 
 
 async def measure(folder: Path) -> None:
-    city = Society(folder / "city")
-    city.write_town(CITY)
+    city = the_city(folder)
     heading("The city")
     pandas_s = libraries.pandas_s(city.tables, folder / "pandas.db")
-    row("`import`", seconds(lambda: city.run("import", city.tables)), "s", "pandas `read_csv`, `to_sql`", pandas_s)
+    row("`import`", city.import_s, "s", "pandas `read_csv`, `to_sql`", pandas_s)
     with city.up():
         async with city.clients(1) as (client,):
             single_ms = await _compare_with_floor(city, client, folder / "floor")
             await _compare_with_surprise(city, client)
             row("One top ten by XMPP", single_ms, "ms", "implicit's ALS", libraries.implicit_ms(city.tables))
-            row("Users, in batches of 100", await _in_batches(city, client), "/s", "single requests", 1000 / single_ms)
             row("Memory of the society", city.memory_mb(), "MB")
-            written_ms = await median_after_write_ms(client, city.requests(20, seed=22))
-            row("One request, right after a write", written_ms, "ms", "p50", single_ms)
         row("`waymoot ask`, from start to end", seconds(lambda: city.run("ask", "--user", "ana")), "s")
     clustering.compare(Mirror(Store.open(city.home)).latest())
 
@@ -62,24 +56,17 @@ async def _compare_with_floor(city: Society, client: Client, folder: Path) -> fl
 
 async def _compare_with_surprise(city: Society, client: Client) -> None:
     top_ten = libraries.surprise_top_ten(city.tables)
-    web = json.loads(city.run("status", "--json"))["web"]
-    headers = {"Authorization": f"Bearer {web['token']}"}
-    async with httpx.AsyncClient(base_url=web["url"], headers=headers, trust_env=False) as http:
-
-        async def by_http(request: Request) -> None:
-            reply = await http.post("/api/recommendations", json={"user": request.user})
-            complete_answer(Answer.model_validate_json(reply.content))
-
-        theirs, ours = [], {"XMPP": list[float](), "HTTP": list[float]()}
+    theirs, batched, ours = [], [], {"XMPP": list[float](), "HTTP": list[float]()}
+    async with api_of(city) as api:
         for turn in range(TURNS):
             requests = city.requests(30, seed=100 + turn)
+            batches = [city.requests(MAX_ITEMS, seed=first + turn) for first in (200, 300)]
             theirs += [1000 * seconds(partial(top_ten, request.user)) for request in requests[:5]]
             ours["XMPP"] += await milliseconds(asking(client), requests)
-            ours["HTTP"] += await milliseconds(by_http, requests)
+            ours["HTTP"] += await milliseconds(api.ask, requests)
+            batched += [ms / MAX_ITEMS for ms in await milliseconds(api.ask_all, batches)]
+    surprise = "Surprise's KNNWithMeans", median(theirs)
     for way, times in ours.items():
-        row(f"One top ten by {way}", median(times), "ms", "Surprise's KNNWithMeans", median(theirs), faster=True)
-
-
-async def _in_batches(city: Society, client: Client) -> float:
-    requests, started = city.requests(2000, seed=21), perf_counter()
-    return len(list(map(complete_answer, await client.ask_all(requests)))) / (perf_counter() - started)
+        row(f"One top ten by {way}", median(times), "ms", *surprise, faster=True)
+    for other in (surprise, ("one top ten by HTTP", median(ours["HTTP"]))):
+        row(f"A user in a batch of {MAX_ITEMS}, by HTTP", median(batched), "ms", *other, faster=True)

@@ -1,5 +1,6 @@
 """Forgetting a user: their rows, their conversations in the log, their accounts, and old copies in the files."""
 
+import asyncio
 from contextlib import suppress
 
 from agents.common.enrolment import expel
@@ -17,15 +18,21 @@ from waymoot.store.receipts import fingerprint
 
 
 async def forget(agent: Member, scrubber: Scrubber, sender: Account, request: Forget) -> Receipt:
-    """The log is erased twice: while the store still knows the user's places, and once CorAg has logged everything."""
-    places = await agent.run_write(_private_places, agent, request.user)
-    await agent.run_write(agent.log.erase, request.user, places)
-    receipt = await agent.run_write(recording.forget, agent.store, request.user, fingerprint(sender.jid, request))
+    """The log is erased while the store still knows the user's places, and what it gains meanwhile is erased after.
+
+    The long searches and waits run beside the agent's other writes, and so hold up none.
+    """
+    user = request.user
+    await agent.run_write(lambda: None)  # so that their earlier writes are in the log
+    places = await asyncio.to_thread(_private_places, agent, user)
+    searched = await asyncio.to_thread(agent.log.erase, user, places)
+    receipt = await agent.run_write(recording.forget, agent.store, user, fingerprint(sender.jid, request))
     with suppress(NoReply):
         talk, now = Conversation(agent, Ontology.SOCIETY), [CatchUp(version=receipt.version)]
         await ask(talk, agent.corag, Performative.REQUEST, now, CaughtUp, CATCH_UP_S, lengthy=True)
-    await agent.run_write(agent.log.erase, request.user, places)
-    await agent.run_write(_remove_accounts, agent, request.user)
+    searched = await agent.run_write(agent.log.erase, user, places, searched)
+    if await asyncio.to_thread(_remove_accounts, agent, user):
+        await agent.run_write(agent.log.erase, user, places, searched)  # what they asked until then
     if obstacle := await scrubber.scrub():
         return receipt.model_copy(update={"note": f"{receipt.note}; old copies leave the files later, as {obstacle}"})
     return receipt
@@ -36,10 +43,9 @@ def _private_places(agent: Member, user: str) -> set[str]:
     return users.private_places(agent.store, user) | agent.log.places_once_of(user)
 
 
-def _remove_accounts(agent: Member, user: str) -> None:
-    """It comes last, since an account's connection closes soon after, and one may be waiting for the receipt."""
+def _remove_accounts(agent: Member, user: str) -> bool:
+    """True if they had any. It comes last, as an account's connection closes soon after, and may await the receipt."""
     own = accounts.listed(agent.store, user=user)
     for account in own:
         expel(agent.home, agent.store, account)
-    if own:
-        agent.log.erase(user)  # what they asked until then
+    return bool(own)

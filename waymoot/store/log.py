@@ -6,6 +6,7 @@ Writing to it does not raise the store's version. Under SQLite it has a file of 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
+from os.path import commonprefix
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,16 +16,19 @@ from sqlalchemy import (
     BigInteger,
     Column,
     ColumnElement,
+    Connection,
     Double,
     Integer,
     MetaData,
     Row,
+    Select,
     Table,
     Text,
     bindparam,
     delete,
     func,
     insert,
+    or_,
     select,
 )
 
@@ -41,6 +45,8 @@ MAX_BYTES = 64 * 2**20
 ROW_BYTES = 1024
 """Added to the size of each message, so that MAX_BYTES also limits the number of rows."""
 MAX_GIST = 300
+MOST_SEARCHED = 4
+"""A search for more texts than this takes the database longer than it takes to parse every message."""
 
 metadata = MetaData()
 messages = Table(
@@ -146,13 +152,20 @@ class Log(Database):
             connection.execute(TRIM, {"oldest": filled - MAX_BYTES})
             run_for_each(connection, APPEND, [*rows[0], "filled"], [(*row.values(), filled) for row in rows])
 
-    def erase(self, user: str, places: Collection[str] = ()) -> None:
-        """Erase every conversation that mentions the user, or names one of these places."""
-        naming = select(messages.c.conversation).where(_mentions(user))
-        others = [(conversation,) for conversation in self._naming(places)] if places else []
-        with self.writing() as connection:
-            connection.execute(delete(messages).where(messages.c.conversation.in_(naming)))
-            run_for_each(connection, ERASE, ["erased"], others)
+    def erase(self, user: str, places: Collection[str] = (), after: int = 0) -> int:
+        """Erase every conversation that mentions the user or names one of these places, in a message after that id.
+
+        Returns the last id that it searched, for the next call to go on from. The search holds up no writer.
+        """
+        newer = select(messages.c.conversation).where(messages.c.id > after)
+        with self.reading() as connection:
+            last = connection.scalar(select(func.max(messages.c.id))) or after
+            found = set(connection.scalars(newer.where(_mentions(user))))
+            found |= _naming(connection, newer, places) if places else set()
+        if found:
+            with self.writing() as connection:
+                run_for_each(connection, ERASE, ["erased"], [(conversation,) for conversation in found])
+        return last
 
     def places_once_of(self, user: str) -> set[str]:
         """The places that were private to the user in any logged write, even if they no longer are."""
@@ -167,16 +180,6 @@ class Log(Database):
             for write, outcome in zip(from_json(request.content), from_json(reply.content), strict=False)
             if user in (outcome.get("private_to"), write.get("particulars", {}).get("private_to"))
         }
-
-    def _naming(self, ids: Collection[str]) -> set[str]:
-        """The conversations with a body in which any field holds exactly one of these ids."""
-        wanted = set(_strings(to_json(list(ids), ensure_ascii=True).decode()))
-        with self.reading() as connection:
-            return {
-                conversation
-                for conversation, acl in connection.execute(select(messages.c.conversation, messages.c.acl))
-                if not wanted.isdisjoint(_strings(from_json(acl)["content"]))
-            }
 
     def start_of_last(self, count: int) -> int:
         """The id after which the last `count` messages come."""
@@ -220,6 +223,23 @@ def _create_table(database: Database) -> None:
 def _mentions(user: str) -> ColumnElement[bool]:
     """Whether a message mentions the user. LIKE would not do, because under SQLite it ignores letter case."""
     return func.replace(messages.c.mentions, f"\n{user}\n", "") != messages.c.mentions
+
+
+def _naming(connection: Connection, among: Select[Any], ids: Collection[str]) -> set[str]:
+    """The conversations with a body in which any field holds exactly one of these ids.
+
+    The database first picks the messages that hold the text of an id, or for many ids their common prefix.
+    """
+    literals = [to_json(id_, ensure_ascii=True).decode() for id_ in ids]
+    wanted = set(_strings("".join(literals)))
+    texts = [to_json(literal).decode()[1:-1] for literal in literals]  # a body is a string inside the envelope's JSON
+    texts = texts if len(texts) <= MOST_SEARCHED else [commonprefix(texts)]  # noqa: RUF071, as they are no paths
+    likely = among.add_columns(messages.c.acl).where(or_(*(messages.c.acl.contains(t, autoescape=True) for t in texts)))
+    return {
+        conversation
+        for conversation, acl in connection.execute(likely)
+        if not wanted.isdisjoint(_strings(from_json(acl)["content"]))
+    }
 
 
 def _strings(json: str) -> list[str]:

@@ -48,12 +48,22 @@ def test_conversations_are_found_by_id_user_or_words_whatever_the_text(log):
     assert (len(log.since(0)), log.since(0, "\0")) == (4, [])
 
 
-@pytest.mark.parametrize("place", ["den", 'the "den"', "d\\", "dén"])
-def test_erasing_a_place_takes_the_conversations_that_name_its_whole_id(log, place):
+@pytest.mark.parametrize("place", ["den", 'the "den"', "d\\", "dén", "5%/_"])
+@pytest.mark.parametrize("more", [0, module.MOST_SEARCHED])
+def test_erasing_a_place_takes_the_conversations_that_name_its_whole_id(log, place, more):
     append(log, "naming", Request(user="bo", candidates=['"', "\\", place]))
     append(log, "another", Request(user="bo", candidates=[f"{place}2", f'a"{place}"', "the "]))
-    log.erase("ana", [place])
+    log.erase("ana", [place, *(f"d\n{number}" for number in range(more))])
     assert {entry.conversation for entry in log.since(0)} == {"another"}
+
+
+def test_an_erasure_goes_on_from_where_the_last_one_ended(log):
+    append(log, "searched", Request(user="bo"))
+    searched = log.erase("ana")
+    append(log, "theirs", Request(user="bo"))
+    append(log, "naming", Request(user="cy", candidates=["den"]))
+    log.erase("bo", ["den"], searched)
+    assert {entry.conversation for entry in log.since(0)} == {"searched"}
 
 
 def test_the_decisions_are_kept_with_the_last_message(log):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Iterable
 from itertools import chain
 
 from spade.message import Message
@@ -14,7 +15,9 @@ from behaviours.contract_net import RejectLate
 from behaviours.conversation import Conversation
 from behaviours.listener import Listener
 from behaviours.periodic import Routine
+from behaviours.presence import Sighting
 from ontology.accounts import CORAG, WEB, Account, Role, jid_of
+from ontology.acl import Ontology
 from ontology.negotiation import Ballot
 from ontology.society import CATCH_UP_S, AgentStatus, Announcement, CatchUp, CaughtUp, Roll, RollCall, Site, Tune, Tuned
 from waymoot.home import Home
@@ -30,9 +33,20 @@ class Coordinator(Member):
         self.attendance = Attendance(self)
         self.tuner = Tuner(self, self.attendance)
 
+    async def catch_up_with(self, talk: Conversation, replicas: Iterable[Sighting]) -> int:
+        """Catch up with the store, have these replicas do so too, and give the version. A silent one is passed over."""
+        now = CatchUp(version=self.store.version())
+        asked = (self.attendance.request(talk, replica, now, CaughtUp, CATCH_UP_S) for replica in replicas)
+        await asyncio.gather(self.catch_up(), *asked)
+        return now.version
+
+    async def all_replicas(self) -> list[Sighting]:
+        """Every other replica that is present, of CorAg and of the proposers."""
+        return [*self.roster.siblings(), *chain(*(await self.attendance.proposers()).values())]
+
 
 class BringUpToDate(Service):
-    """Answers once every replica present has read the store, and the recommendations under way are in the log."""
+    """Answers once the replicas present have read the store, and the recommendations under way are in the log."""
 
     agent: Coordinator
     kind, roles, lengthy, is_logged = CatchUp, {Role.OPERATOR, Role.PROPOSER, Role.COORDINATOR}, True, True
@@ -42,15 +56,16 @@ class BringUpToDate(Service):
         self.recommend = recommend
 
     async def serve(self, talk: Conversation, sender: Account, requests: list[CatchUp]) -> list[CaughtUp]:
-        agent, now = self.agent, CatchUp(version=self.agent.store.version())
-        present = chain(agent.roster.siblings(), *(await agent.attendance.proposers()).values())
-        others = () if sender.role == Role.COORDINATOR else present  # the replica that asks sees to them
-        await asyncio.gather(
-            agent.catch_up(),
-            self.recommend.drain(),
-            *(agent.attendance.request(talk, replica, now, CaughtUp, CATCH_UP_S) for replica in others),
-        )
-        return [CaughtUp(version=now.version)] * len(requests)
+        replicas = await self._replicas_for(sender)
+        version, _ = await asyncio.gather(self.agent.catch_up_with(talk, replicas), self.recommend.drain())
+        return [CaughtUp(version=version)] * len(requests)
+
+    async def _replicas_for(self, sender: Account) -> list[Sighting]:
+        if sender.role == Role.COORDINATOR:  # the replica that asks sees to the others
+            return []
+        if sender.role == Role.PROPOSER:  # ContextAg, which forgets a user, waits only for those who write the log
+            return [*self.agent.roster.siblings(), *self.agent.roster.present().get(sender.jid, ())]
+        return await self.agent.all_replicas()
 
 
 class CallRoll(Service):
@@ -90,11 +105,16 @@ class RejectLateBallots(RejectLate):
 
 
 class TuneOnRequest(Service):
+    """Answers once the new generation is in use, and every replica present has caught up with it."""
+
     agent: Coordinator
     kind, roles, lengthy, is_logged = Tune, {Role.OPERATOR}, True, True
 
     async def serve(self, talk: Conversation, sender: Account, requests: list[Tune]) -> list[Tuned]:
-        return [await self.agent.tuner.tune(talk)] * len(requests)
+        agent = self.agent
+        tuned = await agent.tuner.tune(talk)
+        await agent.catch_up_with(Conversation(agent, Ontology.SOCIETY), await agent.all_replicas())
+        return [tuned] * len(requests)
 
 
 class TuneWhenDue(Routine):

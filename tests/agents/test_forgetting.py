@@ -1,6 +1,7 @@
-"""What a forgetting leaves of a private place, in any file of the home."""
+"""What a forgetting leaves of a private place in any file of the home, and whom it waits for."""
 
 from contextlib import suppress
+from unittest.mock import AsyncMock
 
 from agents.client import Refused
 from ontology.recommendation import Request
@@ -54,3 +55,14 @@ async def test_no_trace_is_left_of_a_place_that_is_or_was_private_to_a_forgotten
     assert stage.log.openings(None, 1, "change the place gone")
     kept = b"".join(read_apart(file) for file in stage.home.folder.rglob("*") if file.is_file())
     assert [trace for trace in ("secret-", "12.345678", OWNER) if trace.encode() in kept] == []
+
+
+async def test_a_forget_waits_for_no_other_proposer_but_an_import_does(stage):
+    stage.load(places="id\ncafe", checkins=f"user,place\n{OWNER},cafe")
+    operator = await stage.start_agents("ContextAg", scripted=["FrAg"])
+    frag = await stage.scripted("FrAg", AsyncMock(return_value=("inform", '[{"version": 2}]')), announce=True)
+    await stage.present(operator, "FrAg")
+    receipt = await operator.record(Forget(user=OWNER))
+    assert frag.script.heard == []
+    await operator.catch_up(receipt.version)
+    assert len(frag.script.heard) == 1

@@ -65,6 +65,12 @@ async def test_a_write_without_a_key_is_taken_by_one_replica_and_forgotten_by_al
     assert not stage.log.openings(None, 1, "ana")
 
 
+async def test_every_replica_has_caught_up_when_a_tuning_that_was_asked_for_returns(stage, client):
+    tuned = await client.tune()
+    replicas = *stage.agents.values(), *stage.seconds.values()
+    assert {agent.caught_up for agent in replicas} == {(tuned.version, tuned.generation)}
+
+
 async def test_a_replica_that_thaws_leaves_its_backlog_to_the_one_that_stood_in(stage, client, monkeypatch):
     monkeypatch.setattr(presence, "SILENT_S", 1)
     frozen, other = stage.agents["ContextAg"], stage.seconds["ContextAg"]

@@ -2,19 +2,18 @@
 
 import asyncio
 import random
-from dataclasses import replace
 from time import monotonic
 
+from agents.common import learner
 from agents.common.attendance import Attendance
 from agents.common.lease import Lease
 from agents.common.member import Member
 from behaviours.conversation import Conversation
+from ontology.accounts import CORAG
 from ontology.acl import Ontology
 from ontology.content import Problem, Refusal
 from ontology.society import LEARN_S, Learn, Learned, Tuned
 from waymoot.store import generations
-from waymoot.tuning.replay import Replay
-from waymoot.vote.learning import learn_weights
 
 GATHERING_S = 30
 """How long after its start CorAg waits for everyone, before it tunes those who came."""
@@ -49,20 +48,30 @@ class Tuner:
                     await self._tune(talk)
         if talk.transcript:
             await self.agent.write_log(talk)
-        self.first_tuning = False
+        self.first_tuning = self.first_tuning and generations.is_unfinished(self.store)
 
     async def _tune(self, talk: Conversation) -> Tuned:
-        """One proposer learns at a time, which leaves the machine free to answer."""
-        generation = await asyncio.to_thread(generations.begin, self.store)
+        """Make a generation. Whether that works or fails, a pause follows, in proportion to the time that it took."""
+        generation, began = await asyncio.to_thread(generations.begin, self.store), monotonic()
+        try:
+            tuned = await self._make(talk, generation)
+        except Exception:  # not a stop, after which the next CorAg should tune at once
+            await asyncio.to_thread(generations.rest_after, self.store, generation.number, monotonic() - began)
+            raise
+        await asyncio.to_thread(generations.rest_after, self.store, generation.number, monotonic() - began)
+        return tuned
+
+    async def _make(self, talk: Conversation, generation: generations.Generation) -> Tuned:
+        """One agent learns at a time, which leaves the machine free to answer."""
         request = Learn(generation=generation.number, version=generation.version)
         proposers = await self.attendance.proposers()
-        # A copy, so that all that the replay derives from it is freed when this is done.
-        evidence = replace(await asyncio.to_thread(self.agent.mirror.at, generation.version))
         outcomes = {name: outcome for name in proposers if (outcome := await self._have_learn(talk, name, request))}
         learned = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Learned)}
-        weights = await asyncio.to_thread(lambda: learn_weights(Replay(evidence), learned))
+        if any(report.ballots for report in learned.values()):
+            await learner.weigh_voters(learned, generation.number, self.agent.home)
+        else:
+            await asyncio.to_thread(generations.save_model, self.store, CORAG, generation.number, {})
         await self._lease.renew()
-        await asyncio.to_thread(generations.save_model, self.store, self.agent.account.name, generation.number, weights)
         await asyncio.to_thread(generations.commit, self.store, generation.number, outcomes)
         self._latest = Tuned(
             generation=generation.number,

@@ -1,17 +1,26 @@
 """Tuning, and catching up with writes."""
 
 import asyncio
+from unittest.mock import Mock
 
 import pytest
 from sqlalchemy import update
 
 from agents.client import Refused
+from agents.common import learner
 from agents.outside import agent_for
+from ontology.errors import WaymootError
 from ontology.recommendation import Request
 from ontology.records import Befriend, CheckIn, Rate, Trust
+from ontology.society import Learned
 from tests.support.waiting import eventually
+from waymoot.demo.town import Size, generate
 from waymoot.proposer import load_proposer
 from waymoot.store import generations, schema
+from waymoot.store.importing import import_tables
+from waymoot.store.mirror import Mirror
+from waymoot.tuning.replay import Replay
+from waymoot.vote.learning import learn_weights
 
 pytestmark = pytest.mark.tunes
 PLACES = "id,lat,lon\n" + "".join(f"p{n},{10 * (n % 2)}.0{n},5\n" for n in range(10))
@@ -81,6 +90,29 @@ async def test_a_failure_to_learn_is_reported_and_not_tried_for_ever(stage, slow
     (tmp_path / "gate").write_text("fail")
     assert "learning ended with status 1" in (await stage.operator.tune()).failed["Slow"]
     assert not generations.is_due(stage.store, ["ContextAg", "Slow"])
+
+
+async def test_a_first_tuning_that_fails_is_followed_by_a_pause_in_which_corag_is_not_ready(stage, monkeypatch):
+    monkeypatch.setattr(generations, "SHARE", 1e-9)
+    monkeypatch.setattr(generations, "commit", Mock(side_effect=WaymootError("the disk is full")))
+    stage.load(places=PLACES)
+    await stage.start_agents()
+    await eventually(lambda: not generations.is_due(stage.store, []))
+    await (tuner := stage.agents["CorAg"].tuner).tune_if_due()
+    assert (generations.commit.call_count, tuner.first_tuning) == (1, True)
+
+
+async def test_corags_child_process_learns_the_weights_that_the_ballots_give(stage):
+    import_tables(stage.store, generate(Size(users=20, places=30, ratings=100, checkins=50)))
+    replay = Replay(Mirror(stage.store).latest())
+    reports = {
+        name: Learned(places=replay.whole.places.ids, ballots={case.key: cast(case) for case in replay.cases})
+        for name, cast in (("RatAg", lambda case: case.truth.tolist()), ("FrAg", lambda _: [0, 1, 2]))
+    }
+    number = generations.begin(stage.store).number
+    await learner.weigh_voters(reports, number, stage.home)
+    generations.commit(stage.store, number, reports)
+    assert generations.load_model(stage.store, "CorAg") == learn_weights(replay, reports) != {}
 
 
 async def test_a_proposer_that_dies_while_learning_is_tuned_on_its_return(stage, slow, tmp_path):

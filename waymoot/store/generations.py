@@ -22,6 +22,7 @@ SHARE = 0.1
 """Of all time, tunings for growth or for a `forget` take at most this share."""
 FORGET_DELAY_S = 600
 """A `forget` makes a tuning due this much later, so that others can share it."""
+_LAST_BEGUN = select(generations).order_by(generations.c.number.desc()).limit(1)
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def is_due(store: Store, proposers: Collection[str]) -> bool:
     latest, now = current(store), time.time()
     with store.reading() as connection:
         version, reloaded = versions.current(connection), versions.last_reload(connection)
-        tried = connection.execute(select(generations).order_by(generations.c.number.desc()).limit(1)).first()
+        tried = connection.execute(_LAST_BEGUN).first()
         first_forget = connection.scalar(select(forgets.c.time).order_by(forgets.c.version).limit(1))
     is_untuned = version > 0 and (reloaded > latest.version or not latest.proposers.issuperset(proposers))
     if tried and tried.rest_until and now < tried.rest_until:
@@ -60,6 +61,13 @@ def is_due(store: Store, proposers: Collection[str]) -> bool:
         return reloaded > tried.version if has_failed else is_untuned
     has_grown = version - latest.version >= max(FEWEST_WRITES, GROWTH * latest.rows)
     return is_untuned or has_grown or (first_forget is not None and now >= first_forget + FORGET_DELAY_S)
+
+
+def is_unfinished(store: Store) -> bool:
+    """Whether the last tuning that began has failed, or is still under way."""
+    with store.reading() as connection:
+        tried = connection.execute(_LAST_BEGUN).first()
+    return tried is not None and tried.proposers is None
 
 
 def begin(store: Store) -> Generation:

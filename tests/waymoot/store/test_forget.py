@@ -1,5 +1,8 @@
 """Forgetting is an ordinary write for mirrors and models, and a later tuning removes what they learned."""
 
+import time
+from unittest.mock import Mock, patch
+
 import numpy as np
 import pytest
 from sqlalchemy import select
@@ -116,3 +119,53 @@ def test_a_model_outlives_a_forget_and_holds_no_private_places_id(town):
 def test_a_place_that_is_forgotten_while_a_model_is_learned_is_not_stored_with_it(town):
     tune(town, {"places": np.array(["cafe", f"{GONE}-home"])}, [f"{GONE}-home"], lambda: forget(town, GONE))
     assert (is_stored(town, "cafe"), is_stored(town, GONE)) == (True, False)
+
+
+def is_due_in(store, seconds, proposers=("A",)):
+    with patch.object(generations, "time", Mock(time=lambda: time.time() + seconds)):
+        return generations.is_due(store, proposers)
+
+
+def test_forgets_share_one_tuning_ten_minutes_after_the_first(town):
+    tune(town)
+    with patch.object(generations, "time", Mock(time=lambda: time.time() - 300)):
+        forget(town, GONE)
+    forget(town, "bo")
+    assert (is_due_in(town, 200), is_due_in(town, 300)) == (False, True)
+    tune(town)
+    assert not is_due_in(town, 6000)
+
+
+def test_a_forget_during_a_tuning_needs_another(town):
+    tune(town, meanwhile=lambda: forget(town, GONE))
+    assert (is_due_in(town, 0), is_due_in(town, 600)) == (False, True)
+
+
+def test_forgetting_a_stranger_causes_no_tuning_but_one_whose_rows_were_just_removed_does(town):
+    record(town, CheckIn(user="ed", place="cafe"), True)
+    tune(town)
+    record(town, CheckIn(user="ed", place="cafe", remove=True), True)
+    forget(town, "nobody")
+    assert not is_due_in(town, 6000)
+    forget(town, "ed")
+    assert is_due_in(town, 600)
+
+
+@pytest.mark.parametrize("cause", ["growth", "forget"])
+def test_only_an_import_or_a_new_proposer_is_tuned_for_before_nine_times_the_last_tuning_have_passed(town, cause):
+    generations.rest_after(town, tune(town), seconds=1000)
+    for number in range(generations.FEWEST_WRITES if cause == "growth" else 0):
+        record(town, CheckIn(user=f"u{number}", place="cafe"), True)
+    forget(town, GONE if cause == "forget" else "nobody")
+    assert (is_due_in(town, 8900), is_due_in(town, 9000), is_due_in(town, 0, ["A", "B"])) == (False, True, True)
+    load(town, places="id\ninn")
+    assert is_due_in(town, 0)
+
+
+def test_a_tuning_that_failed_is_tried_again_after_the_pause_or_an_import_and_one_that_was_killed_at_once(town):
+    number = generations.begin(town).number
+    assert is_due_in(town, 0)
+    generations.rest_after(town, number, seconds=1000)
+    assert (is_due_in(town, 8900), is_due_in(town, 9000)) == (False, True)
+    load(town, places="id\ninn")
+    assert is_due_in(town, 0)

@@ -47,7 +47,7 @@ class CorAg(Coordinator):
 
 
 def ballots_due(requests: int, rows: int) -> float:
-    """Seconds for the ballots. A large store adds some, as after a write a proposer must first work through it."""
+    """Seconds for the ballots. A large store adds some, as an outside proposer may read all of it after a write."""
     return 2 + 0.1 * requests + min(rows / 1e6, 5)
 
 
@@ -126,6 +126,5 @@ class Recommend(Service):
         )
 
     async def for_each(self, work: Callable[..., T], items: Sequence[Any], *more: Iterable[Any]) -> list[T]:
-        """`map`, off the event loop. For a lone request, handing it to a thread would take longer than doing it."""
-        done = map(work, items, *more)
-        return list(done) if len(items) == 1 else await self.agent.run_in_thread(list, done)
+        """`map`, off the event loop."""
+        return await self.agent.run_in_thread(list, map(work, items, *more))

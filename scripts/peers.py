@@ -15,7 +15,6 @@ from scipy.sparse import csr_array, csr_matrix
 from waymoot.arrays import Floats, best
 from waymoot.evaluation.metrics import ranking
 from waymoot.evidence import Evidence
-from waymoot.evidence.history import History
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
 from waymoot.tuning.replay import Case, Replay
 from waymoot.tuning.segments import Segment
@@ -51,7 +50,7 @@ class Peer(Proposer):
         return Scores(np.arange(len(self.popularity)), self.scorer(query.user or 0) if known else self.popularity)
 
     def _use(self, evidence: Evidence, liked: bool, setting: Any) -> None:
-        history = evidence.derive(History)
+        history = evidence.history
         visits = history.matrix((history.preference == 1 if liked else history.preference >= 0).astype(np.float32))
         visits.eliminate_zeros()
         self.sizes, self.popularity = visits.sum(axis=1), visits.sum(axis=0).astype(float)

@@ -1,6 +1,6 @@
 """Type names for arrays, the one way to sort scores, and fast reads of a few rows of a sparse matrix."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,19 +21,38 @@ def spans(indptr: Indices, rows: Indices) -> tuple[Indices, Indices]:
 
     Returns each entry's position in `data` and `indices`, and `which`: the position in `rows` of the row that it is in.
     """
-    ends = indptr[rows + 1]
-    sizes = ends - indptr[rows]
-    which = np.arange(len(rows)).repeat(sizes)
-    return np.arange(len(which)) + (ends - sizes.cumsum())[which], which
+    starts = indptr[rows]
+    return ranges(starts, indptr[rows + 1] - starts)
 
 
-def best(indices: Indices, scores: Floats, count: int) -> Indices:
-    """The positions of the `count` highest scores, highest first. Ties go to the smaller index."""
+def ranges(starts: Indices, sizes: Indices) -> tuple[Indices, Indices]:
+    """Some ranges of numbers, one after the other, and for each number the position of its range."""
+    positions = (starts + sizes - sizes.cumsum()).repeat(sizes)
+    positions += np.arange(len(positions))
+    return positions, np.arange(len(starts)).repeat(sizes)
+
+
+def padded(values: NDArray[Any], size: int) -> NDArray[Any]:
+    """A copy, filled up to that size with zeros."""
+    return np.concatenate([values, np.zeros(size - len(values), values.dtype)])
+
+
+def at_or_zero(values: NDArray[Any], indices: Indices) -> NDArray[Any]:
+    """`values[indices]`, with zeros for those beyond the end."""
+    if indices.max(initial=-1) < len(values):
+        return values[indices]
+    found = np.zeros((len(indices), *values.shape[1:]), values.dtype)
+    found[indices < len(values)] = values[indices[indices < len(values)]]
+    return found
+
+
+def best(order: Indices | Floats, scores: Floats, count: int) -> Indices:
+    """The positions of the `count` highest scores, highest first. Ties go to the smaller key in `order`."""
     keys = -scores.round(DECIMALS)
     if len(keys) <= count:
-        return np.lexsort((indices, keys))
+        return np.lexsort((order, keys))
     (near,) = (keys <= np.partition(keys, count - 1)[count - 1]).nonzero()
-    return near[np.lexsort((indices[near], keys[near]))[:count]]
+    return near[np.lexsort((order[near], keys[near]))[:count]]
 
 
 def rows_times(matrix: "csr_array", rows: Indices, vector: Floats) -> Floats:

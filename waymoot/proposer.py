@@ -18,8 +18,9 @@ from ontology.recommendation import Reason, Request, Situation
 from ontology.society import Learned
 from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.evidence import Evidence
+from waymoot.evidence.area import Area
 from waymoot.evidence.dislikes import Dislikes
-from waymoot.evidence.eligibility import Choices
+from waymoot.evidence.eligibility import ALL, Choices
 from waymoot.evidence.lifts import ContextLifts
 from waymoot.evidence.privacy import PrivacyRule
 from waymoot.settings import Settings
@@ -54,15 +55,20 @@ class Query:
         """The asker's row in the matrices; None for a user who is not in the store."""
         return self.evidence.user(self.request.user)
 
-    @property
+    @cached_property
     def eligible(self) -> Mask:
-        """The places that may be on a ballot."""
-        return self._choices.in_reach
+        """For every place, whether it may be on a ballot. To ask of a few places, `choices.allow` is cheaper."""
+        return self.choices.allow(ALL)
 
     @property
+    def area(self) -> Area:
+        """The places to look at: those in reach of the request's position, or else all."""
+        return self.choices.area
+
+    @cached_property
     def km(self) -> Floats:
-        """Every place's distance from the request's position. Only for a request that has `at`."""
-        return self._choices.km
+        """Over the area: the distance from the request's position. Only for a request that has `at`."""
+        return self.choices.km(self.area.chosen)
 
     @cached_property
     def dislikes(self) -> Dislikes:
@@ -72,7 +78,7 @@ class Query:
     @cached_property
     def privacy(self) -> PrivacyRule:
         """Sums support by the rule that keeps strangers' check-ins private."""
-        return PrivacyRule(self.evidence, self.user)
+        return PrivacyRule(self.choices, self.user)
 
     @cached_property
     def lifts(self) -> ContextLifts:
@@ -80,7 +86,7 @@ class Query:
         return ContextLifts(self.evidence.places, self.request, self.situation, self.model)
 
     @cached_property
-    def _choices(self) -> Choices:
+    def choices(self) -> Choices:
         return Choices(self.evidence, self.request, self.situation)
 
 
@@ -99,8 +105,9 @@ class Scores:
 
     def top(self, query: Query) -> Indices:
         """The positions of the best eligible places, as many as a ballot holds. Ties go to the smaller id."""
-        allowed = np.flatnonzero(query.eligible[self.places] & ~np.isnan(self.values))
-        return allowed[best(self.places[allowed], self.values[allowed], query.request.depth)]
+        allowed = np.flatnonzero(query.choices.allow(self.places) & ~np.isnan(self.values))
+        order = query.evidence.places.order(self.places[allowed])
+        return allowed[best(order, self.values[allowed], query.request.depth)]
 
 
 class Proposer(ABC):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ontology.fields import MAX_IDS
 from ontology.recommendation import Reason
-from waymoot.arrays import Indices, among, column_counts, spans
+from waymoot.arrays import Indices, among, column_counts
 from waymoot.evidence import Evidence, row
 from waymoot.evidence.history import DISLIKED, LIKED, History
 from waymoot.evidence.privacy import headcount
@@ -42,14 +42,14 @@ class Opinions:
 
 def opinions_of_raters(evidence: Evidence, users: Indices, places: Indices) -> list[Opinions]:
     """Each place's likes and dislikes among the ratings of some users."""
-    positions, which = spans(evidence.raters.indptr, places)
-    raters, stars = evidence.raters.indices[positions], evidence.raters.data[positions]
-    counted = among(raters, users, len(evidence.users))
+    entries, which = evidence.history.ratings_at(places)
+    raters, stars = evidence.history.user[entries], evidence.history.stars[entries]
+    counted = among(raters, users, len(evidence.user_ids))
     liked, liked_by = counted & (stars >= LIKED), [list[str]() for _ in places]
     for place, user in zip(which[liked].tolist(), evidence.user_ids[raters[liked]], strict=True):
         liked_by[place].append(user)
     dislikes = np.bincount(which[counted & (stars <= DISLIKED)], minlength=len(places)).tolist()
-    return [Opinions(len(ids), count, tuple(ids)) for ids, count in zip(liked_by, dislikes, strict=True)]
+    return [Opinions(len(ids), count, tuple(sorted(ids))) for ids, count in zip(liked_by, dislikes, strict=True)]
 
 
 def opinions_of_strangers(
@@ -59,7 +59,7 @@ def opinions_of_strangers(
 
     A check-in without a rating counts as a like, but only where three people have one.
     """
-    entries, which = history.visitors_of(places)
+    entries, which = history.at_places(places)
     users = history.user[entries]
     counted = (users != besides) & (circle is None or among(users, circle, history.shape[0]))
     rated, stars = history.rated[entries], history.stars[entries]
@@ -71,12 +71,12 @@ def opinions_of_strangers(
 
 
 def friends_liked(query: Query, places: Indices) -> list[Reason | None]:
-    opinions = opinions_of_raters(query.evidence, row(query.evidence.friends, query.user)[0], places)
+    opinions = opinions_of_raters(query.evidence, query.evidence.friendships.row(query.user)[0], places)
     return [each.reason("friends", f"{each.likes} of your friends liked it", named=True) for each in opinions]
 
 
 def trusted_liked(query: Query, places: Indices) -> list[Reason | None]:
-    opinions = opinions_of_raters(query.evidence, row(query.evidence.trust, query.user)[0], places)
+    opinions = opinions_of_raters(query.evidence, query.evidence.trust_ties.row(query.user)[0], places)
     return [each.reason("trust", f"{people(each.likes)} you trust liked it", named=True) for each in opinions]
 
 
@@ -96,10 +96,10 @@ def like_own_places(query: Query, places: Indices) -> list[Reason | None]:
 
     Places that the user disliked do not count. Of several shared categories, the rarest is named.
     """
-    catalogue, history = query.evidence.places, query.evidence.derive(History)
+    catalogue, history = query.evidence.places, query.evidence.history
     entries = history.of(query.user)
     own = history.place[entries][history.preference[entries] > 0]
-    own = own[catalogue.visible_to(query.request.user)[own]]
+    own = own[catalogue.is_visible(own, query.request.user)]
     own_kinds = column_counts(catalogue.kinds, own)
     nearby = (chord_km(catalogue.points[places], catalogue.points[own]) < NEAR_KM) & (places[:, None] != own)
 
@@ -107,9 +107,9 @@ def like_own_places(query: Query, places: Indices) -> list[Reason | None]:
         kinds = row(catalogue.kinds, place)[0]
         alike = own_kinds[kinds] - (place in own)
         if alike.any():
-            rarest = np.where(alike > 0, catalogue.category_sizes[kinds], np.inf).argmin()
+            rarest = np.where(alike > 0, catalogue.categories.sizes[kinds], np.inf).argmin()
             return Reason(
-                kind="cluster", text=f"{catalogue.categories[kinds[rarest]][:200]}, like {_own(alike[rarest])}"
+                kind="cluster", text=f"{catalogue.categories.names[kinds[rarest]][:200]}, like {_own(alike[rarest])}"
             )
         return Reason(kind="cluster", text=f"near {_own(near)}") if near else None
 

@@ -1,8 +1,7 @@
 """The five proposers, each with a ranking for each method."""
 
+from itertools import product
 from typing import ClassVar
-
-import numpy as np
 
 from ontology.negotiation import Ballot
 from ontology.recommendation import Reason, Request
@@ -32,6 +31,7 @@ class ByMethod(Proposer):
     def __init__(self, settings: Settings | None = None) -> None:
         super().__init__(settings)
         self._paper, self._tuned = self.paper(self.settings), self.tuned(self.settings)
+        self._warmed: Model | None = None
 
     def learn(self, evidence: Evidence) -> Model:
         return self._paper.learn(evidence) | self._tuned.learn(evidence)
@@ -44,10 +44,17 @@ class ByMethod(Proposer):
         return self._paper.fits(model) and self._tuned.fits(model)
 
     def warm(self, evidence: Evidence, model: Model) -> None:
-        """Fill the caches with dummy requests for the users who have the most visits, friends and trust."""
-        matrices = (evidence.visits, evidence.friends, evidence.trust)
-        for user in {np.diff(matrix.indptr).argmax() for matrix in matrices if matrix.nnz}:
-            query = Query(evidence, Request(user=evidence.user_ids[user], method="tuned"), model=model)
+        """Fill the caches with dummy requests for the users who have the most visits, friends and trust.
+
+        A write empties none of them, so it is done only for a new model or after a full load.
+        """
+        if evidence.base is not evidence and model is self._warmed:
+            return
+        self._warmed, places = model, evidence.places
+        somewhere = [(places.lat[place], places.lon[place]) for place in places.located.nonzero()[0][:1]]
+        sizes = (evidence.history.sizes, evidence.friendships.sizes, evidence.trust_ties.sizes)
+        for user, at in product({size.argmax() for size in sizes if size.any()}, [None, *somewhere]):
+            query = Query(evidence, Request(user=evidence.user_ids[user], at=at, method="tuned"), model=model)
             if isinstance(ballot := cast_ballot(self, query), Ballot):
                 give_reasons(self, query, ballot.places[:1])
                 give_stars(self, query, ballot.places[:1])

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import sys
 import time
 from collections.abc import Callable
 
@@ -19,6 +20,7 @@ def run(make: Callable[[], AclAgent]) -> None:
     """Wait for the server, then serve until SIGINT or SIGTERM. A failure is raised."""
     for handler in logging.getLogger().handlers:
         handler.addFilter(without_repeats)
+    sys.setswitchinterval(0.001)  # each array operation of an answer may wait this long for a thread in the background
     uvloop.run(_until_signal(make))
 
 

@@ -10,6 +10,7 @@ from spade.message import Message
 
 from agents.common import memory
 from agents.common.replicas import ReplicaRoster
+from agents.common.upkeep import Compact
 from agents.login import login_as
 from behaviours.conversation import Conversation
 from behaviours.initiator import is_awaited
@@ -56,6 +57,7 @@ class Member(AclAgent):
         await self.catch_up()
         self.add_behaviour(Announce(self.login.jid, self.status))
         self.add_behaviour(KeepUp(period=0.5))
+        self.add_behaviour(Compact(self.mirror))
 
     def account_of(self, jid: str) -> Account | None:
         return accounts.find(self.store, bare(jid))
@@ -81,18 +83,27 @@ class Member(AclAgent):
         return super().dispatch(msg) if is_ours else []
 
     async def catch_up(self) -> int:
-        """Finish the queued writes, read the store, and give its version."""
+        """Finish the queued writes, read the store, and give its version.
+
+        For a new generation it also compacts the mirror, so that after a tuning no statistic lags on any replica.
+        """
         await self.run_write(lambda: None)
         generation = generations.current(self.store).number
-        version = (await self.run_in_thread(self.read_store)).version
-        self.caught_up = version, generation
-        await self.run_in_thread(memory.release)
-        return version
+        if generation != self.caught_up[1]:
+            await self.run_in_thread(self.mirror.latest)
+            await asyncio.to_thread(self.mirror.compact)
+        evidence = await self.run_in_thread(self.read_store)
+        self.caught_up = evidence.version, generation
+        if evidence.base is evidence:
+            await self.run_in_thread(memory.release)
+        return evidence.version
 
     def read_store(self) -> Evidence:
         """Bring the mirror up to date, and work out what the next request would otherwise wait for."""
         evidence = self.mirror.latest()
-        _ = evidence.places.hours, evidence.offered, evidence.visits, evidence.friends, evidence.trust
+        places = evidence.places
+        _ = evidence.history, evidence.friendships, evidence.trust_ties, places.base.grid, places.axes
+        _ = places.categories, places.hours
         return evidence
 
     def model(self, generation: int) -> Model:

@@ -5,12 +5,11 @@ from pytest import approx
 
 from tests.support.data import load, public_data, town
 from tests.support.processes import ROOT
-from waymoot.evidence.history import History
 from waymoot.proposer import load_proposer
 
 
 def test_the_ease_peer_is_the_textbooks_for_places_not_yet_visited():
-    visits = town(users=40, places=30, ratings=500, checkins=100).derive(History).seen.astype(np.float32)
+    visits = town(users=40, places=30, ratings=500, checkins=100).visits.sign().astype(np.float32)
     x = visits.toarray()
     precision = np.linalg.inv(x.T @ x + 30 * np.eye(30))
     textbook = x[5] @ (np.eye(30) - precision / np.diag(precision))

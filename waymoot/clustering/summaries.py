@@ -91,7 +91,7 @@ class ClusterMap:
                 self.places[self.shapes_clusters],
             ),
             usual={column: usual for column in COLUMNS if (usual := _usual(rows, column, total))},
-            categories=[catalogue.categories[category] for category in commonest if shares[category]],
+            categories=[catalogue.categories.names[category] for category in commonest if shares[category]],
             typical=[Example(id=catalogue.ids[place], name=catalogue.names[place]) for place in nearest],
         )
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from waymoot.arrays import Floats, spans
+from waymoot.arrays import Floats
 from waymoot.evidence import Evidence
-from waymoot.evidence.history import History
 from waymoot.proposer import Proposer, Query, Scores
 
 HITS_ROUNDS = 50
@@ -44,11 +43,11 @@ class FrequentRank(Proposer):
     """
 
     def rank(self, query: Query) -> Scores:
-        history, visitors = query.evidence.derive(History), query.evidence.visitors
+        history, visitors = query.evidence.history, query.evidence.visitors
         strongest = np.zeros(len(visitors))
         for prefix in history.place[history.of(query.user)][-PREFIXES:]:
-            entries = history.by_place.data[history.by_place.indptr[prefix] : history.by_place.indptr[prefix + 1]]
-            theirs, which = spans(history.indptr, history.user[entries])
+            entries, _ = history.at_places(prefix[None])
+            theirs, which = history.of_users(history.user[entries])
             projected = history.place[theirs[theirs > entries[which]]]
             np.maximum(strongest, np.bincount(projected, minlength=len(visitors)), out=strongest)
         frequent = np.where(strongest >= MIN_SUPPORT, strongest, 0)

@@ -47,24 +47,24 @@ class HoldOut:
 
     def split(self, users: int, seed: int) -> Split:
         """Each trial asks for all held-out places of one user."""
-        history = self.whole.derive(History)
+        history = self.whole.history
         asked = shuffled(self.whole, np.unique(history.user[self.held]), seed)[:users]
         return self._checked(without(self.whole, self.held), map(self._trial, asked))
 
     def newcomers(self, users: int, seed: int) -> Split:
         """Up to a fifth of the users keep no place, or only their latest two. Their friends and trust stay."""
-        history = self.whole.derive(History)
+        history = self.whole.history
         asked = shuffled(self.whole, np.unique(history.user[self.held]), seed)
         asked = asked[: min(users, max(1, int(NEWCOMER_SHARE * len(asked))))]
         dropped = self.held.copy()
         for user, size in zip(asked, np.resize(NEWCOMER_SIZES, len(asked)), strict=True):
-            known = history.indptr[user] + np.flatnonzero(~self.held[history.of(user)])
+            known = history.starts[user] + np.flatnonzero(~self.held[history.of(user)])
             dropped[known[::-1][size:]] = True
         return self._checked(without(self.whole, dropped), map(self._trial, asked))
 
     def positions(self, users: int, seed: int) -> Split:
         """Each trial is asked at a check-in, for the new place that came next within six hours."""
-        ids, places = self.whole.places.ids, self.whole.derive(History).place
+        ids, places = self.whole.places.ids, self.whole.history.place
         found = moves(self.whole, self.held, users, seed)
         trials = [Trial(request, frozenset([ids[places[entry]]]), {}) for request, entry in found]
         if not trials:
@@ -78,7 +78,7 @@ class HoldOut:
 
         Opening hours are off, so that what is measured is the ranking.
         """
-        history, ids = self.whole.derive(History), self.whole.users.to_numpy()
+        history, ids = self.whole.history, self.whole.users.to_numpy()
         rows = pd.concat([self.whole.rows["ratings"], self.whole.rows["checkins"]], ignore_index=True)
         rows = rows.iloc[history.events.index][["user", "place", "time", "weather", "mood"]]
         wanted = (self.held & ~(history.stars < LIKED))[history.entry_of_event]
@@ -94,8 +94,8 @@ class HoldOut:
         return Split(without(self.whole, self.held), trials)
 
     def _trial(self, user: int) -> Trial:
-        history = self.whole.derive(History)
-        entries = history.indptr[user] + np.flatnonzero(self.held[history.of(user)])
+        history = self.whole.history
+        entries = history.starts[user] + np.flatnonzero(self.held[history.of(user)])
         stars = {self.whole.places.ids[history.place[entry]]: float(history.stars[entry]) for entry in entries}
         relevant = frozenset(place for place, value in stars.items() if not value < LIKED)
         rated = {place: value for place, value in stars.items() if not np.isnan(value)}
@@ -111,29 +111,29 @@ class HoldOut:
 
 def by_time(whole: Evidence) -> HoldOut:
     """Hold out each user's latest fifth. Rows without times go by their order."""
-    return HoldOut(whole, latest(whole.derive(History), HELD_OUT))
+    return HoldOut(whole, latest(whole.history, HELD_OUT))
 
 
 def at_random(whole: Evidence, seed: int) -> HoldOut:
     """Hold out a random fifth of each user's places."""
-    history = whole.derive(History)
+    history = whole.history
     return HoldOut(whole, latest(history, HELD_OUT)[_shuffle(history, seed)])
 
 
 def folds(whole: Evidence, count: int, seed: int) -> Iterator[HoldOut]:
     """Each user's places are dealt out in turn, so every one is held out once."""
-    fold = _shuffle(whole.derive(History), seed) % count
+    fold = _shuffle(whole.history, seed) % count
     return (HoldOut(whole, fold == number) for number in range(count))
 
 
 def fifteen_and_five(whole: Evidence) -> HoldOut:
     """ica-fcm's split: of each user who has been to 20 places, the latest 20, with 15 to train and 5 to test."""
-    history = whole.derive(History)
+    history = whole.history
     if not (history.sizes >= 20).any():
         raise WaymootError("ica-fcm's split needs users who have been to 20 places, and there is none")
-    recent = without(whole, history.age >= 20)
-    history = recent.derive(History)
-    return HoldOut(recent, (history.sizes[history.user] == 20) & (history.age < 5))
+    recent = without(whole, history.age() >= 20)
+    history = recent.history
+    return HoldOut(recent, (history.sizes[history.user] == 20) & (history.age() < 5))
 
 
 def given(train: Tables, test: Tables) -> HoldOut:
@@ -149,7 +149,7 @@ def given(train: Tables, test: Tables) -> HoldOut:
         later = test[name].assign(seq=test[name]["seq"] + 1 + train[name]["seq"].to_numpy().max(initial=0))
         tables[name] = pd.concat([kept, later], ignore_index=True)
     whole = Evidence.of(tables)
-    history, users, places = whole.derive(History), whole.users.to_numpy(), whole.places.ids
+    history, users, places = whole.history, whole.users.to_numpy(), whole.places.ids
     held = [(users[user], places[place]) in pairs for user, place in zip(history.user, history.place, strict=True)]
     return HoldOut(whole, np.array(held, dtype=bool))
 

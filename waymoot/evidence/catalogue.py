@@ -1,12 +1,9 @@
 """Every place that the store lists or mentions."""
 
-import re
-import unicodedata
-import weakref
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from datetime import tzinfo
-from functools import cache, cached_property
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,63 +11,75 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from waymoot.arrays import Floats, Indices, Mask
+from waymoot.evidence.categories import Categories
+from waymoot.evidence.numbering import Alignment, Numbering
+from waymoot.world import grid
 from waymoot.world.clock import zone_at
 from waymoot.world.geo import on_globe
 from waymoot.world.hours import Hours
 
 
-def category_key(category: str) -> str:
-    """The form in which categories are compared: without letter case or accents, and with a space for - and _."""
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", category.casefold()))
-    return re.sub(r"[\s_-]+", " ", plain).strip()
-
-
-@dataclass(frozen=True)
-class Alignment:
-    """How the rows of a model, learned earlier, match the places of today."""
-
-    places: Indices
-    """For each row of a model, its place today; -1 if that is gone."""
-    rows: Indices
-    """For each place today, its row in the model; -1 if it is newer."""
-
-
 class Catalogue:
-    """The places, as arrays. A place's index is its position among the sorted ids, so ties by index are ties by id."""
+    """The places, as arrays with an item for each index. Break ties by `order`, since a new place comes last."""
 
-    def __init__(self, listed: pd.DataFrame, mentioned: Iterable[str]) -> None:
-        self.ids: list[str] = sorted({*listed["id"], *mentioned})
-        self.index = {place: index for index, place in enumerate(self.ids)}
-        self.table = listed.set_index("id").reindex(self.ids).reset_index()
+    def __init__(self, numbering: Numbering, table: pd.DataFrame, listed: Mask) -> None:
+        self.numbering = numbering
+        self.table = table
         """The columns of `places.csv`, a row for each index."""
-        self.listed: Mask = self.mask(listed["id"])
-        self.names: list[str | None] = [name if isinstance(name, str) else None for name in self.table["name"]]
-        self.lat: Floats = self.table["lat"].to_numpy(dtype=float)
-        self.lon: Floats = self.table["lon"].to_numpy(dtype=float)
-        self.private: Mask = self.table["private_to"].notna().to_numpy()
-        self._owned = self.table.groupby("private_to").indices
-        self._alignments: dict[int, Alignment] = {}
+        self.listed = listed
+        self.ids: list[str] = numbering.ids.tolist()
+        self.names: list[str | None] = table["name"].astype(object).where(table["name"].notna(), None).tolist()
+        self.lat: Floats = table["lat"].to_numpy(dtype=float)
+        self.lon: Floats = table["lon"].to_numpy(dtype=float)
+        self.private: Mask = table["private_to"].notna().to_numpy()
+        self.owners: Mapping[Any, Any] = table.groupby("private_to").indices
+        """Each user's private places."""
+        self.changed: Indices = np.zeros(0, dtype=int)
+        """The places that were added, edited or removed since the `base`."""
+
+    @classmethod
+    def of(cls, listed: pd.DataFrame, mentioned: Iterable[str]) -> "Catalogue":
+        numbering = Numbering({*listed["id"], *mentioned})
+        table = listed.set_index("id").reindex(numbering.ids.tolist()).reset_index()
+        is_listed = np.zeros(len(numbering), dtype=bool)
+        is_listed[numbering.numbers(listed["id"])] = True
+        return cls(numbering, table, is_listed)
 
     def __len__(self) -> int:
         return len(self.ids)
 
+    @property
+    def base(self) -> "Catalogue":
+        """The catalogue as it was last compacted, with its ids in order."""
+        return self
+
+    @property
+    def index(self) -> Mapping[str, int]:
+        return self.numbering.index
+
+    def order(self, places: Indices) -> Indices | Floats:
+        """Keys that sort places by their ids."""
+        return self.numbering.order(places)
+
     def find(self, ids: Iterable[str]) -> Indices:
         """The indices of those ids that are known."""
-        return np.array([self.index[place] for place in ids if place in self.index], dtype=int)
+        places = self.numbering.numbers(ids)
+        return places[places >= 0]
 
     def align(self, ids: NDArray[np.str_]) -> Alignment:
-        """Match the ids that a model was saved with to today's places. It is cached for as long as the array lives."""
-        if id(ids) not in self._alignments:
-            places = np.array([self.index.get(place, -1) for place in ids.tolist()], dtype=int)
-            rows = np.full(len(self), -1)
-            rows[places[places >= 0]] = np.flatnonzero(places >= 0)
-            self._alignments[id(ids)] = Alignment(places, rows)
-            weakref.finalize(ids, self._alignments.pop, id(ids))
-        return self._alignments[id(ids)]
+        """Match the ids that a model was saved with to today's places."""
+        return self.numbering.align(ids)
 
     def named(self, places: Indices) -> NDArray[np.str_]:
         """The ids of these places, as an array that a model can store."""
         return np.array([self.ids[place] for place in places], dtype=str)
+
+    def row(self, place: int) -> dict[str, Any]:
+        """One place's columns, as the store has them. An empty cell is None."""
+        cells = {name: values[place] for name, values in self.columns.items()}
+        return {
+            name: None if cell != cell else getattr(cell, "item", lambda c=cell: c)() for name, cell in cells.items()
+        }
 
     def mask(self, ids: Iterable[str]) -> Mask:
         mask = np.zeros(len(self), dtype=bool)
@@ -80,43 +89,62 @@ class Catalogue:
     def visible_to(self, user: str) -> Mask:
         """The public places, and the user's own private ones."""
         mask = ~self.private
-        mask[self._owned.get(user, [])] = True
+        mask[self.owners.get(user, [])] = True
         return mask
+
+    def is_visible(self, places: Indices, user: str) -> Mask:
+        return self.visible_to(user)[places] if user in self.owners else ~self.private[places]
 
     def in_categories(self, categories: Iterable[str]) -> Mask:
         """The places in any of these categories, however they are spelled."""
+        return self.categories.holding(categories)
+
+    def in_box(self, south: float, west: float, north: float, east: float) -> Indices:
+        """The places in a `grid.Box`, in the order of their indices."""
+        near = self.around(box := (south, west, north, east))
+        return near[grid.in_box(box, self.lat[near], self.lon[near])]
+
+    def around(self, box: grid.Box) -> Indices:
+        """The places in a box and a few others that have a position, in the order of their indices."""
         mask = np.zeros(len(self), dtype=bool)
-        for category in categories:
-            mask[self._by_category.get(category_key(category), [])] = True
-        return mask
+        mask[self.base.grid.around(box)] = True
+        mask[self.changed] = self.located[self.changed]
+        return mask.nonzero()[0]
+
+    @property
+    def kinds(self) -> csr_array:
+        """Places by categories: `Categories.matrix`."""
+        return self.categories.matrix
+
+    @property
+    def points(self) -> Floats:
+        """A row of x, y and z for each place, for `geo.chord_km`. One without a position is at the earth's centre."""
+        return self.axes.T
 
     @cached_property
-    def points(self) -> Floats:
-        """Positions in three dimensions, for `geo.chord_km`.
-
-        A place without one is at the earth's centre, far from all.
-        """
-        return np.nan_to_num(on_globe(self.lat, self.lon))
+    def columns(self) -> dict[str, NDArray[Any]]:
+        return {str(name): values.to_numpy() for name, values in self.table.items()}
 
     @cached_property
     def axes(self) -> Floats:
-        """`points` transposed, which is faster for computing the distance to all of them."""
-        return np.ascontiguousarray(self.points.T)
+        return axes_of(self.lat, self.lon)
 
     @cached_property
     def located(self) -> Mask:
         return ~np.isnan(self.lat)
 
     @cached_property
-    def zones(self) -> list[tzinfo]:
-        """The time zones that occur. A place without a position is in UTC."""
-        return list(dict.fromkeys(self._zone_of))
+    def unlocated(self) -> Indices:
+        return (~self.located).nonzero()[0]
 
     @cached_property
-    def zone(self) -> Indices:
-        """Which of `zones` each place is in."""
-        numbers = {zone: number for number, zone in enumerate(self.zones)}
-        return np.array([numbers[zone] for zone in self._zone_of], dtype=int)
+    def grid(self) -> grid.Grid:
+        return grid.Grid(self.lat, self.lon)
+
+    @cached_property
+    def time_zones(self) -> tuple[list[tzinfo], Indices]:
+        """The time zones that occur, and which of them each place is in. One without a position is in UTC."""
+        return with_zones([], self.lat, self.lon)
 
     @cached_property
     def hours(self) -> Hours:
@@ -128,40 +156,16 @@ class Catalogue:
         return self.table["outdoor"].astype(float).to_numpy()
 
     @cached_property
-    def categories(self) -> list[str]:
-        """The categories in lower case, in the order of `category_keys`. A public place's spelling is preferred."""
-        spellings: dict[str, str] = {}
-        for categories in self.table["categories"].iloc[self.private.argsort(kind="stable")].dropna().unique():
-            for category in categories.split(";"):
-                spellings.setdefault(category_key(category), category.lower())
-        return [spellings[key] for key in self.category_keys]
+    def categories(self) -> Categories:
+        return Categories.of(self.table["categories"].tolist(), self.private)
 
-    @cached_property
-    def category_keys(self) -> list[str]:
-        return list(self._by_category)
 
-    @cached_property
-    def category_sizes(self) -> Indices:
-        return np.array(list(map(len, self._by_category.values())), dtype=int)
+def axes_of(lat: Floats, lon: Floats) -> Floats:
+    return np.ascontiguousarray(np.nan_to_num(on_globe(lat, lon)).T)
 
-    @cached_property
-    def kinds(self) -> csr_array:
-        """Places by `categories`. A place's row sums to 1, or to 0 if it has none."""
-        members = list(self._by_category.values())
-        places = np.array([place for group in members for place in group], dtype=int)
-        columns = np.repeat(np.arange(len(members)), [len(group) for group in members])
-        shares = 1 / np.bincount(places)[places]
-        return csr_array((shares, (places, columns)), shape=(len(self), len(members)))
 
-    @cached_property
-    def _zone_of(self) -> list[tzinfo]:
-        return list(map(zone_at, self.lat.tolist(), self.lon.tolist()))
-
-    @cached_property
-    def _by_category(self) -> dict[str, list[int]]:
-        places: dict[str, list[int]] = {}
-        keys = cache(lambda categories: set(map(category_key, categories.split(";"))))
-        for index, categories in enumerate(self.table["categories"]):
-            for key in keys(categories) if isinstance(categories, str) else ():
-                places.setdefault(key, []).append(index)
-        return dict(sorted(places.items()))
+def with_zones(zones: list[tzinfo], lat: Floats, lon: Floats) -> tuple[list[tzinfo], Indices]:
+    """Some time zones followed by any others of these positions, and each position's number among them."""
+    numbers = {zone: number for number, zone in enumerate(zones)}
+    found = [numbers.setdefault(zone, len(numbers)) for zone in map(zone_at, lat.tolist(), lon.tolist())]
+    return list(numbers), np.array(found, dtype=int)

@@ -1,32 +1,12 @@
 """Places that the asker, their ties or nearly everyone disliked. Ties are friends and trusted people."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from waymoot.arrays import Floats, Indices, Mask, spans
-from waymoot.evidence import Evidence, row
-from waymoot.evidence.history import DISLIKED, LIKED, History
+from waymoot.arrays import Floats, Indices, Mask
+from waymoot.evidence import Evidence
+from waymoot.evidence.history import DISLIKED, LIKED
 
 FEWEST_DISLIKES = 3
-
-
-class Reputation(NamedTuple):
-    """What everyone's ratings say of every place."""
-
-    is_liked: Mask
-    """Most of its raters liked it."""
-    is_disliked: Mask
-    """At least three people disliked it, and over twice as many as liked it."""
-
-
-def _reputation(evidence: Evidence) -> Reputation:
-    ratings, count = evidence.ratings, len(evidence.places)
-    sides = (slice(None), ratings.data >= LIKED, ratings.data <= DISLIKED)
-    raters, likes, dislikes = (np.bincount(ratings.indices[side], minlength=count) for side in sides)
-    return Reputation(
-        2 * likes > raters, (dislikes >= FEWEST_DISLIKES) & (dislikes > 2 * evidence.derive(History).likes)
-    )
 
 
 class Dislikes:
@@ -36,26 +16,36 @@ class Dislikes:
     """
 
     def __init__(self, evidence: Evidence, user: int | None) -> None:
-        self.evidence = evidence
+        self.history = history = evidence.history
         self.user = user
-        positions, _ = spans(evidence.ratings.indptr, evidence.ties(user))
-        places, stars = evidence.ratings.indices[positions], evidence.ratings.data[positions]
-        self.likes = np.bincount(places[stars >= LIKED], minlength=len(evidence.places))
-        self.dislikes = np.bincount(places[stars <= DISLIKED], minlength=len(evidence.places))
+        entries, _ = history.of_users(evidence.ties(user))
+        places, stars = history.place[entries], history.stars[entries]
+        self._liked, self._disliked = np.sort(places[stars >= LIKED]), np.sort(places[stars <= DISLIKED])
 
     def share(self, places: Indices) -> Floats:
         """Among the ties: dislikes / (likes + dislikes + 1)."""
-        return self.dislikes[places] / (self.likes[places] + self.dislikes[places] + 1)
+        likes, dislikes = _count(self._liked, places), _count(self._disliked, places)
+        return dislikes / (likes + dislikes + 1)
 
-    def ruled_out(self) -> Mask:
-        """The places that no tuned proposer may shortlist.
+    def ruled_out(self, places: Indices) -> Mask:
+        """Which of some places no tuned proposer may shortlist.
 
         The asker's own rating decides first, then their ties', then everyone's. Two or more ties rule a place out
-        unless more liked it. So does one alone, unless most of its raters liked it.
+        unless more liked it. So does one alone, unless most of its raters liked it. Everyone does if at least three
+        disliked it, and over twice as many as liked it.
         """
-        reputation, likes, dislikes = self.evidence.derive(_reputation), self.likes, self.dislikes
-        out = ((dislikes > 1) & (dislikes >= likes)) | ((dislikes > likes) & ~reputation.is_liked)
-        out |= reputation.is_disliked & (likes <= dislikes)
-        own, stars = row(self.evidence.ratings, self.user)
-        out[own] = stars <= DISLIKED
-        return out
+        history, totals = self.history, self.history.totals
+        likes, dislikes = _count(self._liked, places), _count(self._disliked, places)
+        is_liked = 2 * totals.rated_well[places] > totals.raters[places]
+        badly = totals.rated_badly[places]
+        out = ((dislikes > 1) & (dislikes >= likes)) | ((dislikes > likes) & ~is_liked)
+        out |= (badly >= FEWEST_DISLIKES) & (badly > 2 * totals.likes[places]) & (likes <= dislikes)
+        own = history.rated_by(self.user)
+        low = history.stars[own] <= DISLIKED
+        own_low, own_high = (_count(np.sort(history.place[own[side]]), places) > 0 for side in (low, ~low))
+        return own_low | (out & ~own_high)
+
+
+def _count(in_order: Indices, places: Indices) -> Indices:
+    """How often each place comes in a sorted array."""
+    return in_order.searchsorted(places, "right") - in_order.searchsorted(places)

@@ -2,19 +2,21 @@
 
 import numpy as np
 
-from ontology.fields import Position
-from waymoot.arrays import Floats
-from waymoot.evidence.catalogue import Catalogue
-from waymoot.world.geo import EARTH_KM, distance_km
+from waymoot.arrays import Floats, Indices, best
+from waymoot.evidence.eligibility import ALL, Choices
+from waymoot.world.geo import distance_km
 
 
-def nearest_or_most_popular(popularity: Floats, places: Catalogue, at: Position | None) -> Floats:
-    """A score for every place: minus its distance from `at`, or without that its popularity.
+def nearest_or_most_popular(choices: Choices, popularity: Floats, count: int) -> Indices:
+    """The first `count` eligible places. With a position, those without one follow the farthest, most popular first."""
+    catalogue, at = choices.evidence.places, choices.request.at
 
-    Places without coordinates come after the farthest, most popular first.
-    """
+    def first(places: Indices, scores: Floats) -> Indices:
+        return places[best(catalogue.order(places), scores, count)]
+
     if at is None:
-        return popularity
-    distance = distance_km(at, places.lat, places.lon)
-    beyond_all = popularity - popularity.max(initial=0) - 4 * EARTH_KM
-    return np.where(np.isnan(distance), beyond_all, -distance)
+        (places,) = choices.pass_filters(ALL).nonzero()
+        return first(places, popularity[places])
+    near, others = choices.nearest(count), catalogue.unlocated[choices.pass_filters(catalogue.unlocated)]
+    near = first(near, -distance_km(at, catalogue.lat[near], catalogue.lon[near]))
+    return np.append(near, first(others, popularity[others]))[:count]

@@ -19,10 +19,9 @@ from ontology.vocabulary import Daytime, Mood, Season, Weather, Weekday
 from waymoot.arrays import Floats, Indices
 from waymoot.evidence import Evidence
 from waymoot.evidence.catalogue import Catalogue
-from waymoot.evidence.history import History
 from waymoot.evidence.privacy import CROWD_AND_ASKER
-from waymoot.evidence.visits import clock_words, visits
-from waymoot.world.clock import in_zone
+from waymoot.evidence.visits import visits
+from waymoot.world.clock import DAYTIME_OF_HOUR, WEEKDAYS, in_zone, season_of
 
 WORDS: dict[str, list[str]] = {
     "weather": list(Weather),
@@ -46,7 +45,7 @@ def learn_lifts(evidence: Evidence, checkins: bool = True) -> dict[str, NDArray[
     `lift COLUMN` holds the log lifts, and `witness COLUMN` how each is confirmed. Both are words by offered places,
     whose ids are in `habit places`.
     """
-    history, offered = evidence.derive(History), np.flatnonzero(evidence.offered)
+    history, offered = evidence.history, np.flatnonzero(evidence.offered)
     model: dict[str, NDArray[Any]] = {}
     rows = visits(evidence).iloc[history.events.index].assign(entry=history.entry_of_event)
     rows = rows.assign(preference=history.preference[history.entry_of_event])
@@ -132,49 +131,60 @@ def _prior_visits(seen: Floats, expected: Floats) -> float:
 
 @dataclass(frozen=True)
 class ContextLifts:
-    """Every place's lifts in one request's situation."""
+    """The lifts in one request's situation."""
 
     places: Catalogue
     request: Request
     situation: Situation
     model: dict[str, NDArray[Any]]
 
-    @cached_property
-    def words(self) -> dict[str, Indices | int]:
+    def words(self, places: Indices) -> dict[str, Indices | int]:
         """By column, the position in WORDS of the request's word.
 
         Without `at`, the words of time are an array with each place's own local word, or -1 if there is none.
         """
-        stated = {column: getattr(self.situation, column) for column in WORDS}
-        words: dict[str, Indices | int] = {column: WORDS[column].index(word) for column, word in stated.items() if word}
-        if (time := self.situation.local_time) and not self.request.at and "habit places" in self.model:
-            clocks = pd.DatetimeIndex([in_zone(time, zone).replace(tzinfo=None) for zone in self.places.zones])
-            clock, nowhere = 2 * self.places.zone + (self.places.lat < 0), np.isnan(self.places.lat)
-            for column, recorded in clock_words(clocks.repeat(2), np.tile([1.0, -1], len(clocks))).items():
-                own = pd.Index(WORDS[column]).get_indexer(pd.Index(recorded))[clock]
-                words[column] = np.where(nowhere, words.get(column, -1), own)
+        words = dict(self._stated)
+        if self._by_clock:
+            lat = self.places.lat[places]
+            clock = 2 * self.places.time_zones[1][places] + (lat < 0)
+            for column, by_clock in self._by_clock.items():
+                words[column] = np.where(np.isnan(lat), words.get(column, -1), by_clock[clock])
         return words
 
-    @cached_property
-    def logs(self) -> dict[str, Floats]:
-        """By column, each place's log lift. OUTDOORS serves for a place that no tuning has seen."""
+    def logs(self, places: Indices) -> dict[str, Floats]:
+        """By column, the log lift of each of some places. OUTDOORS serves for a place that no tuning has seen."""
         weather = self.situation.weather
-        built_in = np.log(OUTDOORS[weather]) * (self.places.outdoor == 1) if weather in OUTDOORS else 0.0
+        built_in = np.log(OUTDOORS[weather]) * (self.places.outdoor[places] == 1) if weather in OUTDOORS else 0.0
         return {
-            column: self._learned("lift", column, built_in if column == "weather" else 0.0) for column in self.words
+            column: self._learned(f"lift {column}", word, places, built_in if column == "weather" else 0.0)
+            for column, word in self.words(places).items()
         }
 
+    def confirmations(self, places: Indices) -> dict[str, Indices]:
+        """By column, for each of some places: UNCONFIRMED, BY_CATEGORY or BY_PLACE."""
+        words = self.words(places)
+        return {column: self._learned(f"witness {column}", word, places, UNCONFIRMED) for column, word in words.items()}
+
     @cached_property
-    def product(self) -> Floats | float:
-        """The product of each place's lifts."""
-        return np.exp(sum(self.logs.values()))
+    def _stated(self) -> dict[str, Indices | int]:
+        stated = {column: getattr(self.situation, column) for column in WORDS}
+        return {column: WORDS[column].index(word) for column, word in stated.items() if word}
 
-    def confirmation(self, column: str) -> Indices:
-        """For each place: UNCONFIRMED, BY_CATEGORY or BY_PLACE."""
-        return self._learned("witness", column, UNCONFIRMED)
+    @cached_property
+    def _by_clock(self) -> dict[str, Indices]:
+        """For a request with a time and no position: the words in each time zone, north and then south."""
+        if not (time := self.situation.local_time) or self.request.at or "habit places" not in self.model:
+            return {}
+        clocks = [in_zone(time, zone) for zone in self.places.time_zones[0]]
+        words: dict[str, list[str]] = {
+            "daytime": [DAYTIME_OF_HOUR[clock.hour] for clock in clocks for _ in range(2)],
+            "weekday": [WEEKDAYS[clock.weekday()] for clock in clocks for _ in range(2)],
+            "season": [season_of(clock.month, southern) for clock in clocks for southern in (False, True)],
+        }
+        return {column: np.array(list(map(WORDS[column].index, told)), dtype=int) for column, told in words.items()}
 
-    def _learned(self, name: str, column: str, otherwise: Any) -> Any:
-        if f"{name} {column}" not in self.model:
-            return np.broadcast_to(otherwise, len(self.places))
-        rows, word = self.places.align(self.model["habit places"]).rows, self.words[column]
-        return np.where((rows >= 0) & (word >= 0), self.model[f"{name} {column}"][word, rows], otherwise)
+    def _learned(self, key: str, word: Indices | int, places: Indices, otherwise: Any) -> Any:
+        if key not in self.model:
+            return np.broadcast_to(otherwise, len(places))
+        rows = self.places.align(self.model["habit places"]).rows[places]
+        return np.where((rows >= 0) & (word >= 0), self.model[key][word, rows], otherwise)

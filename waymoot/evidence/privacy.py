@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from waymoot.arrays import Floats, Indices, Mask
-from waymoot.evidence import Evidence, row
+from waymoot.evidence.eligibility import Choices
 from waymoot.evidence.history import History
 
 CROWD = 3
@@ -24,39 +24,35 @@ EPSILON = 1e-12
 
 
 class PrivacyRule:
-    """The rule, as it applies to one asker."""
+    """The rule, as it applies to one request."""
 
-    def __init__(self, evidence: Evidence, user: int | None) -> None:
-        self.history = evidence.derive(History)
-        self._asker_and_friends = np.zeros(len(evidence.users), dtype=bool)
+    def __init__(self, choices: Choices, user: int | None) -> None:
+        evidence, self.choices = choices.evidence, choices
+        self.history = evidence.history
+        self.is_asker_or_friend = np.zeros(len(evidence.user_ids), dtype=bool)
         if user is not None:
-            self._asker_and_friends[row(evidence.friends, user)[0]] = self._asker_and_friends[user] = True
+            self.is_asker_or_friend[evidence.friendships.row(user)[0]] = self.is_asker_or_friend[user] = True
 
     def is_own_or_friends(self, entries: Indices) -> Mask:
         """Which of the history's entries are the asker's or a friend's."""
-        return self._asker_and_friends[self.history.user[entries]]
+        return self.is_asker_or_friend[self.history.user[entries]]
 
     def is_open(self, entries: Indices) -> Mask:
         """Which entries the asker may learn of."""
         return self.history.rated[entries] | self.is_own_or_friends(entries)
 
-    def may_link(self, entries: Indices, is_open: Mask) -> Mask:
-        """Which entries at the starting places may begin a link: open ones, and private ones at a place with three.
-
-        Otherwise people from the asker's other places could make up the three for a lone stranger.
-        """
-        strangers = np.bincount(self.history.place[np.unique(entries[~is_open])], minlength=self.history.shape[1])
-        return is_open | (strangers[self.history.place[entries]] >= CROWD)
-
     def support(self, entries: Indices, amounts: Floats, by_open_links: Floats) -> Floats:
-        """For every place, the sum of the amounts at its entries, with the private part trimmed by the rule.
+        """Over the area: the sum of the amounts at each place's entries, its private part trimmed by the rule.
 
         Give each entry once. `by_open_links` is what each amount would be if its person were linked to the asker by
         open entries alone.
         """
-        places, count = self.history.place[entries], self.history.shape[1]
-        openly = by_open_links * self.is_open(entries)
-        return np.bincount(places, openly, count) + trimmed_sums(places, amounts - openly, count)
+        area = self.choices.area
+        slots, openly = area.slots(self.history.place[entries]), by_open_links * self.is_open(entries)
+        (private,) = (amounts != openly).nonzero()
+        sums = trimmed_sums(slots[private], amounts[private] - openly[private], len(area) + 1)
+        sums += np.bincount(slots, openly, len(area) + 1)
+        return sums[:-1]
 
     def support_of_repeats(self, entries: Indices, amounts: Floats, link_is_open: Mask) -> Floats:
         """`support`, where several links may lead to one entry. Its person still counts as one."""
@@ -65,16 +61,24 @@ class PrivacyRule:
         return self.support(entries, *sums)
 
 
+def may_link(start: Indices, is_open: Mask, is_first: Mask | bool = True) -> Mask:
+    """Which visits to the starting places may begin a link: open ones, and private ones at a place with three people.
+
+    Otherwise people from the asker's other places could make up the three for a lone stranger. `start` numbers each
+    visit's place, and `is_first` marks one visit of each person there.
+    """
+    return is_open | (np.bincount(start, ~is_open & is_first)[start] >= CROWD)
+
+
 def trimmed_sums(groups: Indices, amounts: Floats, count: int) -> Floats:
     """Each group's sum less its two largest amounts, or 0 unless three are positive. An amount is one person's."""
-    sums = np.zeros(count)
-    if (positive := amounts > EPSILON).any():
-        kept = (np.bincount(groups[positive], minlength=count) >= CROWD)[groups]
-        groups, amounts = groups[kept], amounts[kept]
-        for _ in range(CROWD - 1):
-            amounts[_largest(groups, amounts, count)] = 0
-        sums += np.bincount(groups, amounts, count)
-    return sums
+    (kept,) = (np.bincount(groups[amounts > EPSILON], minlength=count)[groups] >= CROWD).nonzero()
+    if not len(kept):
+        return np.zeros(count)
+    groups, amounts = groups[kept], amounts[kept]
+    for _ in range(CROWD - 1):
+        amounts[_largest(groups, amounts, count)] = 0
+    return np.bincount(groups, amounts, count).astype(float, copy=False)
 
 
 def _largest(groups: Indices, amounts: Floats, count: int) -> Indices:

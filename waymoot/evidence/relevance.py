@@ -3,7 +3,7 @@
 import numpy as np
 
 from waymoot.arrays import Floats, Indices, Mask, among, column_counts, spans
-from waymoot.evidence import Evidence, row
+from waymoot.evidence import Evidence
 from waymoot.evidence.catalogue import Catalogue
 from waymoot.evidence.history import DISLIKED, LIKED
 
@@ -17,14 +17,16 @@ def where_supported(evidence: Evidence, user: int | None, places: Indices, stars
     too. It also has support if the place has ratings, unless all are dislikes and it is a like, or the reverse. A place
     that the user has rated gets that rating.
     """
-    raters, (own, given) = np.diff(evidence.raters.indptr), row(evidence.ratings, user)
-    knows_category = _in_same_category(evidence.places, own[raters[own] > FEWEST_OTHERS], places) >= FEWEST_PLACES
-    positions, which = spans(evidence.raters.indptr, places)
-    theirs, ours = evidence.raters.data[positions], stars[which]
+    history = evidence.history
+    own, given = history.place[rated := history.rated_by(user)], history.stars[rated]
+    well_known = own[history.totals.raters[own] > FEWEST_OTHERS]
+    knows_category = _in_same_category(evidence.places, well_known, places) >= FEWEST_PLACES
+    entries, which = history.ratings_at(places)
+    theirs, ours = history.stars[entries], stars[which]
     opposed = ((theirs <= DISLIKED) & (ours >= LIKED)) | ((theirs >= LIKED) & (ours <= DISLIKED))
     stars = np.where(knows_category | among(np.arange(len(places)), which[~opposed], len(places)), stars, np.nan)
-    _, asked, rated = np.intersect1d(places, own, return_indices=True)
-    stars[asked] = given[rated]
+    asked, which = (places[:, None] == own).nonzero()
+    stars[asked] = given[which]
     return stars
 
 
@@ -34,10 +36,10 @@ def carry_over(evidence: Evidence, user: int | None, places: Indices) -> Floats:
     It is 1 if they have rated a place that shares a category with it. Otherwise it is 1 - sum_c share_c^2, the chance
     that two of their places differ in category. For that, a place counts in its commonest category alone.
     """
-    catalogue, own = evidence.places, row(evidence.ratings, user)[0]
+    catalogue, own = evidence.places, evidence.history.place[evidence.history.rated_by(user)]
     positions, which = spans(catalogue.kinds.indptr, own)
     categories = catalogue.kinds.indices[positions]
-    order = np.lexsort((-catalogue.category_sizes[categories], which))
+    order = np.lexsort((-catalogue.categories.sizes[categories], which))
     counts = np.bincount(categories[order][np.diff(which[order], prepend=-1) > 0])
     shares = np.append(counts, _uncategorised(catalogue, own).sum()) / max(len(own), 1)
     return np.where(_in_same_category(catalogue, own, places) > 0, 1, 1 - shares @ shares)

@@ -24,9 +24,10 @@ def visits(evidence: Evidence) -> pd.DataFrame:
     places, checkins = evidence.places, evidence.rows["checkins"].reset_index(drop=True).assign(weekday=None)
     timed = checkins[checkins["time"].notna() & places.located[checkins["place"]]]
     place, local = timed["place"].to_numpy(), timed["time"].copy()
-    for zone in np.unique(places.zone[place]) if len(place) else ():
-        times = timed["time"][places.zone[place] == zone]
-        local[times.index] = times.dt.tz_localize("UTC").dt.tz_convert(places.zones[zone]).dt.tz_localize(None)
+    zones, zone_of = places.time_zones if len(place) else ([], place)
+    for zone in np.unique(zone_of[place]):
+        times = timed["time"][zone_of[place] == zone]
+        local[times.index] = times.dt.tz_localize("UTC").dt.tz_convert(zones[zone]).dt.tz_localize(None)
     words = pd.DataFrame(clock_words(pd.DatetimeIndex(local), places.lat[place]), index=timed.index, dtype=object)
     words["daytime"] = words["daytime"].where(local != local.dt.normalize())
     as_words = dict.fromkeys(words, object)

@@ -6,7 +6,7 @@ from ontology.recommendation import Reason
 from waymoot import reasons
 from waymoot.arrays import Indices
 from waymoot.clustering.places import Clusterer
-from waymoot.evidence import Evidence, row
+from waymoot.evidence import Evidence
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
 from waymoot.settings import Settings
 
@@ -36,7 +36,7 @@ class PaperClusters(Proposer):
         return reasons.like_own_places(query, places)
 
     def _visits_by_cluster(self, query: Query) -> Indices:
-        visited, _ = row(query.evidence.visits, query.user)
+        visited = query.evidence.history.place[query.evidence.history.of(query.user)]
         if not len(visited):
             raise Abstain("this user has been nowhere yet")
         rows = query.evidence.places.align(query.model["places"]).rows[visited] if query.model else np.array([-1])

@@ -3,7 +3,6 @@
 from ontology.recommendation import Reason
 from waymoot import reasons
 from waymoot.arrays import Indices
-from waymoot.evidence import row
 from waymoot.paper.neighbours import Neighbours, jaccard, mean_centred
 from waymoot.proposer import Abstain, Proposer, Query, Scores
 
@@ -12,11 +11,12 @@ class PaperFriends(Proposer):
     def rank(self, query: Query) -> Scores:
         """Rank by predicted stars. For a user without ratings, the mean of all ratings stands for their own."""
         neighbours = self._neighbours(query)
-        ratings = query.evidence.ratings
-        if not ratings[neighbours.users].nnz:
+        history = query.evidence.history
+        if not history.ratings_by[neighbours.users].any():
             raise Abstain("the people who share this user's friends have rated nothing yet")
-        _, own = row(ratings, query.user)
-        return mean_centred(query.evidence, neighbours, float((own if len(own) else ratings.data).mean()))
+        own = history.stars[history.rated_by(query.user)]
+        mean = own.mean() if len(own) else history.stars_by.sum() / history.ratings_by.sum()
+        return mean_centred(query.evidence, neighbours, float(mean))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         circle = self._neighbours(query).users
@@ -38,6 +38,6 @@ class PaperFriends(Proposer):
         neighbours = jaccard(query.evidence, query.user)
         if not neighbours:
             raise Abstain("this user has no friends yet")
-        if nearest := neighbours.nearest(self.settings.paper.neighbours, besides=query.user):
+        if nearest := neighbours.nearest(query, self.settings.paper.neighbours):
             return nearest
         raise Abstain("nobody shares a friend with this user yet")

@@ -3,17 +3,16 @@
 from ontology.recommendation import Reason
 from waymoot import reasons
 from waymoot.arrays import Indices
-from waymoot.evidence import row
 from waymoot.paper.neighbours import Neighbours, trust_weighted
 from waymoot.proposer import Abstain, Proposer, Query, Scores
 
 
 class PaperTrust(Proposer):
     def rank(self, query: Query) -> Scores:
-        trusted = Neighbours(*row(query.evidence.trust, query.user))
+        trusted = Neighbours(*query.evidence.trust_ties.row(query.user))
         if not trusted:
             raise Abstain("this user trusts nobody yet")
-        scores = trust_weighted(query.evidence, trusted.nearest(self.settings.paper.neighbours, besides=query.user))
+        scores = trust_weighted(query.evidence, trusted.nearest(query, self.settings.paper.neighbours))
         if not len(scores.places):
             raise Abstain("the people this user trusts have rated nothing yet")
         return scores

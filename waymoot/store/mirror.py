@@ -1,33 +1,30 @@
 """Reading the store into memory, and keeping that copy up to date."""
 
 import threading
-from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
+from time import monotonic
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Select, bindparam, select
 
-from ontology.columns import Column, Holds
-from ontology.tables import TABLES
-from ontology.vocabulary import Word
-from waymoot.evidence import Evidence, Touched
+from ontology.tables import TABLES, USER_COLUMNS
+from waymoot.evidence import Evidence
+from waymoot.evidence.overlay import Changes, Overlaid, compacted
 from waymoot.home import Home
 from waymoot.store import schema, versions
 from waymoot.store.database import Store
 from waymoot.tables import Tables
+from waymoot.tables.frames import STORED_COLUMNS, Row, frame
 
 CHUNK = 20_000
-SEQ = Column(Holds.COUNT)
-DTYPES = {
-    Holds.NUMBER: "float64",
-    Holds.LATITUDE: "float64",
-    Holds.STARS: "float64",
-    Holds.COUNT: "int64",
-    Holds.TIME: "datetime64[us]",
-}
+SMALL = 2000
+"""A store with fewer rows and places is compacted at every write, since each row matters to its statistics."""
+LONGEST_LAG_S, LAG_PER_ROW_S = 600, 1e-4
+"""A compaction is due once a write has waited this long for each row and place of the store: 40 s for 400,000."""
+MOST_PLACES, FEWEST_ROWS, MOST_ROWS_SHARE = 1000, 50_000, 0.1
+"""It is also due once the overlay holds this many places, or this many rows and this share of all."""
 
 
 class Mirror:
@@ -36,7 +33,10 @@ class Mirror:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._evidence: Evidence | None = None
-        self._lock = threading.Lock()
+        self._lock, self._compacting = threading.Lock(), threading.Lock()
+        self._overlaid_since = 0.0
+        self._meanwhile: list[Changes] | None = None
+        """What has been read since a compaction began."""
 
     @property
     def version(self) -> int | None:
@@ -44,8 +44,9 @@ class Mirror:
 
     @property
     def size(self) -> int:
-        """The number of rows held, not counting places."""
-        return sum(map(len, self._evidence.rows.values())) if self._evidence else 0
+        """The number of rows and places at the last compaction."""
+        base = self._evidence and self._evidence.base
+        return len(base.places) + sum(map(len, base.rows.values())) if base else 0
 
     def at(self, version: int) -> Evidence:
         """The evidence at that version or a later one."""
@@ -59,10 +60,38 @@ class Mirror:
             if old and old.version == version:
                 return old
             if old and (touched := versions.touched_since(connection, old.version, old.user_ids, old.places.ids)):
-                self._evidence = old.patched(touched, read_tables(connection, touched), version)
+                self._evidence = self._overlaid(old, _read_changes(connection, touched, version))
             else:
-                self._evidence = Evidence.of(read_tables(connection), version)
+                self._evidence, self._meanwhile = Evidence.of(read_tables(connection), version), None
             return self._evidence
+
+    def is_compaction_due(self) -> bool:
+        if not isinstance(evidence := self._evidence, Overlaid):
+            return False
+        is_large = evidence.size > max(FEWEST_ROWS, MOST_ROWS_SHARE * self.size)
+        is_old = monotonic() - self._overlaid_since > min(LAG_PER_ROW_S * self.size, LONGEST_LAG_S)
+        return is_old or is_large or len(evidence.places.changed) > MOST_PLACES
+
+    def compact(self) -> None:
+        """Merge the overlay into a new base. Other threads go on reading the old one, and catching up, meanwhile."""
+        with self._compacting:
+            with self._lock:
+                old, began = self._evidence, monotonic()
+                self._meanwhile = []
+            new = old and compacted(old)
+            with self._lock:
+                meanwhile, self._meanwhile = self._meanwhile, None
+                if new and new is not old and meanwhile is not None:  # or else all was read afresh meanwhile
+                    self._evidence = Overlaid(new, _merged(meanwhile)) if meanwhile else new
+                    self._overlaid_since = began
+
+    def _overlaid(self, old: Evidence, changes: Changes) -> Evidence:
+        if self._meanwhile is not None:
+            self._meanwhile.append(changes)
+        if old.base is old:
+            self._overlaid_since = monotonic()
+        new = Overlaid(old, changes)
+        return compacted(new) if self.size < SMALL else new
 
 
 def stored_tables(home: Home) -> Tables:
@@ -77,43 +106,41 @@ def whole_store(store: Store) -> Tables:
         return read_tables(connection)
 
 
-def read_tables(connection: Connection, only: Touched | None = None) -> Tables:
-    """Read the tables of data, in order of arrival. With `only`, just those places and the rows of those users."""
-    return {name: _read(connection, name, only) for name in TABLES}
+def read_tables(connection: Connection) -> Tables:
+    """Read the tables of data, in order of arrival."""
+    return {name: _read(connection, name) for name in TABLES}
 
 
-def _read(connection: Connection, name: str, only: Touched | None) -> pd.DataFrame:
-    table, columns = schema.DATA[name], TABLES[name].columns | {"seq": SEQ}
-    query = select(*table.c[tuple(columns)])
-    if only:
-        query = query.where(table.c.user.in_(only.users) if "user" in table.c else table.c.id.in_(only.places))
-    cursor, texts = connection.execute(query).cursor, dict[str, str]()
-    chunks = [_frame(rows, columns, texts) for rows in iter(lambda: cursor.fetchmany(CHUNK), [])]
-    return pd.concat(chunks or [_frame([], columns, texts)], ignore_index=True).sort_values("seq", ignore_index=True)
+def _read(connection: Connection, name: str) -> pd.DataFrame:
+    cursor, texts = connection.execute(_all_rows(name)).cursor, dict[str, str]()
+    chunks = [frame(name, rows, texts) for rows in iter(lambda: cursor.fetchmany(CHUNK), [])]
+    return pd.concat(chunks or [frame(name, [])], ignore_index=True).sort_values("seq", ignore_index=True)
 
 
-def _frame(rows: Sequence[tuple[Any, ...]], columns: dict[str, Column], texts: dict[str, str]) -> pd.DataFrame:
-    """A data frame of the driver's raw rows. Equal texts share one object, kept in `texts`, to save memory."""
-    by_column = zip(*rows, strict=True) if rows else [()] * len(columns)
-    return pd.DataFrame(
-        {name: _array(column, cells, texts) for (name, column), cells in zip(columns.items(), by_column, strict=True)}
+def _read_changes(connection: Connection, touched: versions.Touched, version: int) -> Changes:
+    def read(name: str, ids: set[str]) -> list[Row]:
+        return list(map(tuple, connection.execute(_rows_of(name), {"ids": list(ids)}))) if ids else []
+
+    users: dict[str, dict[str, list[Row]]] = {user: {name: [] for name in USER_COLUMNS} for user in touched.users}
+    for name in USER_COLUMNS:
+        for row in read(name, touched.users):
+            users[row[0]][name].append(row)
+    return Changes(
+        version, users, dict.fromkeys(touched.places) | {row[0]: row for row in read("places", touched.places)}
     )
 
 
-def _array(column: Column, cells: Sequence[Any], texts: dict[str, str]) -> Any:
-    if column.holds in DTYPES:
-        return np.array(cells, dtype=DTYPES[column.holds])
-    if column.holds is Holds.WORD:
-        words = _categorical(column.words)
-        codes = {word: code for code, word in enumerate(words.categories)} | {None: -1}
-        return pd.Categorical.from_codes(np.fromiter(map(codes.get, cells), np.int8), dtype=words)
-    if column.holds is Holds.FLAG and (column.required or column.default is not None):
-        return np.array(cells, dtype=bool)
-    if column.holds is Holds.FLAG:
-        return pd.Series([None if cell is None else bool(cell) for cell in cells], dtype=object)
-    return pd.Series(list(map(texts.setdefault, cells, cells)), dtype=object)
+def _merged(changes: list[Changes]) -> Changes:
+    users = {user: rows for each in changes for user, rows in each.users.items()}
+    return Changes(changes[-1].version, users, {place: row for each in changes for place, row in each.places.items()})
+
+
+def _all_rows(name: str) -> Select[Any]:
+    return select(*schema.DATA[name].c[tuple(STORED_COLUMNS[name])])
 
 
 @cache
-def _categorical(words: type[Word]) -> pd.CategoricalDtype:
-    return pd.CategoricalDtype([word.value for word in words])
+def _rows_of(name: str) -> Select[Any]:
+    """The rows of some users, or some places. Either is a table's first column."""
+    query = _all_rows(name)
+    return query.where(query.selected_columns[0].in_(bindparam("ids", expanding=True))).order_by("seq")

@@ -1,16 +1,13 @@
 """The store's version, which every write raises, and which users and places the recent versions changed."""
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 from zlib import crc32
 
 from sqlalchemy import Connection, bindparam, delete, exists, false, insert, select, true, union, update
 
 from waymoot.store import schema
 from waymoot.store.schema import changes, counter, place_changes
-
-if TYPE_CHECKING:
-    from waymoot.evidence import Touched
 
 REMEMBERED = 10_000
 """A reader that is more versions behind than this reloads everything."""
@@ -22,6 +19,13 @@ _CHANGED = union(
     select(true(), changes.c.user).where(changes.c.version > bindparam("since")),
     select(false(), place_changes.c.place).where(place_changes.c.version > bindparam("since")),
 )
+
+
+class Touched(NamedTuple):
+    """The ids of the users and places that some writes changed."""
+
+    users: set[str]
+    places: set[str]
 
 
 def current(connection: Connection) -> int:
@@ -40,13 +44,11 @@ def last_forget(connection: Connection) -> int:
 
 def touched_since(
     connection: Connection, version: int, known_users: Iterable[str], known_places: Iterable[str]
-) -> "Touched | None":
+) -> Touched | None:
     """The users and places to read again after that version, or None if everything must be.
 
     A forgotten id is found among those that the reader knows, with the others in its bucket. Only then are they read.
     """
-    from waymoot.evidence import Touched  # it loads pandas, which commands such as `status` do without
-
     latest, reloaded = connection.exec_driver_sql("SELECT version, reloaded FROM counter").one()
     if reloaded > version or latest - version > REMEMBERED:
         return None

@@ -45,11 +45,21 @@ class Signals:
 def shortlist(query: Query, support: Floats) -> Indices:
     """The SHORTLIST eligible places with the most support times context lift.
 
-    `support` has a value for every place. Places with none, and disliked places, are left out.
+    `support` is over the request's area, or over every place. Places with none, and disliked places, are left out.
     """
-    (places,) = ((support > 0) & query.eligible & ~query.dislikes.ruled_out()).nonzero()
-    support = support * query.lifts.product if query.lifts.logs else support
-    return places[best(places, support[places] * (1e3 / support.max(initial=1e-12)), SHORTLIST)]
+    area, catalogue = query.area, query.evidence.places
+    support = support if len(support) == len(area) else area.pick(support)
+    (slots,) = (support > 0).nonzero()
+    places, support = area.places(slots), support[slots]
+    if logs := query.lifts.logs(places):
+        support = support * np.exp(sum(logs.values()))
+    order, scores, count = catalogue.order(places), support * (1e3 / support.max(initial=1e-12)), 2 * SHORTLIST
+    while True:  # the filters are applied to the best alone, and to more only if too few pass
+        top = places[best(order, scores, count)]
+        top = top[query.choices.pass_filters(top) & ~query.dislikes.ruled_out(top)]
+        if len(top) >= SHORTLIST or count >= len(places):
+            return top[:SHORTLIST]
+        count *= 8
 
 
 def relative(name: str, support: Floats) -> dict[str, Floats]:
@@ -82,7 +92,7 @@ class Blend(Proposer):
         return Scores(signals.places, values, personal=signals.personal)
 
     def remark(self, query: Query, places: Indices) -> list[Reason | None]:
-        return remarks(query.lifts, places)
+        return remarks(query, places)
 
     def fits(self, model: Model) -> bool:
         return all(named_weights.fits(model, _weights_key(segment), self._built_in()) for segment in Segment)
@@ -122,7 +132,7 @@ class Blend(Proposer):
     def _table(self, query: Query, signals: Signals, names: Collection[str]) -> Floats:
         """A row for each place, and a column for each name. A signal that was left out is zero."""
         absent = np.zeros(len(signals.places))
-        lifts = {f"lift {column}": lift[signals.places] for column, lift in query.lifts.logs.items()}
+        lifts = {f"lift {column}": lift for column, lift in query.lifts.logs(signals.places).items()}
         values = {**signals.values, **lifts, DISLIKES: -query.dislikes.share(signals.places)}
         for name in values.keys() - names:
             _warn_once_of_unweighted(type(self).__name__, name)

@@ -7,7 +7,6 @@ from waymoot import reasons
 from waymoot.arrays import Floats, Indices
 from waymoot.clustering.places import Clusterer
 from waymoot.evidence import Evidence
-from waymoot.evidence.history import History
 from waymoot.proposer import Abstain, Model, Query
 from waymoot.tuned.blend import Blend, Signals, shortlist
 from waymoot.tuned.geography import NEARNESS, nearness, within_reach
@@ -25,7 +24,7 @@ class TunedClusters(Blend):
         if not evidence.offered.any():
             return {}
         found = evidence.derive(Clusterer(self.settings.paper))
-        appeal = evidence.derive(History).likes[found.places] + 0.5
+        appeal = evidence.history.likes[found.places] + 0.5
         return {
             "places": evidence.places.named(found.places),
             "memberships": found.safe_memberships.astype(np.float32),
@@ -36,12 +35,11 @@ class TunedClusters(Blend):
         """P(place | user) = sum_c P(c | user) u_c,place likes_place / sum_p u_c,p likes_p, for memberships u."""
         theirs, weights = self._own(query)
         taste = weights @ theirs / query.model["mass"]
-        rows = query.evidence.places.align(query.model["places"]).rows
-        affinity = (query.model["memberships"] @ (taste / taste.sum()))[rows] * (rows >= 0)
-        likes = query.evidence.derive(History).likes
-        overall = affinity * likes
-        places = shortlist(query, within_reach(query, overall))
-        values = {"affinity": np.log(affinity[places]), "likes": np.log1p(likes[places])}
+        area, likes = query.area, query.evidence.history.likes
+        rows = area.pick(query.evidence.places.align(query.model["places"]).rows)
+        affinity = query.model["memberships"].take(rows, axis=0) @ (taste / taste.sum()) * (rows >= 0)
+        places = shortlist(query, within_reach(query, affinity * area.pick(likes)))
+        values = {"affinity": np.log(affinity[area.slots(places)]), "likes": np.log1p(likes[places])}
         values |= nearness(query, places)
         return Signals(places, values)
 

@@ -4,15 +4,14 @@ import numpy as np
 
 from ontology.recommendation import Reason
 from waymoot import reasons
-from waymoot.arrays import Floats, Indices, best
-from waymoot.evidence.history import History
+from waymoot.arrays import Floats, Indices, at_or_zero, best
 from waymoot.evidence.privacy import CROWD
 from waymoot.proposer import Query
 from waymoot.tuned.blend import Blend, Signals, shortlist
 from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, few_rivals, nearness
-from waymoot.tuned.popularity import POPULARITY, Popularity
+from waymoot.tuned.popularity import POPULARITY, popularity
 from waymoot.tuned.profile import Profile
-from waymoot.tuned.timing import Timing, phases, recent_visits
+from waymoot.tuned.timing import Outings, Timing, phases, recent_visits
 
 HERE_KM, NEARBY_KM = 0.15, 1.5
 UNVISITED = 10
@@ -49,14 +48,14 @@ class TunedContext(Blend):
     def signals(self, query: Query) -> Signals:
         own = Profile(query)
         if query.request.at:
-            timing = query.evidence.derive(Timing)
-            places, values = self._with_position(query, timing)
-            values |= nearness(query, places) | self._cycles(query, timing.time_profile[places])
+            places, values = self._with_position(query)
+            values |= nearness(query, places) | self._cycles(query, places)
         else:
             places, values = self._without_position(query, own), {}
-        values |= {name: np.log(visits[places] + 0.2) for name, visits in query.evidence.derive(recent_visits).items()}
+        recent = query.evidence.statistic(recent_visits)
+        values |= {name: np.log(at_or_zero(visits, places) + 0.2) for name, visits in recent.items()}
         personal = own.frequent_places(places) | own.categories(places) if len(own.places) else {}
-        values |= query.evidence.derive(Popularity).of(places) | personal
+        values |= popularity(query.evidence, places) | personal
         return Signals(places, values, bool(personal))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
@@ -64,7 +63,7 @@ class TunedContext(Blend):
             enough = opinions.likes >= CROWD
             return opinions.reason("popular", f"popular with {opinions.likes} people") if enough else None
 
-        of_all = reasons.opinions_of_strangers(query.evidence.derive(History), places, None, query.user)
+        of_all = reasons.opinions_of_strangers(query.evidence.history, places, None, query.user)
         distances = reasons.distance_away(query, places)
         return [away or popular(opinions) for away, opinions in zip(distances, of_all, strict=True)]
 
@@ -74,44 +73,49 @@ class TunedContext(Blend):
 
         Without those, a new place would never get its first visit.
         """
-        around = np.broadcast_to(own.around(), len(query.eligible))
-        (unvisited,) = ((query.evidence.visitors == 0) & query.eligible).nonzero()
-        fit = np.log(around[unvisited]) + sum(lift[unvisited] for lift in query.lifts.logs.values())
+        around = np.broadcast_to(own.around(), len(query.area))
+        (unvisited,) = (query.evidence.visitors == 0).nonzero()
+        unvisited = unvisited[query.choices.pass_filters(unvisited)]
+        fit = np.log(around[unvisited]) + sum(query.lifts.logs(unvisited).values())
         fit += own.categories(unvisited).get("category", 0)
         popular = shortlist(query, (own.history.likes + 0.5) * around)
-        return np.union1d(popular, unvisited[best(unvisited, fit, UNVISITED)])
+        return np.union1d(popular, unvisited[best(query.evidence.places.order(unvisited), fit, UNVISITED)])
 
     @staticmethod
-    def _with_position(query: Query, timing: Timing) -> tuple[Indices, dict[str, Floats]]:
+    def _with_position(query: Query) -> tuple[Indices, dict[str, Floats]]:
         """Shortlist near and popular places, and measure how people move to them.
 
         The user is taken to be at the places closest to the position, and to move on as others did from there.
         """
-        km, likes = query.km, query.evidence.derive(History).likes
-        here, nearby = np.flatnonzero(km < HERE_KM), np.flatnonzero(km < NEARBY_KM)
-        at = 1 / (1 + (km[here] / 0.02) ** 2)
-        onward = timing.next_from(query.privacy, here, at)
-        from_nearby = timing.next_from(query.privacy, nearby, 1 / (1 + (km[nearby] / 0.3) ** 2))
-        places = shortlist(query, np.sqrt(likes + 0.5) * (1 + 5 * onward) / (km + 0.1) ** 1.5)
-        far, busy = np.log(km[places] + 0.05), np.log1p(likes[places])
+        evidence, area, km, likes = query.evidence, query.area, query.km, query.evidence.history.likes
+        outings, timing = evidence.derive(Outings), evidence.statistic(Timing)
+        (close,) = (km < NEARBY_KM).nonzero()
+        nearby, nearby_km = area.places(close), km[close]
+        here, at = nearby[nearby_km < HERE_KM], 1 / (1 + (nearby_km[nearby_km < HERE_KM] / 0.02) ** 2)
+        onward = outings.next_from(query.privacy, here, at)
+        from_nearby = outings.next_from(query.privacy, nearby, 1 / (1 + (nearby_km / 0.3) ** 2))
+        places = shortlist(query, np.sqrt(area.pick(likes) + 0.5) * (1 + 5 * onward) / (km + 0.1) ** 1.5)
+        slots = area.slots(places)
+        far, busy = np.log(km[slots] + 0.05), np.log1p(likes[places])
+        busy_here = np.log1p(likes[here[best(evidence.places.order(here), at, 1)]])
         return places, {
-            "next": np.log(onward[places] + 0.2),
-            "next from nearby": np.log(from_nearby[places] + 0.1),
-            "same outing": np.log(timing.same_outing(query.privacy, here, at)[places] + 0.003),
-            "arrivals": np.log(timing.arrivals[places] + 0.5),
+            "next": np.log(onward[slots] + 0.2),
+            "next from nearby": np.log(from_nearby[slots] + 0.1),
+            "same outing": np.log(outings.same_outing(query.privacy, here, at)[slots] + 0.003),
+            "arrivals": np.log(at_or_zero(timing.arrivals, places) + 0.5),
             "few rivals": few_rivals(query, places),
-            "step length from here": far * (at @ timing.step_length_from[here]) / (at.sum() + 0.1),
-            "own step length": far * (0 if query.user is None else timing.step_length_of[query.user]),
+            "step length from here": far * (at @ at_or_zero(timing.step_length_from, here)) / (at.sum() + 0.1),
+            "own step length": far * outings.own_step_length(evidence, query.user),
             "popular and far": busy * np.minimum(far + 3, 4) / 4,
-            "unvisited next door": (query.evidence.visitors[places] == 0) * np.maximum(-far, 0),
-            "as busy as here": -np.abs(busy - np.log1p(likes[here[at.argmax()]])) if len(here) else 0 * busy,
+            "unvisited next door": (evidence.visitors[places] == 0) * np.maximum(-far, 0),
+            "as busy as here": -np.abs(busy - busy_here) if len(here) else 0 * busy,
         }
 
     @staticmethod
-    def _cycles(query: Query, time_profile: Floats) -> dict[str, Floats]:
+    def _cycles(query: Query, places: Indices) -> dict[str, Floats]:
         """How well the request's time matches when each place is visited, over a day, half a day and a week."""
         when = query.situation.local_time
         if when is None or when.tzinfo is None:
             return {}
-        fit = time_profile * phases(np.array([when.timestamp()]))
+        fit = at_or_zero(query.evidence.statistic(Timing).time_profile, places) * phases(np.array([when.timestamp()]))
         return dict(zip(CYCLES, (fit[:, :3] + fit[:, 3:]).T, strict=True))

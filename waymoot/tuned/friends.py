@@ -5,8 +5,7 @@ import numpy as np
 from ontology.fields import MAX_IDS
 from ontology.recommendation import Reason
 from waymoot import reasons
-from waymoot.arrays import Floats, Indices, among, best, spans
-from waymoot.evidence import row
+from waymoot.arrays import Floats, Indices, among, best
 from waymoot.evidence.history import History
 from waymoot.proposer import Abstain, Query
 from waymoot.tuned.blend import Blend, Signals, relative
@@ -32,52 +31,44 @@ class TunedFriends(Blend):
     }
 
     def signals(self, query: Query) -> Signals:
-        evidence, history = query.evidence, query.evidence.derive(History)
-        friends, _ = row(evidence.friends, query.user)
+        evidence, history, area = query.evidence, query.evidence.history, query.area
+        friends, _ = evidence.friendships.row(query.user)
         if not len(friends):
             raise Abstain("this user has no friends yet")
         closeness = self._closeness(query, friends)
-        close, regular = self._support(query, friends, closeness), self._regular_places(history, friends, closeness)
-        frequent = (regular > 0).nonzero()[0]
-        frequent = frequent[best(frequent, regular[frequent], FREQUENT_PLACES)][::-1]
+        liked, regular = self._regular_places(history, friends, closeness)
+        top = best(evidence.places.order(liked), regular, FREQUENT_PLACES)[::-1]
+        frequent, frequency = liked[top], regular[top]
         supports = {
             "friends": self._support(query, friends, np.ones(len(friends))),
-            "close friends": close,
-            "regular places": regular,
-            "friends of friends": self._support(query, *two_hops_away(evidence.friends, query.user)),
-            "co-visitors": CoVisitors(query.privacy, frequent, query.user).random_walk(regular[frequent], damping=0.75),
+            "close friends": self._support(query, friends, closeness),
+            "regular places": area.sums(liked, regular),
+            "friends of friends": self._support(query, *two_hops_away(query, evidence.friendships)),
+            "co-visitors": CoVisitors(query.privacy, frequent, query.user).random_walk(frequency, damping=0.75),
         }
-        if not (close.any() or supports["friends of friends"].any()):
+        if not (len(liked) or supports["friends of friends"].any()):
             raise Abstain("this user's friends have liked nothing yet")
-        places = shortlist_from_ties(
-            query,
-            close,
-            supports["friends of friends"],
-            supports["co-visitors"],
-            self._around(query, frequent, history.likes),
-        )
-        values = {name: v for kind, given in supports.items() for name, v in relative(kind, given[places]).items()}
+        further = supports["friends of friends"], supports["co-visitors"], self._around(query, frequent)
+        slots = area.slots(places := shortlist_from_ties(query, supports["close friends"], *further))
+        values = {name: v for kind, given in supports.items() for name, v in relative(kind, given[slots]).items()}
         values |= {
-            f"friends' {name}": v
-            for name, v in among_frequent_places(query, places, frequent, regular[frequent]).items()
+            f"friends' {name}": v for name, v in among_frequent_places(query, places, frequent, frequency).items()
         }
         values |= {"likes": np.log1p(history.likes[places]), "many likes": np.log1p(history.likes[places] / 10)}
         values |= Profile(query).frequent_places(places) | nearness(query, places)
         return Signals(places, values)
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        evidence, history = query.evidence, query.evidence.derive(History)
-        friends, _ = row(evidence.friends, query.user)
-        circle, _ = two_hops_away(evidence.friends, query.user, most=len(evidence.users))
-
-        entries, _ = spans(history.indptr, friends)
+        evidence, history = query.evidence, query.evidence.history
+        circle, _ = two_hops_away(query, evidence.friendships, most=None)
+        entries, _ = history.of_users(evidence.friendships.row(query.user)[0])
 
         def reason(place: int, liked: Reason | None, strangers: reasons.Opinions) -> Reason | None:
             if liked:
                 return liked
             went = entries[history.place[entries] == place]
             if len(went) and (history.preference[went] == 1).all():
-                users = evidence.user_ids[history.user[went]].tolist()
+                users = sorted(evidence.user_ids[history.user[went]])
                 return Reason(
                     kind="friends-went", text=f"{len(users)} of your friends checked in", users=users[:MAX_IDS]
                 )
@@ -88,35 +79,35 @@ class TunedFriends(Blend):
 
     @staticmethod
     def _support(query: Query, users: Indices, weights: Floats) -> Floats:
-        """For every place, the summed weight of those users who liked it. No weight rests on a private check-in."""
+        """Over the area: the summed weight of those users who liked it. No weight rests on a private check-in."""
         return Neighbours(users, weights, weights).support(query.privacy)
 
     @staticmethod
-    def _around(query: Query, frequent: Indices, likes: Floats) -> Floats:
-        """For every place, likes / (km + 5), with km to the nearest of the friends' most frequent places."""
-        places = query.evidence.places
+    def _around(query: Query, frequent: Indices) -> Floats:
+        """Over the area: likes / (km + 5), with km to the nearest of the friends' most frequent places."""
+        places, likes = query.evidence.places, query.area.pick(query.evidence.history.likes)
         anchors = places.points[frequent[places.located[frequent]][-ANCHORS:]]
-        return likes / (nearest_km(places.axes, anchors) + 5) if len(anchors) else np.zeros(len(likes))
+        return likes / (nearest_km(query.area.axes, anchors) + 5) if len(anchors) else np.zeros(len(likes))
 
     @staticmethod
-    def _regular_places(history: History, friends: Indices, closeness: Floats) -> Floats:
-        """For every place, the sum over friends of  closeness * preference * sqrt(visits) / their places^0.7.
+    def _regular_places(history: History, friends: Indices, closeness: Floats) -> tuple[Indices, Floats]:
+        """The places that friends liked, each with their sum of  closeness * preference * sqrt(visits) / places^0.7.
 
         It is high where friends with few places keep returning, so it finds where they live and not where they travel.
         """
-        entries, which = spans(history.indptr, friends)
+        entries, which = history.of_users(friends)
         weights = closeness[which] * np.sqrt(history.visits[entries]) / history.sizes[friends][which] ** 0.7
-        return np.bincount(history.place[entries], weights * history.preference[entries], history.shape[1]).astype(
-            float
-        )
+        places, place = np.unique(history.place[entries], return_inverse=True)
+        sums = np.bincount(place, weights * history.preference[entries], len(places)).astype(float)
+        return places[sums > 0], sums[sums > 0]
 
     @staticmethod
     def _closeness(query: Query, friends: Indices) -> Floats:
         """For each friend, (1 + mutual friends) * (1 + shared places) / sqrt(their number of friends)."""
-        ties, history = query.evidence.friends, query.evidence.derive(History)
-        positions, which = spans(ties.indptr, friends)
-        mutual = np.bincount(which, among(ties.indices[positions], friends, history.shape[0]), len(friends))
-        entries, whose = spans(history.indptr, friends)
+        ties, history = query.evidence.friendships, query.evidence.history
+        rows, which = ties.of_users(friends)
+        mutual = np.bincount(which, among(ties.other[rows], friends, history.shape[0]), len(friends))
+        entries, whose = history.of_users(friends)
         own = history.place[history.of(query.user)]
         shared = np.bincount(whose, among(history.place[entries], own, history.shape[1]), len(friends))
-        return (1 + mutual) * (1 + shared) / np.sqrt(ties.indptr[friends + 1] - ties.indptr[friends])
+        return (1 + mutual) * (1 + shared) / np.sqrt(ties.sizes[friends])

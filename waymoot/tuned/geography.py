@@ -14,7 +14,7 @@ AMONG_FREQUENT_PLACES = {"nearest frequent place": 0.1, "street": 0.0, "quarter"
 
 
 def within_reach(query: Query, support: Floats) -> Floats:
-    """Discount support by distance, for a shortlist: sqrt(support) / (km + 0.3). Without a position it is unchanged."""
+    """Discount support over the area by distance: sqrt(support) / (km + 0.3). Without a position it is unchanged."""
     return np.sqrt(support) / (query.km + 0.3) if query.request.at else support
 
 
@@ -25,7 +25,7 @@ def nearness(query: Query, places: Indices) -> dict[str, Floats]:
     """
     if not query.request.at:
         return {}
-    km = query.km[places]
+    km = query.choices.km(places)
     laws = {name: -np.log(km + onset) for name, onset in ONSETS_KM.items()}
     return laws | {"few nearer": -np.log(np.searchsorted(np.sort(km), km) + 3)}
 

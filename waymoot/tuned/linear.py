@@ -19,7 +19,7 @@ def ease(history: History, places: Catalogue) -> Model:
 
     It needs only X'X and X'Y, which come through the privacy rule. That can give X'X negative eigenvalues, taken as 0.
     """
-    visitors = np.diff(history.by_place.indptr)
+    visitors = history.totals.visitors
     shared = np.flatnonzero(visitors > 1)
     block = np.sort(shared[best(shared, visitors[shared].astype(float), BLOCK)])
     if len(block) < 2:
@@ -58,14 +58,14 @@ def svd(history: History, places: Catalogue) -> Model:
     }
 
 
-def by_ease(query: Query, own: Indices, weights: Floats) -> Floats:
-    """EASE's score for every place: `weights` @ B[own]."""
-    scores = np.zeros(len(query.evidence.places) + 1)  # the last takes the places that are gone
-    if "ease" in query.model:
-        aligned = query.evidence.places.align(query.model["ease places"])
-        rows = aligned.rows[own]
-        scores[aligned.places] = weights[rows >= 0] @ query.model["ease"][rows[rows >= 0]].astype(float)
-    return scores[:-1]
+def by_ease(query: Query, own: Indices, *weights: Floats) -> list[Floats]:
+    """Over the area: EASE's score w @ B[own], for each weighting w."""
+    if "ease" not in query.model:
+        return [np.zeros(len(query.area)) for _ in weights]
+    aligned = query.evidence.places.align(query.model["ease places"])
+    rows, still_there = aligned.rows[own], aligned.places >= 0
+    scores = np.array(weights)[:, rows >= 0] @ query.model["ease"][rows[rows >= 0]].astype(float)
+    return [query.area.sums(aligned.places[still_there], each[still_there]) for each in scores]
 
 
 def by_svd(query: Query, own: Indices, weights: Floats, places: Indices) -> Floats:

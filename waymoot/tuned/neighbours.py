@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from waymoot.arrays import Floats, Indices, best, numbered, spans
-from waymoot.evidence.privacy import PrivacyRule
+from waymoot.arrays import Floats, Indices, best
+from waymoot.evidence.privacy import PrivacyRule, may_link
 
 PROFILE = 200
 """Only this many of a user's latest places are used."""
@@ -26,40 +26,39 @@ class Neighbours:
     """What the weights would be without strangers' check-ins."""
 
     def support(self, privacy: PrivacyRule) -> Floats:
-        """For every place, the summed weight of those who liked it."""
-        entries, which = spans(privacy.history.indptr, self.users)
+        """Over the area: the summed weight of those who liked it."""
+        entries, which = privacy.history.of_users(self.users)
         preference = privacy.history.preference[entries]
         return privacy.support(entries, self.weights[which] * preference, self.open_weights[which] * preference)
 
 
 def _in_common(users: Indices, places: Indices, count: int) -> Floats:
     """Off the diagonal, how many places each two users share. It is dense over the places that any two do."""
-    visitors = np.bincount(places)
-    shared = visitors[places] > 1
-    columns, column = numbered(places[shared], len(visitors))
-    seen = np.zeros((count, columns + 1), dtype=np.float32)
-    seen[users[shared], column[places[shared]]] = 1
+    _, which, visitors = np.unique(places, return_inverse=True, return_counts=True)
+    shared, column = visitors[which] > 1, (visitors > 1).cumsum()
+    seen = np.zeros((count, column[-1] + 1 if len(column) else 0), dtype=np.float32)
+    seen[users[shared], column[which[shared]]] = 1
     return (seen @ seen.T).astype(float)
 
 
 class CoVisitors:
     """The other users who have been to some places, as far as the privacy rule lets them count.
 
-    The places are given oldest first. Each method takes a weight for each of them, and most return support for every
-    place.
+    The places are given oldest first. Each method takes a weight for each of them, and most return support over the
+    request's area.
     """
 
     def __init__(self, privacy: PrivacyRule, places: Indices, besides: int | None) -> None:
         self.privacy = privacy
         self.history = history = privacy.history
         self.places = places
-        positions, which = spans(history.by_place.indptr, places)
-        others = history.by_place.indices[positions] != besides
-        entries, which = history.by_place.data[positions[others]], which[others]
+        entries, which = history.at_places(places)
+        others = history.user[entries] != (-1 if besides is None else besides)
+        entries, which = entries[others], which[others]
         self.visitors: Floats = 1.0 + np.bincount(which, minlength=len(places))
         """How many others have been to each of the places, plus one."""
         is_open = privacy.is_open(entries)
-        links = privacy.may_link(entries, is_open)
+        links = may_link(which, is_open)
         self.entries, self.which, self.is_open = entries[links], which[links], is_open[links]
         self.users: Indices = history.user[self.entries]
 
@@ -78,7 +77,7 @@ class CoVisitors:
         It is EASE solved on the users' side, among neighbours: a = (N N' + ridge I)^-1 N w, for each weighting w.
         """
         users = self.nearest(sum(weights) / np.sqrt(self.visitors)).users
-        entries, which = spans(self.history.indptr, users)
+        entries, which = self.history.of_users(users)
         overlaps = np.column_stack([overlap[users] for w in weights for overlap in self._overlaps(w[self.which])])
         system = _in_common(which, self.history.place[entries], len(users))
         np.fill_diagonal(system, self.history.sizes[users] + RIDGE)
@@ -94,7 +93,8 @@ class CoVisitors:
         history = self.history
         late = self.which >= len(self.places) - LATEST_PLACES
         entries, link_weights = self.entries[late], (weights / np.sqrt(self.visitors))[self.which[late]]
-        first, end = history.indptr[self.users[late]], history.indptr[self.users[late] + 1]
+        first = history.starts[self.users[late]]
+        end = first + history.sizes[self.users[late]]
 
         def along(direction: int) -> Floats:
             reached = entries[:, None] + direction * np.arange(1, STEPS + 1)
@@ -111,7 +111,7 @@ class CoVisitors:
         )
         (users,) = (overlap > 0).nonzero()
         closeness = overlap[users] / self.history.sizes[users] ** damping
-        top = best(users, np.log(closeness), NEIGHBOURS)
+        top = best(self.privacy.choices.evidence.user_numbering.order(users), np.log(closeness), NEIGHBOURS)
         users, closeness = users[top], closeness[top] / closeness.max(initial=1e-12)
         return Neighbours(users, closeness, closeness * (open_overlap[users] / overlap[users]))
 

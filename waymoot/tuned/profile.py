@@ -6,7 +6,6 @@ import numpy as np
 
 from waymoot.arrays import Floats, Indices, rows_times, times_rows
 from waymoot.evidence import Evidence
-from waymoot.evidence.history import History
 from waymoot.proposer import Query
 from waymoot.tuned.geography import among_frequent_places
 from waymoot.tuned.neighbours import PROFILE, CoVisitors
@@ -22,12 +21,12 @@ class Profile:
 
     def __init__(self, query: Query) -> None:
         self.query = query
-        self.history = query.evidence.derive(History)
+        self.history = query.evidence.history
         entries = self.history.of(query.user)
         self.places: Indices = self.history.place[entries][-PROFILE:]
         self.preference: Floats = self.history.preference[entries][-PROFILE:]
         self.visits: Floats = self.history.visits[entries][-PROFILE:]
-        self.recency: Floats = np.exp(-self.history.age[entries][-PROFILE:] / RECENT)
+        self.recency: Floats = np.exp(-np.arange(len(self.places))[::-1] / RECENT)
 
     @cached_property
     def covisitors(self) -> CoVisitors:
@@ -38,13 +37,13 @@ class Profile:
         return among_frequent_places(self.query, places, self.places, np.sqrt(self.visits))
 
     def around(self) -> Floats | float:
-        """For every place, 1 / (km + 2) to the nearest of the user's latest and most visited places."""
+        """Over the area: 1 / (km + 2) to the nearest of the user's latest and most visited places."""
         catalogue = self.query.evidence.places
         (located,) = catalogue.located[self.places].nonzero()
         if not len(located):
             return 1.0
         anchors = np.append(located[-ANCHORS:], located[self.visits[located].argsort(kind="stable")[-ANCHORS:]])
-        km = nearest_km(catalogue.axes, catalogue.points[self.places[anchors]])
+        km = nearest_km(self.query.area.axes, catalogue.points[self.places[anchors]])
         return np.reciprocal(np.add(km, 2, out=km), out=km)
 
     def categories(self, places: Indices) -> dict[str, Floats]:
@@ -56,12 +55,13 @@ class Profile:
 
     @cached_property
     def _category_log_ratios(self) -> Floats:
-        usual = self.query.evidence.derive(category_shares)
+        usual = self.query.evidence.statistic(category_shares)
         own = times_rows(self.preference, self.query.evidence.places.kinds, self.places)
+        usual = np.append(usual, np.full(len(own) - len(usual), usual.min(initial=1)))  # for categories that are newer
         return np.log((own + 3 * usual) / (own.sum() + 3) / usual)
 
 
 def category_shares(evidence: Evidence) -> Floats:
     """Each category's share of everyone's likes."""
-    likes = evidence.derive(History).likes @ evidence.places.kinds + 1
+    likes = evidence.history.likes @ evidence.places.kinds + 1
     return likes / likes.sum()

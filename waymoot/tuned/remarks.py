@@ -4,7 +4,8 @@ import numpy as np
 
 from ontology.recommendation import Reason
 from waymoot.arrays import Indices
-from waymoot.evidence.lifts import BY_CATEGORY, BY_PLACE, OUTDOORS, WORDS, ContextLifts
+from waymoot.evidence.lifts import BY_CATEGORY, BY_PLACE, OUTDOORS, WORDS
+from waymoot.proposer import Query
 
 WORTH_SAYING = np.log(1.3)
 """The least log lift that gets a remark."""
@@ -20,31 +21,31 @@ PHRASES = {
 SUBJECTS = {BY_PLACE: "people tend to come here", BY_CATEGORY: "people tend to choose such places"}
 
 
-def remarks(lifts: ContextLifts, places: Indices) -> list[Reason | None]:
+def remarks(query: Query, places: Indices) -> list[Reason | None]:
     """For each place, a remark on its strongest confirmed lift, or else on being indoors or outdoors."""
-    if not lifts.logs:
+    lifts = query.lifts
+    if not (words := lifts.words(places)):
         return [None] * len(places)
-    confirmed = {column: lifts.confirmation(column) for column in lifts.logs}
+    all_logs, confirmed = lifts.logs(places), lifts.confirmations(places)
 
-    def remark(place: int) -> Reason | None:
-        logs = {column: lift[place] for column, lift in lifts.logs.items() if confirmed[column][place] in SUBJECTS}
+    def remark(number: int, otherwise: Reason | None) -> Reason | None:
+        logs = {column: lift[number] for column, lift in all_logs.items() if confirmed[column][number] in SUBJECTS}
         column = max(logs, key=logs.__getitem__, default=None)
         if column is None or logs[column] < WORTH_SAYING:
-            return _common_sense(lifts, place)
-        word = WORDS[column][np.broadcast_to(lifts.words[column], len(lifts.places))[place]]
+            return otherwise
+        word = WORDS[column][np.broadcast_to(words[column], len(places))[number]]
         phrase = PHRASES.get(word, PHRASES[column]).format(word.title() if column == "weekday" else word)
-        return Reason(kind=column, text=f"{SUBJECTS[confirmed[column][place]]} {phrase}")
+        return Reason(kind=column, text=f"{SUBJECTS[confirmed[column][number]]} {phrase}")
 
-    return list(map(remark, places))
+    return list(map(remark, range(len(places)), _common_sense(query, places)))
 
 
-def _common_sense(lifts: ContextLifts, place: int) -> Reason | None:
-    """Say that the place is indoors or outdoors, if that suits the weather and its lift shows it."""
-    weather, outdoor = lifts.situation.weather, lifts.places.outdoor
-    if weather not in OUTDOORS or np.isnan(outdoor[place]):
-        return None
-    lift, others = lifts.logs["weather"], outdoor == 1 - outdoor[place]
-    suits = (OUTDOORS[weather] > 1) == outdoor[place]
-    if not (suits and others.any() and lift[place] - lift[others].mean() >= WORTH_SAYING):
-        return None
-    return Reason(kind="weather", text=f"{'outdoors' if outdoor[place] else 'indoors'}, and it is {weather}")
+def _common_sense(query: Query, places: Indices) -> list[Reason | None]:
+    """Say that a place is indoors or outdoors, if that suits the weather and its lift is above the area's others."""
+    weather, outdoor = query.situation.weather, query.evidence.places.outdoor
+    if weather not in OUTDOORS or not (suits := outdoor[places] == (is_fine := OUTDOORS[weather] > 1)).any():
+        return [None] * len(places)
+    others = query.area.places((query.area.pick(outdoor) == (not is_fine)).nonzero()[0])
+    usual = query.lifts.logs(others)["weather"].mean() if len(others) else np.inf
+    reason = Reason(kind="weather", text=f"{'outdoors' if is_fine else 'indoors'}, and it is {weather}")
+    return [reason if says else None for says in suits & (query.lifts.logs(places)["weather"] - usual >= WORTH_SAYING)]

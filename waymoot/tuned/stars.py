@@ -11,8 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ontology.recommendation import Request
-from waymoot.arrays import Floats, Indices, numbered, spans
-from waymoot.evidence import row
+from waymoot.arrays import Floats, Indices, numbered
 from waymoot.evidence.biases import Biases
 from waymoot.evidence.history import History
 from waymoot.evidence.relevance import carry_over, where_supported
@@ -49,7 +48,7 @@ NOT_FROM_OWN_RATINGS = {"mean", "place", "trusted", "raters' bias"}
 
 def predict(query: Query, places: Indices) -> Floats | None:
     """The stars that the user would give each place, or NaN where no ratings support a prediction."""
-    if not query.evidence.ratings.nnz:
+    if not query.evidence.history.has_ratings:
         return None
     weights = named_weights.from_model(query.model, KEY, WEIGHTS)
     stars = query.evidence.derive(Biases).mean + _table(query, places, weights) @ np.array(list(weights.values()))
@@ -64,11 +63,11 @@ def learn_weights(replay: Replay) -> Model:
     """Ridge regression of the held-out ratings on the signals, drawn toward the built-in weights."""
     history, evidence = replay.history, replay.evidence
     held = replay.latest & history.rated
-    if not (held.any() and evidence.ratings.nnz):
+    if not (held.any() and evidence.history.has_ratings):
         return {}
     tables, stars = [], []
     for user in shuffled(evidence, np.unique(history.user[held]))[:USERS]:
-        entries = history.indptr[user] + np.flatnonzero(held[history.of(user)])[-100:]
+        entries = history.starts[user] + np.flatnonzero(held[history.of(user)])[-100:]
         tables.append(_table(Query(evidence, Request(user=evidence.users[user])), history.place[entries], WEIGHTS))
         stars.append(history.stars[entries])
     x, prior = np.vstack(tables), np.array(list(WEIGHTS.values()))
@@ -99,9 +98,9 @@ class Residuals:
     values: Floats
 
     @classmethod
-    def at(cls, biases: Biases, places: Indices) -> Self:
-        positions, which = spans(biases.by_place.indptr, places)
-        return cls(biases.by_place.indices[positions], which, biases.by_place.data[positions])
+    def at(cls, history: History, biases: Biases, places: Indices) -> Self:
+        entries, which = history.ratings_at(places)
+        return cls(history.user[entries], which, biases.residuals(history, entries))
 
 
 class StarSignals:
@@ -111,8 +110,11 @@ class StarSignals:
         self.evidence, self.user, self.places = query.evidence, query.user, places
         self.biases = query.evidence.derive(Biases)
         self.bias = 0 if query.user is None else self.biases.user[query.user]
-        self.own, self.mine = row(self.biases.residuals, query.user)
-        self.shared, self.asked = (Residuals.at(self.biases, chosen) for chosen in (self.own, places))
+        self.history = history = query.evidence.history
+        self.raters = history.totals.raters
+        self.entries = history.rated_by(query.user)
+        self.own, self.mine = history.place[self.entries], self.biases.residuals(history, self.entries)
+        self.shared, self.asked = (Residuals.at(history, self.biases, chosen) for chosen in (self.own, places))
         """Everyone's residuals at the user's own places, and at those to be rated."""
         raters, self.rater = numbered(self.asked.users, len(self.biases.user))
         self.theirs = np.zeros((raters + 1, len(self.own)))
@@ -142,19 +144,19 @@ class StarSignals:
 
         spreads = ((shared**2).sum(axis=1) + 2) * ((shared != 0) @ self.mine**2 + 2)
         agreement = shared @ self.mine / np.sqrt(spreads)
-        ties = np.zeros(len(self.evidence.users))
-        for matrix, strongest in ((self.evidence.friends, 1), (self.evidence.trust, 5)):
-            others, strength = row(matrix, self.user)
+        ties = np.zeros(len(self.evidence.user_ids))
+        for kind, strongest in ((self.evidence.friendships, 1), (self.evidence.trust_ties, 5)):
+            others, strength = kind.row(self.user)
             ties[others] += strength / strongest
         return {
             "neighbours": weighted_mean(agreement[self.rater[raters]], 2),
             "trusted": weighted_mean(ties[raters], 3),
-            "raters' bias": np.bincount(which, biases.user[raters], count) / (biases.raters[self.places] + 3),
+            "raters' bias": np.bincount(which, biases.user[raters], count) / (self.raters[self.places] + 3),
         }
 
     def from_places(self) -> Values:
         """Means of the user's residuals, weighted by how alike each place is rated, or by its shared raters."""
-        columns, raters = np.zeros((len(self.places), len(self.theirs))), self.biases.raters
+        columns, raters = np.zeros((len(self.places), len(self.theirs))), self.raters
         columns[self.asked.which, self.rater[self.asked.users]] = self.asked.values
         together = (columns != 0).astype(float) @ (self.theirs != 0).astype(float)
         other = self.places[:, None] != self.own
@@ -170,15 +172,14 @@ class StarSignals:
         biases, count = self.biases, len(self.own)
         if not count:
             return dict.fromkeys(("recent ratings", "median rating", "number of raters", "co-raters' bias"), 0)
-        history = self.evidence.derive(History)
-        entries = history.of(self.user).start + np.flatnonzero(history.rated[history.of(self.user)])
-        given, recency = history.stars[entries], np.exp(-history.age[entries] / 5)
-        unexplained = given - biases.mean - self.bias - biases.place[history.place[entries]]
+        given, recency = self.history.stars[self.entries], np.exp(-self.history.age(self.entries) / 5)
         others = self.shared.users[self.shared.users != self.user]
-        overlap = np.bincount(others)[others] / (biases.rated[others] * count)  # summed over a user: overlap squared
+        overlap = np.bincount(others)[others] / (
+            self.history.ratings_by[others] * count
+        )  # summed over a user: overlap squared
         return {
-            "recent ratings": recency @ unexplained / (recency.sum() + 2),
+            "recent ratings": recency @ self.mine / (recency.sum() + 2),
             "median rating": (median(given.tolist()) - given.mean()) * count / (count + 5),
-            "number of raters": np.log1p(biases.raters[self.places]) - np.log1p(biases.raters[self.own]).mean(),
+            "number of raters": np.log1p(self.raters[self.places]) - np.log1p(self.raters[self.own]).mean(),
             "co-raters' bias": overlap @ biases.user[others] / (overlap.sum() + 0.1) / (1 + count / 10),
         }

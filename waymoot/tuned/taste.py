@@ -5,14 +5,14 @@ import numpy as np
 from ontology.recommendation import Reason
 from waymoot.arrays import Floats, Indices, numbered
 from waymoot.evidence import Evidence
-from waymoot.evidence.history import DISLIKED, History
+from waymoot.evidence.history import DISLIKED
 from waymoot.evidence.privacy import headcount
 from waymoot.proposer import Abstain, Model, Query, Scores
 from waymoot.reasons import Opinions, people
 from waymoot.tuned import linear, stars
 from waymoot.tuned.blend import Blend, Signals, relative, shortlist
 from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, nearness, within_reach
-from waymoot.tuned.popularity import POPULARITY, Popularity
+from waymoot.tuned.popularity import POPULARITY, popularity
 from waymoot.tuned.profile import Profile
 from waymoot.tuning.replay import Replay
 
@@ -43,7 +43,7 @@ class TunedTaste(Blend):
     EITHER_WAY = frozenset({"likes", "return visits", "trend"})
 
     def learn(self, evidence: Evidence) -> Model:
-        history = evidence.derive(History)
+        history = evidence.history
         return linear.ease(history, evidence.places) | linear.svd(history, evidence.places)
 
     def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
@@ -62,6 +62,7 @@ class TunedTaste(Blend):
         covisitors = own.covisitors
         after, before = covisitors.next_places(own.recency)
         ridge, recent_ridge = covisitors.ridge(0.5 + 0.5 * own.preference, own.recency)
+        ease, recent_ease = linear.by_ease(query, own.places, 0.5 + 0.5 * own.preference, own.recency)
         supports = {
             "user knn": covisitors.user_knn(own.preference * own.visits**0.3),
             "recent user knn": covisitors.user_knn(own.recency / covisitors.visitors**0.25, liked_too=False),
@@ -70,20 +71,22 @@ class TunedTaste(Blend):
             "recent ridge": recent_ridge,
             "visited after": after,
             "visited before": before,
-            "ease": linear.by_ease(query, own.places, 0.5 + 0.5 * own.preference),
-            "recent ease": linear.by_ease(query, own.places, own.recency),
+            "ease": ease,
+            "recent ease": recent_ease,
         }
         if not any((support > 0).any() for support in supports.values()):
-            raise Abstain("too few others have been to this user's places yet")
-        overall = own.history.likes * own.around()
+            near = "" if query.area.is_whole else " and to any near here"
+            raise Abstain(f"too few others have been to this user's places{near} yet")
+        likes = query.area.pick(own.history.likes)
+        overall = likes * own.around()
         overall *= 2 / len(own.places) / overall.max(initial=1e-12)  # a thin history needs more to choose from
         for support in supports.values():
             (supported,) = (support > 0).nonzero()
             overall[supported] += (given := support[supported]) / given.max(initial=1e-12)
-        places = shortlist(query, within_reach(query, overall * (own.history.likes > 0)))
-        values = {name: v for kind, support in supports.items() for name, v in relative(kind, support[places]).items()}
+        slots = query.area.slots(places := shortlist(query, within_reach(query, overall * (likes > 0))))
+        values = {name: v for kind, support in supports.items() for name, v in relative(kind, support[slots]).items()}
         values["svd"] = linear.by_svd(query, own.places, own.preference * (0.3 + own.recency), places)
-        values |= query.evidence.derive(Popularity).of(places) | own.categories(places)
+        values |= popularity(query.evidence, places) | own.categories(places)
         values |= own.frequent_places(places) | nearness(query, places)
         return Signals(places, values)
 
@@ -98,9 +101,9 @@ class TunedTaste(Blend):
         both_liked = (history.preference[covisitors.entries] == 1) & (own.preference[covisitors.which] == 1)
         users, links = covisitors.users[both_liked], covisitors.which[both_liked]
         rated = history.rated[covisitors.entries[both_liked]]
-        nameable = catalogue.visible_to(query.request.user)[own.places]
+        nameable = catalogue.is_visible(own.places, query.request.user)
 
-        entries, which = history.visitors_of(places)
+        entries, which = history.at_places(places)
         visitors, visitor = numbered(history.user[entries], history.shape[0])
         # `opinions` is the winners by their visitors: who liked it, who liked it by a rating, and who disliked it.
         # `went` is those visitors by the user's own places: who liked it, and who liked it by a rating.

@@ -1,29 +1,29 @@
 """What FrAg and TrAg share. A tie is a friendship, or trust."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from waymoot.arrays import Floats, Indices, best, spans
-from waymoot.evidence import row
+from waymoot.arrays import Floats, Indices, among, best
+from waymoot.evidence.ties import Ties
 from waymoot.proposer import Query
 from waymoot.tuned.blend import shortlist
 from waymoot.tuned.geography import within_reach
 from waymoot.tuned.neighbours import NEIGHBOURS
 
 
-def two_hops_away(ties: csr_array, user: int | None, most: int = NEIGHBOURS) -> tuple[Indices, Floats]:
-    """The `most` strongest users who are two ties away and no nearer, with their weights.
+def two_hops_away(query: Query, ties: Ties, most: int | None = NEIGHBOURS) -> tuple[Indices, Floats]:
+    """The `most` strongest users who are two ties away from the asker and no nearer, with their weights.
 
     Each path adds  first tie * second tie / sqrt(number of ties of the person between).
     """
-    first, strength = row(ties, user)
-    positions, which = spans(ties.indptr, first)
-    through = strength / np.sqrt(np.maximum(ties.indptr[first + 1] - ties.indptr[first], 1))
-    weights = np.bincount(ties.indices[positions], through[which] * ties.data[positions], ties.shape[0]).astype(float)
-    weights[first] = weights[user] = 0
-    users = (weights > 0).nonzero()[0]
-    top = best(users, weights[users], most)
-    return users[top], weights[users[top]]
+    first, strength = ties.row(query.user)
+    rows, which = ties.of_users(first)
+    through = strength / np.sqrt(np.maximum(ties.sizes[first], 1))
+    users, reached = np.unique(ties.other[rows], return_inverse=True)
+    weights = np.bincount(reached, through[which] * ties.strength[rows], len(users)).astype(float)
+    further = ~among(users, first, len(ties.sizes)) & (users != query.user)
+    users, weights = users[further], weights[further]
+    top = slice(None) if most is None else best(query.evidence.user_numbering.order(users), weights, most)
+    return users[top], weights[top]
 
 
 def shortlist_from_ties(query: Query, direct: Floats, *further: Floats) -> Indices:

@@ -1,26 +1,21 @@
 """TrAg's ranking: summed support from trusted raters, and at a discount from those whom they trust."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ontology.recommendation import Reason
 from waymoot import reasons
-from waymoot.arrays import Floats, Indices, times_rows
-from waymoot.evidence import Evidence, row
-from waymoot.evidence.history import preference
+from waymoot.arrays import Floats, Indices, at_or_zero
+from waymoot.evidence import Evidence
 from waymoot.proposer import Abstain, Query
 from waymoot.tuned.blend import Blend, Signals, relative
 from waymoot.tuned.geography import NEARNESS, nearness
 from waymoot.tuned.ties import shortlist_from_ties, two_hops_away
 
 
-def _liked_ratings(evidence: Evidence) -> csr_array:
-    ratings = evidence.ratings
-    return csr_array((preference(ratings.data), ratings.indices, ratings.indptr), shape=ratings.shape)
-
-
 def _log_likes(evidence: Evidence) -> Floats:
-    return np.log1p(evidence.derive(_liked_ratings).sum(axis=0))
+    """A statistic: how many people liked each place by their ratings, as a logarithm."""
+    history = evidence.history
+    return np.log1p(np.bincount(history.place, history.preference * history.rated, history.shape[1]))
 
 
 class TunedTrust(Blend):
@@ -37,23 +32,27 @@ class TunedTrust(Blend):
     READS_CHECKINS = False
 
     def signals(self, query: Query) -> Signals:
-        evidence, liked = query.evidence, query.evidence.derive(_liked_ratings)
-        trusted, degrees = row(evidence.trust, query.user)
+        ties, history, area = query.evidence.trust_ties, query.evidence.history, query.area
+        trusted, degrees = ties.row(query.user)
         if not len(trusted):
             raise Abstain("this user trusts nobody yet")
-        further, weights = two_hops_away(evidence.trust, query.user)
-        direct, indirect = times_rows(degrees, liked, trusted), times_rows(weights, liked, further)
-        if not (direct.any() or indirect.any()):
+
+        def liked(users: Indices, weights: Floats) -> tuple[Indices, Floats]:
+            entries, which = history.ratings_of(users)
+            return history.place[entries], weights[which] * history.preference[entries]
+
+        likes = liked(trusted, degrees), liked(*two_hops_away(query, ties))
+        if not any(amounts.any() for _, amounts in likes):
             raise Abstain("the people this user trusts have liked nothing yet")
-        places = shortlist_from_ties(query, direct, indirect)
-        values = relative("trusted", direct[places]) | relative("trusted by trusted", indirect[places])
-        values["likes"] = evidence.derive(_log_likes)[places]
+        direct, indirect = (area.sums(*each) for each in likes)
+        slots = area.slots(places := shortlist_from_ties(query, direct, indirect))
+        values = relative("trusted", direct[slots]) | relative("trusted by trusted", indirect[slots])
+        values["likes"] = at_or_zero(query.evidence.statistic(_log_likes), places)
         values |= nearness(query, places)
         return Signals(places, values)
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        further, _ = two_hops_away(query.evidence.trust, query.user, most=len(query.evidence.users))
-
+        further, _ = two_hops_away(query, query.evidence.trust_ties, most=None)
         chains = reasons.opinions_of_raters(query.evidence, further, places)
         return [
             direct or chain.reason("trust-chain", f"{reasons.people(chain.likes)} trusted by those you trust liked it")

@@ -28,18 +28,18 @@ def shuffled(evidence: Evidence, users: Iterable[int], seed: int | None = None) 
 
 def without(evidence: Evidence, entries: Mask, since: np.datetime64 = NEVER) -> Evidence:
     """A copy of the evidence without the rows of some history entries, and without anyone's rows from `since` on."""
-    history = evidence.derive(History)
+    history = evidence.history
     dropped = np.zeros(len(history.events), dtype=bool)
     dropped[history.events.index] = entries[history.entry_of_event] | (history.events["time"].to_numpy() >= since)
     ratings, checkins = np.split(dropped, [len(evidence.rows["ratings"])])
     rows = {"ratings": evidence.rows["ratings"][~ratings], "checkins": evidence.rows["checkins"][~checkins]}
-    return Evidence(evidence.version, evidence.users, evidence.places, evidence.rows | rows)
+    return Evidence(evidence.version, evidence.user_numbering, evidence.places, evidence.rows | rows)
 
 
 def latest(history: History, share: float | Floats) -> Mask:
     """Which entries are among the latest `share` of their user's. A user with two or more has at least one."""
     sizes = history.sizes[history.user]
-    return history.age < np.maximum(np.floor(sizes * share + 1e-9), sizes > 1)
+    return history.age() < np.maximum(np.floor(sizes * share + 1e-9), sizes > 1)
 
 
 def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tuple[Request, int]]:
@@ -48,7 +48,7 @@ def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tup
     A move is a first check-in at a liked place, within one outing of the check-in before. The request is made at the
     place and time of that earlier one.
     """
-    history, places = evidence.derive(History), evidence.places
+    history, places = evidence.history, evidence.places
     events = history.events.assign(entry=history.entry_of_event)
     events = events[events["table"] == 1]
     events = events.assign(first=~events["entry"].duplicated()).dropna(subset="time")

@@ -9,9 +9,8 @@ import numpy as np
 
 from ontology.recommendation import Request, Situation
 from waymoot.arrays import Indices
-from waymoot.evidence import Evidence, row
+from waymoot.evidence import Evidence
 from waymoot.evidence.eligibility import Choices
-from waymoot.evidence.history import History
 from waymoot.tuning.holdout import NEVER, digest, latest, moves, shuffled, without
 from waymoot.tuning.segments import Segment, segment_of
 from waymoot.world.situation import worked_out
@@ -44,7 +43,8 @@ class Case:
     @cached_property
     def choices(self) -> int:
         """How many places it could be answered with."""
-        return int(Choices(self.evidence, self.request, self.situation).in_reach.sum())
+        choices = Choices(self.evidence, self.request, self.situation)
+        return int(choices.pass_filters(choices.area.chosen).sum())
 
     @cached_property
     def situation(self) -> Situation:
@@ -53,7 +53,8 @@ class Case:
     @cached_property
     def key(self) -> str:
         """A hash of the request, history and answer. It is the same in every agent, and does not reveal the user."""
-        known = row(self.evidence.visits, self.evidence.user(self.request.user))[0]
+        history = self.evidence.history
+        known = np.sort(history.place[history.of(self.evidence.user(self.request.user))])
         places = [[self.evidence.places.ids[place] for place in places] for places in (known, self.truth)]
         return digest(f"{self.request.model_dump_json()}{places}")
 
@@ -67,20 +68,20 @@ class Replay:
 
     def __init__(self, whole: Evidence) -> None:
         self.whole = whole
-        self.history = history = whole.derive(History)
+        self.history = history = whole.history
         users = shuffled(whole, np.flatnonzero(history.sizes > 1))
         count = min(NEWCOMERS, int(NEWCOMER_SHARE * len(users)))
         self.newcomers, self.others = users[:count], users[count:]
         hashes = np.array([int(digest(user), 16) % 6 for user in whole.users], dtype=int)[history.user]
         # A newcomer keeps 0 to 2 places, and is asked for the latter half of theirs.
         is_new, kept, half = np.isin(history.user, self.newcomers), hashes % 3, history.sizes[history.user] // 2
-        self.latest = np.where(is_new, history.age < half, latest(history, np.take(SHARES, hashes % 2)))
+        self.latest = np.where(is_new, history.age() < half, latest(history, np.take(SHARES, hashes % 2)))
         # Moves are asked before the latest fifth of everyone's check-ins. Otherwise other people's later visits would
         # give away which places were about to open or to catch on.
         times = np.sort(whole.rows["checkins"]["time"].dropna().to_numpy())
         self.since = times[int(len(times) * (1 - LATER))] if len(times) else NEVER
         self.moves = moves(whole, history.first_time >= self.since, MOVES)
-        self.held = self.latest | (is_new & (history.age >= half + kept))
+        self.held = self.latest | (is_new & (history.age() >= half + kept))
         self.held[[entry for _, entry in self.moves]] = True
 
     @cached_property

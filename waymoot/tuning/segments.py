@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from ontology.recommendation import Request
-from waymoot.evidence import Evidence, row
+from waymoot.evidence import Evidence
 
 FEW = 4
 """Up to this many places, a user's history is thin."""
@@ -20,7 +20,8 @@ class Segment(StrEnum):
 
 
 def segment_of(evidence: Evidence, request: Request) -> Segment:
-    places = len(row(evidence.visits, evidence.user(request.user))[0])
+    user = evidence.user(request.user)
+    places = 0 if user is None else evidence.history.sizes[user]
     if request.at:
         return Segment.KNOWN_POSITIONED if places else Segment.NEW_POSITIONED
     return Segment.REGULAR if places > FEW else Segment.THIN if places else Segment.NEW

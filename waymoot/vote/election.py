@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import compress
 from statistics import fmean
 
 import numpy as np
@@ -9,12 +10,10 @@ import numpy as np
 from ontology.content import Content, Problem, Refusal
 from ontology.negotiation import Award, Ballot, Call, Explanation, Poll, Prediction, StarsWanted
 from ontology.recommendation import Answer, Place, Reason
-from waymoot.arrays import best
 from waymoot.evidence import Evidence
 from waymoot.evidence.biases import baseline_stars
 from waymoot.evidence.eligibility import Choices
 from waymoot.evidence.fallback import nearest_or_most_popular
-from waymoot.evidence.history import likes_by_place
 from waymoot.proposer import Model
 from waymoot.tuning.segments import segment_of
 from waymoot.vote.borda import Tally, borda, in_precedence
@@ -67,7 +66,7 @@ class Election:
 
     def stars_wanted(self) -> StarsWanted | None:
         """The question for RatAg, if the answer needs predicted stars."""
-        if self.tuned and self.winners and self.evidence.ratings.nnz:
+        if self.tuned and self.winners and self.evidence.history.has_ratings:
             return StarsWanted(call=self.call, places=[winner.place for winner in self.winners])
         return None
 
@@ -102,15 +101,20 @@ class Election:
 
     def _admit(self, voter: str, bid: Bid) -> None:
         """Keep the eligible places of a ballot, or note why the voter has none."""
-        index, is_eligible = self.evidence.places.index, self.choices.in_reach.data
         if isinstance(bid, Refusal):
             self.refused[voter] = bid.refused
         elif isinstance(bid, Problem):
             self.refused[voter] = f"its ballot is void: {bid.error}"
-        elif places := [place for place in bid.places if place in index and is_eligible[index[place]]]:
+        elif places := self._allowed(bid.places):
             self.ballots[voter] = bid.model_copy(update={"places": places[: self.request.depth]})
         else:
             self.refused[voter] = "its ballot names no eligible place"
+
+    def _allowed(self, ids: list[str]) -> list[str]:
+        places = self.evidence.places.numbering.numbers(ids)
+        known = places >= 0
+        known[known] = self.choices.allow(places[known])
+        return list(compress(ids, known.tolist()))
 
     def _fillers(self, voted: list[Tally]) -> list[Tally]:
         """Places without points to fill a short list, nearest or most popular first.
@@ -121,11 +125,13 @@ class Election:
         short = request.k - len(voted)
         if not short or (request.voters and request.candidates is None):
             return []
-        left = np.flatnonzero(self.choices.eligible & ~places.mask(winner.place for winner in voted))
         if request.candidates is None or self.tuned:
-            liked = self.evidence.derive(likes_by_place) if self.tuned else self.evidence.popularity
-            left = left[best(left, nearest_or_most_popular(liked, places, request.at)[left], short)]
-        return [Tally(places.ids[place], {}, {}) for place in left[:short]]
+            liked = self.evidence.history.likes if self.tuned else self.evidence.popularity
+            ids = places.named(nearest_or_most_popular(self.choices, liked, request.k)).tolist()
+        else:
+            ids = sorted(set(self._allowed(request.candidates)))
+        won = {winner.place for winner in voted}
+        return [Tally(place, {}, {}) for place in ids if place not in won][:short]
 
     def _mean_of_ballots(self) -> dict[str, float]:
         """Stars under `paper`: the mean of the predictions on the ballots that name each winner."""

@@ -11,8 +11,8 @@ from ontology.fields import Position
 from ontology.recommendation import Request, Situation
 from waymoot.arrays import Indices, Mask
 from waymoot.evidence import Evidence
-from waymoot.evidence.catalogue import category_key
-from waymoot.evidence.eligibility import REACH_KM, eligible
+from waymoot.evidence.categories import category_key
+from waymoot.evidence.eligibility import REACH_KM, Choices, eligible
 from waymoot.world.geo import distance_km, spoken
 
 NAMED = 10
@@ -58,11 +58,12 @@ class Notes:
             yield f"left out, as the store lists no such place: {', '.join(unknown[:NAMED])}"
 
     def _unknown_categories(self) -> Iterator[str]:
-        if not (self.request.categories and self._known.any()):
+        holds_each = ((self._known & self.places.in_categories([word])).any() for word in self.request.categories or ())
+        if all(holds_each) or not self._known.any():
             return
         in_use = (self._known @ self.places.kinds).nonzero()[0]
-        known = {self.places.category_keys[number]: self.places.categories[number] for number in in_use}
-        unknown = {key: word for word in self.request.categories if (key := category_key(word)) not in known}
+        known = dict(sorted((self.places.categories.keys[n], self.places.categories.names[n]) for n in in_use))
+        unknown = {key: word for word in self.request.categories or () if (key := category_key(word)) not in known}
         for key, word in islice(unknown.items(), NAMED):
             nearest = get_close_matches(key, known) or get_close_matches(key, known, n=1, cutoff=0)
             advice = f"the nearest known: {', '.join(map(known.__getitem__, nearest))}"
@@ -85,5 +86,6 @@ class Notes:
             yield f"no place that fits is near: these are {spoken(far.min())} away or more"
 
     def _nearest_km(self, at: Position) -> float:
-        located = self._known & self.places.located
+        anything = Request(user=self.request.user, at=at, revisit=True, open_now=False)
+        located = Choices(self.evidence, anything, self.situation).nearest(1)
         return float(distance_km(at, self.places.lat[located], self.places.lon[located]).min(initial=np.inf))

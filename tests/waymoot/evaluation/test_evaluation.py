@@ -12,7 +12,6 @@ from waymoot.evaluation.results import Results
 from waymoot.evaluation.sources import as_stored
 from waymoot.evaluation.tables import in_strips
 from waymoot.evidence import Evidence, row
-from waymoot.evidence.history import History
 from waymoot.skills import SKILLS
 
 SMALL = {"users": 60, "places": 60, "ratings": 900, "checkins": 2500}
@@ -117,7 +116,7 @@ def test_ica_fcms_split_has_fifteen_places_to_train_and_five_to_test():
 def test_changing_the_held_out_rows_changes_no_model():
     tables = as_stored(generate(Size(users=160, places=80, ratings=2500, checkins=1500)))
     whole = Evidence.of(tables)
-    history, hold_out = whole.derive(History), splits.by_time(whole)
+    history, hold_out = whole.history, splits.by_time(whole)
     pairs = set(
         zip(whole.users[history.user[hold_out.held]], whole.places.named(history.place[hold_out.held]), strict=True)
     )

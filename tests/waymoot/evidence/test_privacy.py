@@ -11,7 +11,6 @@ from tests.support.data import ballot, evidence, query, society_of, stars
 from waymoot.demo.town import Size, generate
 from waymoot.evaluation.sources import as_stored
 from waymoot.evidence import Evidence, privacy
-from waymoot.evidence.history import History
 from waymoot.skills import ClustersSkill, ContextSkill, FriendsSkill, TasteSkill
 from waymoot.tuned import context, linear, taste
 from waymoot.tuned.timing import Timing
@@ -147,7 +146,7 @@ def test_where_strangers_went_next_counts_only_where_three_did_however_often(mov
 @pytest.mark.parametrize(("people", "linked"), [(["ana", "v", "w"], False), (["ana", "v", "w", "x"], True)])
 def test_a_model_links_two_places_only_through_three_people_besides_the_asker(people, linked):
     known = evidence(checkins=outings(people, "a", "b"))
-    assert linear.ease(known.derive(History), known.places)["ease"].any() == linked
+    assert linear.ease(known.history, known.places)["ease"].any() == linked
 
 
 def test_a_strangers_moods_do_not_put_their_places_in_one_cluster():

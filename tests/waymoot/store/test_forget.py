@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from ontology.records import Befriend, CheckIn, Listing, Rate
 from tests.support.data import load
-from tests.waymoot.store.test_store import matrices
+from tests.waymoot.store.test_mirror import by_id
 from waymoot.store import generations, schema, versions
 from waymoot.store.database import Store
 from waymoot.store.migrations import migrate
@@ -97,7 +97,7 @@ def test_a_mirror_however_far_behind_follows_a_user_who_is_forgotten_and_returns
         _ = forget(town, step) if isinstance(step, str) else record(town, step, True)
     fresh = Mirror(town).latest()
     for mirror in mirrors:
-        assert (matrices(mirror.latest()), listed(mirror.latest())) == (matrices(fresh), listed(fresh))
+        assert (by_id(mirror.latest()), listed(mirror.latest())) == (by_id(fresh), listed(fresh))
 
 
 def test_a_model_outlives_a_forget_and_holds_no_private_places_id(town):

@@ -8,10 +8,9 @@ from sqlalchemy import func, inspect, select
 
 from ontology.accounts import Account
 from ontology.errors import WaymootError
-from ontology.records import Befriend, CheckIn, Listing, Rate, Trust
+from ontology.records import CheckIn, Rate, Trust
 from tests.support.data import load, new_store
-from waymoot.demo.town import Size, generate
-from waymoot.evidence.history import History
+from waymoot.demo.town import generate
 from waymoot.store import accounts, backend, backups, generations, schema, versions
 from waymoot.store.database import Store
 from waymoot.store.importing import import_tables
@@ -193,58 +192,6 @@ def test_a_rating_dated_earlier_does_not_replace_a_later_one(store):
     assert rows(store, "ratings", "rating") == [(5,)]
 
 
-def matrices(known):
-    """By id, since a mirror may remember a user whose last row is gone."""
-    others = {"ratings": known.places.ids, "visits": known.places.ids, "friends": known.users, "trust": known.users}
-    history = known.derive(History)
-    been = known.user_ids[history.user], known.places.named(history.place), history.visits, history.preference
-    return {"history": list(zip(*been, strict=True))} | {
-        name: {(known.users[i], ids[j]): value for (i, j), value in getattr(known, name).todok().items()}
-        for name, ids in others.items()
-    }
-
-
-def test_a_mirror_that_catches_up_equals_one_that_reads_everything(store):
-    import_tables(store, generate(Size(users=20, places=30, ratings=100, checkins=50)))
-    mirror = Mirror(store)
-    catalogue = mirror.latest().places
-    mirror.latest().derive(History)
-    writes = [
-        Rate(user="aaa", place="p1", rating=2),
-        CheckIn(user="ana", place="p2"),
-        Befriend(user="zzz", friend="ana"),
-        Befriend(user="ana", friend="noor"),
-        Trust(user="bo", trusts="mmm", degree=2),
-    ]
-    for write in writes + [write.model_copy(update={"remove": True}) for write in writes]:
-        caught_up = mirror.at(record(store, write, True).version)
-        assert matrices(caught_up) == matrices(Mirror(store).latest())
-        assert caught_up.places is catalogue
-
-
-def test_a_mirror_catches_up_with_places_however_many_writes_it_is_behind(store):
-    import_tables(store, generate(Size(users=20, places=30, ratings=100, checkins=50)))
-    eager, lazy = Mirror(store), Mirror(store)
-    lazy.latest()
-    writes = [
-        Listing(id="a", particulars={"lat": 1, "lon": 2, "categories": ["x"]}),
-        Listing(id="m", particulars={"private_to": "ana"}),
-        Listing(id="z"),
-        *(CheckIn(user="ana", place=place) for place in "amz"),
-        Listing(id="p2", particulars={"outdoor": True}, only=["outdoor", "name"]),
-        *(Listing(id=place, remove=True) for place in ("m", "z", "p1")),
-    ]
-    for write in writes:
-        eager.latest().derive(History)
-        record(store, write, True)
-    fresh = Mirror(store).latest()
-    for known in (eager.latest(), lazy.latest()):
-        assert matrices(known) == matrices(fresh)
-        listed = [each.places.table[each.places.listed].to_csv(index=False) for each in (known, fresh)]
-        assert listed[0] == listed[1]
-    assert ("m" in fresh.places.ids, "z" in fresh.places.ids) == (False, True)
-
-
 def test_the_note_of_changes_is_bounded_and_a_mirror_too_far_behind_reloads(store, monkeypatch):
     monkeypatch.setattr(versions, "REMEMBERED", 3)
     mirror = Mirror(store)
@@ -348,11 +295,3 @@ def test_a_forgetting_that_is_sent_again_spares_what_came_after(store):
     first = forget(store, "ana", "mark")
     record(store, CheckIn(user="ana", place="p"), True)
     assert (forget(store, "ana", "mark"), rows(store, "checkins", "user")) == (first, [("bo",), ("ana",)])
-
-
-def test_a_visit_that_loses_its_only_date_goes_back_to_its_place_in_the_order(store):
-    load(store, checkins="user,place\nana,a\nana,b\nana,c")
-    mirror, rating = Mirror(store), Rate(user="ana", place="a", rating=4)
-    mirror.latest().derive(History)
-    for write, order in ((rating, [1, 2, 0]), (rating.model_copy(update={"remove": True}), [0, 1, 2])):
-        assert mirror.at(record(store, write, True).version).derive(History).place.tolist() == order

@@ -8,7 +8,6 @@ from pytest import approx
 from ontology.negotiation import Ballot, Call
 from ontology.recommendation import Request
 from tests.support.data import answer_of, evidence, query, society_of, stars, town
-from waymoot.evidence.history import History
 from waymoot.evidence.lifts import learn_lifts
 from waymoot.evidence.visits import visits
 from waymoot.proposer import cast_ballot, give_reasons, give_stars
@@ -186,7 +185,7 @@ def test_one_wrong_date_leaves_recency_as_it_was(wrong):
 def test_a_check_in_and_a_rating_of_one_place_are_one_visit():
     rows = [{"user": "ana", "place": "a", "mood": "happy"}]
     known = evidence(ratings=[rows[0] | {"rating": 5, "weather": "sunny"}, ("bo", "a", 4)], checkins=rows)
-    assert (known.derive(History).visits.tolist(), known.popularity.tolist()) == ([1, 1], [2])
+    assert (known.history.visits.tolist(), known.popularity.tolist()) == ([1, 1], [2])
     assert visits(known)[["mood", "weather"]].count().tolist() == [1, 1]
 
 

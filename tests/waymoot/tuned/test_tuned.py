@@ -9,7 +9,6 @@ from pytest import approx
 from tests.support.data import answer_of, ballot, evidence, query, society_of, stars, town
 from waymoot.evaluation import splits
 from waymoot.evaluation.comparison import SOCIETY, compare
-from waymoot.evidence.history import History
 from waymoot.proposer import give_reasons
 from waymoot.settings import Settings
 from waymoot.skills import SKILLS, ContextSkill, TasteSkill, TrustSkill
@@ -117,10 +116,10 @@ def test_contextag_prefers_where_people_go_next():
 
 def test_ease_agrees_with_ridge_regression_column_by_column():
     known = town(users=40, places=30, ratings=500, checkins=0)
-    history = known.derive(History)
+    history = known.history
     model = linear.ease(history, known.places)
     block = known.places.find(model["ease places"])
-    seen, liked = history.seen[:, block].toarray(), history.matrix(history.preference)[:, block].toarray()
+    seen, liked = known.visits.sign()[:, block].toarray(), history.matrix(history.preference)[:, block].toarray()
     ridge = 50 + 5 * seen.sum(axis=0).mean()
     others = np.delete(seen, 3, axis=1)
     expected = np.linalg.solve(others.T @ others + ridge * np.eye(len(block) - 1), others.T @ liked[:, 3])

@@ -6,7 +6,6 @@ from pytest import approx
 from ontology.society import Learned
 from tests.support.data import evidence, society_of, town
 from waymoot.evidence import row
-from waymoot.evidence.history import History
 from waymoot.proposer import Proposer, Scores, tune_on_replay
 from waymoot.skills import SKILLS
 from waymoot.tuning import softmax
@@ -19,7 +18,7 @@ CITY = {"users": 400, "places": 800, "ratings": 9000, "checkins": 3000}
 
 
 def order_of(known, user):
-    history = known.derive(History)
+    history = known.history
     return [known.places.ids[place] for place in history.place[history.of(known.user(user))]]
 
 

@@ -1,13 +1,10 @@
 import pytest
-from hypothesis import given as for_all
 
 from ontology.content import Refusal
 from ontology.negotiation import Ballot, Call, Explanation
 from ontology.recommendation import Reason, Request, Situation
 from tests.support.data import evidence
-from tests.support.towns import TOWNS
 from waymoot.evidence.eligibility import eligible
-from waymoot.evidence.history import History, likes_by_place
 from waymoot.vote.election import Election
 
 TOWN = evidence(
@@ -89,13 +86,7 @@ def test_an_empty_or_impersonal_list_says_why(known, fields, note):
     assert note in said
 
 
-@for_all(known=TOWNS)
-def test_likes_are_counted_the_same_with_and_without_the_history(known):
-    assert likes_by_place(known).tolist() == History(known).likes.tolist()
-
-
-def test_corag_fills_a_short_list_by_likes_without_building_the_history(monkeypatch):
-    monkeypatch.delattr(History, "__init__")
+def test_corag_fills_a_short_list_by_likes():
     known = evidence("abc", ratings=[("bo", "a", 1), ("cy", "a", 2), ("bo", "b", 3)], checkins=[("bo", "c")])
     call = Call(request=Request(user="ana", method="tuned"), situation=Situation(), version=0, generation=0)
     assert ids(Election(known, call, [], {}, {}).answer("c", {})) == ["c", "b", "a"]

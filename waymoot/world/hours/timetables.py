@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from ontology.fields import Position
-from waymoot.arrays import Mask
+from waymoot.arrays import Indices, Mask, padded
 from waymoot.world.clock import in_zone, zone_at
 from waymoot.world.hours.calendars import Regions, regions_at
 from waymoot.world.hours.minutes import ALL_DAY, DAY, NEVER
@@ -21,6 +21,7 @@ from waymoot.world.hours.times import solar_minutes
 HORIZON = 31
 """How many days ahead to look for a closing time. A place that stays open for longer is given none."""
 ONE_DAY = timedelta(1)
+UNASKED = -1
 
 
 class DayKinds:
@@ -123,19 +124,44 @@ def _between_midnights(last: Day, this: Day) -> Day:
 class Hours:
     """The timetables of a catalogue. One that several places share is evaluated once."""
 
-    def __init__(self, places: Iterable[tuple[object, float, float]]) -> None:
-        """For each place: its hours, its latitude and its longitude."""
-        numbers: dict[Timetable | None, int] = {None: 0}
+    def __init__(
+        self, places: Iterable[tuple[object, float, float]], known: Iterable[Timetable | None] = (None,)
+    ) -> None:
+        """For each place: its hours, its latitude and its longitude. The `known` timetables keep their numbers."""
+        numbers = {timetable: number for number, timetable in enumerate(known)}
         self._of = np.array([numbers.setdefault(_timetable(*place), len(numbers)) for place in places], dtype=int)
         self._timetables = list(numbers)
-        self._closed = lru_cache(16)(self._closed_at)
+        count = len(numbers)
+        self._states = lru_cache(16)(lambda _minute, _has_clock: np.full(count, UNASKED, dtype=np.int8))
 
-    def closed(self, moment: datetime, has_clock: bool) -> Mask:
-        """The places that are surely closed at that moment.
+    def replaced(self, indices: Indices, places: Iterable[tuple[object, float, float]], count: int) -> "Hours":
+        """The hours of `count` places, of which those at some indices are these."""
+        new, of = Hours(places, self._timetables), padded(self._of, count)
+        of[indices] = new._of
+        new._of = of
+        return new
+
+    def of_places(self, indices: Indices) -> "Hours":
+        """The hours of some places, in that order."""
+        used, of = np.unique(self._of[indices], return_inverse=True)
+        new = Hours((), [self._timetables[number] for number in used])
+        new._of = of
+        return new
+
+    def closed(self, moment: datetime, has_clock: bool, places: Indices | slice = slice(None)) -> Mask:
+        """Which of some places are surely closed at that moment. Only their timetables are evaluated, once a minute.
 
         `has_clock` says that the moment is the asker's local time, which then serves for places without a position.
         """
-        return self._closed(moment.replace(second=0, microsecond=0).isoformat(), has_clock)[self._of]
+        moment, numbers = moment.replace(second=0, microsecond=0), self._of[places]
+        states = self._states(
+            moment.isoformat(), has_clock
+        )  # by text, since datetimes with different offsets can be equal
+        if len(unasked := numbers[states[numbers] == UNASKED]):
+            clock, unasked = cache(lambda zone: _local_day_and_minute(moment, zone)), np.unique(unasked)
+            timetables = map(self._timetables.__getitem__, unasked.tolist())
+            states[unasked] = [bool(t and (t.zone or has_clock) and t.is_closed(*clock(t.zone))) for t in timetables]
+        return states[numbers] == 1
 
     def open_until(self, place: int, moment: datetime, has_clock: bool) -> datetime | None:
         """When the place closes, if it is surely open at that moment and its closing time is sure."""
@@ -148,11 +174,6 @@ class Hours:
         first, second = (end.replace(tzinfo=timetable.zone, fold=fold) for fold in (0, 1))
         passed = first.timestamp() <= in_zone(moment, timetable.zone).timestamp()  # in an hour that is repeated
         return _first_existing(second if passed else first, timetable.zone)
-
-    def _closed_at(self, minute: str, has_clock: bool) -> Mask:
-        """Which timetables are closed. The minute is text, since datetimes with different offsets can be equal."""
-        clock = cache(lambda zone: _local_day_and_minute(datetime.fromisoformat(minute), zone))
-        return np.array([bool(t and (t.zone or has_clock) and t.is_closed(*clock(t.zone))) for t in self._timetables])
 
 
 def _local_day_and_minute(moment: datetime, zone: ZoneInfo | None) -> tuple[date, int]:

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
+from cachetools import LRUCache
+
 from agents.common import learner
 from agents.common.member import Member
 from agents.common.service import Service, forbidden
@@ -33,6 +35,7 @@ class ProposerAgent(Member):
         if self.account.role != Role.PROPOSER:
             raise WaymootError(f"the account {self.account.name} has the role {self.account.role}, not proposer")
         self.proposer = self.skill(home.settings)
+        self._queries: LRUCache[str, Query] = LRUCache(8)
         self._checked: Model | None = None
 
     async def setup(self) -> None:
@@ -56,11 +59,17 @@ class ProposerAgent(Member):
 
     def read_store(self) -> Evidence:
         evidence = super().read_store()
+        self._queries.clear()  # they would keep an old evidence in memory
         self.proposer.warm(evidence, self.model(generations.current(self.store).number))
         return evidence
 
     def query(self, call: Call) -> Query:
-        return Query.for_call(call, self.mirror.at(call.version), self.model(call.generation))
+        """The latest few are kept, so that explaining a ballot can use what ranking worked out."""
+        evidence, model = self.mirror.at(call.version), self.model(call.generation)
+        query = self._queries.get(key := call.model_dump_json())
+        if query is None or query.evidence is not evidence or query.model is not model:
+            query = self._queries[key] = Query.for_call(call, evidence, model)
+        return query
 
     async def decide_each(
         self, talk: Conversation, decide: Callable[[Any], Content], items: list[Any]

@@ -64,7 +64,7 @@ class Choices:
         if not self.request.at or self.reach_km == math.inf:
             return Area(catalogue)
         near = catalogue.around(box_around(self.request.at, self.reach_km))
-        near = near[self.km(near) <= self.reach_km]
+        near = near[self.km(ALL if len(near) == len(catalogue) else near) <= self.reach_km]
         return Area(catalogue, np.sort(np.append(near, catalogue.unlocated)) if len(catalogue.unlocated) else near)
 
     def nearest(self, count: int) -> Indices:

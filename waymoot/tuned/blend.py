@@ -71,6 +71,11 @@ def relative(name: str, support: Floats) -> dict[str, Floats]:
     return {name: share, f"log {name}": np.log(share + 0.02)}
 
 
+def weighted(kinds: Collection[str], unweighted: Collection[str]) -> set[str]:
+    """Those kinds of support of which either `relative` signal has a weight; or all, if none has."""
+    return {kind for kind in kinds if kind not in unweighted or f"log {kind}" not in unweighted} or set(kinds)
+
+
 class Blend(Proposer):
     """Ranks by  score(place) = sum over signals s of weight_s * value_s(place),  with weights for each segment."""
 
@@ -90,6 +95,12 @@ class Blend(Proposer):
         weights = named_weights.from_model(query.model, key, self._built_in())
         values = self._table(query, signals, weights) @ np.array(list(weights.values()), dtype=float)
         return Scores(signals.places, values, personal=signals.personal)
+
+    def unweighted(self, query: Query) -> set[str]:
+        """The signals whose weight was learned as zero for such a request, and which `signals` need not measure."""
+        key = _weights_key(segment_of(query.evidence, query.request))
+        weights = named_weights.from_model(query.model, key, dict.fromkeys(self._built_in(), 1.0))
+        return {name for name, weight in weights.items() if weight == 0}
 
     def remark(self, query: Query, places: Indices) -> list[Reason | None]:
         return remarks(query, places)

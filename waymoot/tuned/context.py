@@ -48,7 +48,7 @@ class TunedContext(Blend):
     def signals(self, query: Query) -> Signals:
         own = Profile(query)
         if query.request.at:
-            places, values = self._with_position(query)
+            places, values = self._with_position(query, self.unweighted(query))
             values |= nearness(query, places) | self._cycles(query, places)
         else:
             places, values = self._without_position(query, own), {}
@@ -82,7 +82,7 @@ class TunedContext(Blend):
         return np.union1d(popular, unvisited[best(query.evidence.places.order(unvisited), fit, UNVISITED)])
 
     @staticmethod
-    def _with_position(query: Query) -> tuple[Indices, dict[str, Floats]]:
+    def _with_position(query: Query, unweighted: set[str]) -> tuple[Indices, dict[str, Floats]]:
         """Shortlist near and popular places, and measure how people move to them.
 
         The user is taken to be at the places closest to the position, and to move on as others did from there.
@@ -93,15 +93,12 @@ class TunedContext(Blend):
         nearby, nearby_km = area.places(close), km[close]
         here, at = nearby[nearby_km < HERE_KM], 1 / (1 + (nearby_km[nearby_km < HERE_KM] / 0.02) ** 2)
         onward = outings.next_from(query.privacy, here, at)
-        from_nearby = outings.next_from(query.privacy, nearby, 1 / (1 + (nearby_km / 0.3) ** 2))
         places = shortlist(query, np.sqrt(area.pick(likes) + 0.5) * (1 + 5 * onward) / (km + 0.1) ** 1.5)
         slots = area.slots(places)
         far, busy = np.log(km[slots] + 0.05), np.log1p(likes[places])
         busy_here = np.log1p(likes[here[best(evidence.places.order(here), at, 1)]])
-        return places, {
+        values = {
             "next": np.log(onward[slots] + 0.2),
-            "next from nearby": np.log(from_nearby[slots] + 0.1),
-            "same outing": np.log(outings.same_outing(query.privacy, here, at)[slots] + 0.003),
             "arrivals": np.log(at_or_zero(timing.arrivals, places) + 0.5),
             "few rivals": few_rivals(query, places),
             "step length from here": far * (at @ at_or_zero(timing.step_length_from, here)) / (at.sum() + 0.1),
@@ -110,6 +107,12 @@ class TunedContext(Blend):
             "unvisited next door": (evidence.visitors[places] == 0) * np.maximum(-far, 0),
             "as busy as here": -np.abs(busy - busy_here) if len(here) else 0 * busy,
         }
+        if "next from nearby" not in unweighted:
+            from_nearby = outings.next_from(query.privacy, nearby, 1 / (1 + (nearby_km / 0.3) ** 2))
+            values["next from nearby"] = np.log(from_nearby[slots] + 0.1)
+        if "same outing" not in unweighted:
+            values["same outing"] = np.log(outings.same_outing(query.privacy, here, at)[slots] + 0.003)
+        return places, values
 
     @staticmethod
     def _cycles(query: Query, places: Indices) -> dict[str, Floats]:

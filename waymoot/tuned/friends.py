@@ -8,7 +8,7 @@ from waymoot import reasons
 from waymoot.arrays import Floats, Indices, among, best
 from waymoot.evidence.history import History
 from waymoot.proposer import Abstain, Query
-from waymoot.tuned.blend import Blend, Signals, relative
+from waymoot.tuned.blend import Blend, Signals, relative, weighted
 from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, FREQUENT_PLACES, NEARNESS, among_frequent_places, nearness
 from waymoot.tuned.neighbours import CoVisitors, Neighbours
 from waymoot.tuned.profile import ANCHORS, Profile
@@ -40,12 +40,13 @@ class TunedFriends(Blend):
         top = best(evidence.places.order(liked), regular, FREQUENT_PLACES)[::-1]
         frequent, frequency = liked[top], regular[top]
         supports = {
-            "friends": self._support(query, friends, np.ones(len(friends))),
             "close friends": self._support(query, friends, closeness),
-            "regular places": area.sums(liked, regular),
             "friends of friends": self._support(query, *two_hops_away(query, evidence.friendships)),
             "co-visitors": CoVisitors(query.privacy, frequent, query.user).random_walk(frequency, damping=0.75),
+            "regular places": area.sums(liked, regular),
         }
+        if "friends" in weighted(SUPPORTS, self.unweighted(query)):
+            supports["friends"] = self._support(query, friends, np.ones(len(friends)))
         if not (len(liked) or supports["friends of friends"].any()):
             raise Abstain("this user's friends have liked nothing yet")
         further = supports["friends of friends"], supports["co-visitors"], self._around(query, frequent)

@@ -28,7 +28,8 @@ class Neighbours:
     def support(self, privacy: PrivacyRule) -> Floats:
         """Over the area: the summed weight of those who liked it."""
         entries, which = privacy.history.of_users(self.users)
-        preference = privacy.history.preference[entries]
+        (liked,) = ((preference := privacy.history.preference[entries]) > 0).nonzero()
+        entries, which, preference = entries[liked], which[liked], preference[liked]
         return privacy.support(entries, self.weights[which] * preference, self.open_weights[which] * preference)
 
 
@@ -71,7 +72,7 @@ class CoVisitors:
         """P3: where a random walk from these places, through their visitors, ends. It favours rare places shared."""
         return self.nearest(weights / self.visitors, damping).support(self.privacy)
 
-    def ridge(self, *weights: Floats) -> list[Floats]:
+    def ridge(self, *weights: Floats) -> list[Neighbours]:
         """Ridge regression of these places on the nearest users' own, so that alike neighbours share one weight.
 
         It is EASE solved on the users' side, among neighbours: a = (N N' + ridge I)^-1 N w, for each weighting w.
@@ -83,26 +84,19 @@ class CoVisitors:
         np.fill_diagonal(system, self.history.sizes[users] + RIDGE)
         coefficients = (dposv(system, overlaps)[1] if len(users) else overlaps).T
         open_coefficients = coefficients[1::2] * (overlaps.T[1::2] > 0)
-        return [
-            Neighbours(users, *both).support(self.privacy)
-            for both in zip(coefficients[::2], open_coefficients, strict=True)
-        ]
+        return [Neighbours(users, *both) for both in zip(coefficients[::2], open_coefficients, strict=True)]
 
-    def next_places(self, weights: Floats) -> tuple[Floats, Floats]:
-        """Where these people went in the few steps after the latest of the places, and in the few before."""
+    def next_places(self, weights: Floats, direction: int) -> Floats:
+        """Where these people went in the few steps after the latest of the places or, for direction -1, before."""
         history = self.history
         late = self.which >= len(self.places) - LATEST_PLACES
         entries, link_weights = self.entries[late], (weights / np.sqrt(self.visitors))[self.which[late]]
         first = history.starts[self.users[late]]
         end = first + history.sizes[self.users[late]]
-
-        def along(direction: int) -> Floats:
-            reached = entries[:, None] + direction * np.arange(1, STEPS + 1)
-            link, step = ((reached >= first[:, None]) & (reached < end[:, None])).nonzero()
-            amounts = history.preference[reached[link, step]] * link_weights[link] / np.sqrt(step + 1)
-            return self.privacy.support_of_repeats(reached[link, step], amounts, self.is_open[late][link])
-
-        return along(1), along(-1)
+        reached = entries[:, None] + direction * np.arange(1, STEPS + 1)
+        link, step = ((reached >= first[:, None]) & (reached < end[:, None])).nonzero()
+        amounts = history.preference[reached[link, step]] * link_weights[link] / np.sqrt(step + 1)
+        return self.privacy.support_of_repeats(reached[link, step], amounts, self.is_open[late][link])
 
     def nearest(self, weights: Floats, damping: float = 0.5, liked_too: bool = True) -> Neighbours:
         """The most similar users, by  summed weight of shared places / their number of places^damping."""

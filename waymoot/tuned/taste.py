@@ -10,7 +10,7 @@ from waymoot.evidence.privacy import headcount
 from waymoot.proposer import Abstain, Model, Query, Scores
 from waymoot.reasons import Opinions, people
 from waymoot.tuned import linear, stars
-from waymoot.tuned.blend import Blend, Signals, relative, shortlist
+from waymoot.tuned.blend import Blend, Signals, relative, shortlist, weighted
 from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, nearness, within_reach
 from waymoot.tuned.popularity import POPULARITY, popularity
 from waymoot.tuned.profile import Profile
@@ -59,21 +59,8 @@ class TunedTaste(Blend):
             raise Abstain("this user has rated and visited nothing yet")
         if not own.preference.any():
             raise Abstain("this user has liked no place yet")
-        covisitors = own.covisitors
-        after, before = covisitors.next_places(own.recency)
-        ridge, recent_ridge = covisitors.ridge(0.5 + 0.5 * own.preference, own.recency)
-        ease, recent_ease = linear.by_ease(query, own.places, 0.5 + 0.5 * own.preference, own.recency)
-        supports = {
-            "user knn": covisitors.user_knn(own.preference * own.visits**0.3),
-            "recent user knn": covisitors.user_knn(own.recency / covisitors.visitors**0.25, liked_too=False),
-            "random walk": covisitors.random_walk((0.2 + own.preference) * (0.3 + own.recency)),
-            "ridge": ridge,
-            "recent ridge": recent_ridge,
-            "visited after": after,
-            "visited before": before,
-            "ease": ease,
-            "recent ease": recent_ease,
-        }
+        unweighted = self.unweighted(query)
+        supports = self._supports(query, own, weighted(SUPPORTS, unweighted))
         if not any((support > 0).any() for support in supports.values()):
             near = "" if query.area.is_whole else " and to any near here"
             raise Abstain(f"too few others have been to this user's places{near} yet")
@@ -81,14 +68,36 @@ class TunedTaste(Blend):
         overall = likes * own.around()
         overall *= 2 / len(own.places) / overall.max(initial=1e-12)  # a thin history needs more to choose from
         for support in supports.values():
-            (supported,) = (support > 0).nonzero()
-            overall[supported] += (given := support[supported]) / given.max(initial=1e-12)
+            overall += np.maximum(support, 0) / support.max(initial=1e-12)
         slots = query.area.slots(places := shortlist(query, within_reach(query, overall * (likes > 0))))
         values = {name: v for kind, support in supports.items() for name, v in relative(kind, support[slots]).items()}
-        values["svd"] = linear.by_svd(query, own.places, own.preference * (0.3 + own.recency), places)
+        if "svd" not in unweighted:
+            values["svd"] = linear.by_svd(query, own.places, own.preference * (0.3 + own.recency), places)
         values |= popularity(query.evidence, places) | own.categories(places)
         values |= own.frequent_places(places) | nearness(query, places)
         return Signals(places, values)
+
+    @staticmethod
+    def _supports(query: Query, own: Profile, kinds: set[str]) -> dict[str, Floats]:
+        """Over the area: those kinds of support."""
+        covisitors, supports = own.covisitors, {}
+        if "user knn" in kinds:
+            supports["user knn"] = covisitors.user_knn(own.preference * own.visits**0.3)
+        if "recent user knn" in kinds:
+            supports["recent user knn"] = covisitors.user_knn(own.recency / covisitors.visitors**0.25, liked_too=False)
+        if "random walk" in kinds:
+            supports["random walk"] = covisitors.random_walk((0.2 + own.preference) * (0.3 + own.recency))
+        lasting_and_recent = 0.5 + 0.5 * own.preference, own.recency
+        if kinds & {"ridge", "recent ridge"}:
+            solved = zip(("ridge", "recent ridge"), covisitors.ridge(*lasting_and_recent), strict=True)
+            supports |= {kind: neighbours.support(query.privacy) for kind, neighbours in solved if kind in kinds}
+        for kind, direction in (("visited after", 1), ("visited before", -1)):
+            if kind in kinds:
+                supports[kind] = covisitors.next_places(own.recency, direction)
+        if kinds & {"ease", "recent ease"}:
+            scores = zip(("ease", "recent ease"), linear.by_ease(query, own.places, *lasting_and_recent), strict=True)
+            supports |= {kind: support for kind, support in scores if kind in kinds}
+        return supports
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         """Say how many people who liked one of the user's own places liked this one too.

@@ -6,7 +6,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Annotated
 
@@ -34,8 +34,13 @@ def _preload_for_children() -> None:
     """Load the slow modules once, before forking, so that all children share them."""
     from waymoot.world.clock import zone_at
 
-    for module in ("agents.contextag", "agents.client", "interfaces.server", "xmpp.runner"):
+    for name in BUILT_IN_AGENTS:
+        agent_class(name)
+    for module in ("agents.client", "interfaces.server", "xmpp.runner"):
         import_module(module)
+    for module in ("jinja2_time", "slixmpp.features.feature_mechanisms", "slixmpp.plugins.xep_0030"):
+        with suppress(ImportError):  # what SPADE now imports as an agent starts
+            import_module(module)
     zone_at(0, 0)  # loads the map of time zones
 
 

@@ -18,6 +18,7 @@ from ontology.accounts import CLIENTS, PERSONS_BYTES, Account, Role
 from ontology.errors import WaymootError, report
 from waymoot.settings import Settings
 from waymoot.store import tickets
+from waymoot.store.caching import ttl_cached
 
 MAX_BODY, MAX_ANONYMOUS_BODY = 4 * 2**20, 4096
 MAX_CALLS, MAX_CALLS_PER_PERSON, MAX_ANONYMOUS_CALLS = 256, 16, 64
@@ -27,6 +28,7 @@ BODY_TIMEOUT_S = 20
 PAGE = "/page/"
 PUBLIC_ROUTES = {("GET", "/"), ("GET", "/api/health"), ("GET", "/api/ready"), ("POST", "/api/session")}
 BUSY = "the web server is busy; try again shortly"
+_bearer = ttl_cached(tickets.bearer)
 
 
 def token_of(headers: Headers) -> str:
@@ -74,7 +76,7 @@ class Guard:
         if (method, scope["path"]) in PUBLIC_ROUTES or scope["path"].startswith(PAGE):
             return None
         try:
-            account = tickets.bearer(self.state.store, token_of(headers))
+            account = _bearer(self.state.store, token_of(headers))
         except WaymootError as failure:
             report(failure)
             raise HTTPException(503, "the store cannot be read; see the server's output") from None

@@ -12,6 +12,7 @@ from ontology.recommendation import Method
 from ontology.vocabulary import Mood, Weather
 from waymoot import demo as town
 from waymoot.store import tickets
+from waymoot.store.caching import wait_for_caches
 
 routes = APIRouter(prefix="/api/session", tags=["sessions"])
 
@@ -69,4 +70,5 @@ async def who_am_i(state: State, caller: Caller) -> SignedIn:
 @routes.delete("", status_code=204)
 def sign_out(request: Request, state: State, _caller: Caller) -> None:
     """End this session. An account's own token stays valid until `waymoot account remove`."""
-    tickets.revoke(state.store, token_of(request.headers))
+    if tickets.revoke(state.store, token_of(request.headers)):
+        wait_for_caches()

@@ -1,6 +1,7 @@
 """The routes for places. Another user's private place is treated as one that does not exist."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import Annotated, Any
 
@@ -17,10 +18,12 @@ from ontology.errors import NotReady
 from ontology.fields import Id
 from ontology.records import Key, Listing, Particulars, Receipt
 from ontology.tables import PLACE_COLUMNS
-from waymoot.arrays import Mask
+from waymoot.arrays import Indices, at_or_zero
 from waymoot.clustering.summaries import ClusterMap
 from waymoot.evidence import Evidence, browsing
-from waymoot.evidence.browsing import Box
+from waymoot.evidence.browsing import PlaceSearch
+from waymoot.store import generations
+from waymoot.world.grid import Box
 
 routes = APIRouter(prefix="/api", tags=["places"], responses=documented(400, 404, 413))
 Degrees = Annotated[float, Query(ge=-720, le=720)]
@@ -63,7 +66,7 @@ class Chart(BaseModel):
 
 
 async def _box(south: Degrees = -90, west: Degrees = -180, north: Degrees = 90, east: Degrees = 180) -> Box:
-    return Box(south, west, north, east)
+    return south, west, north, east
 
 
 Within = Annotated[Box, Depends(_box)]
@@ -81,22 +84,16 @@ def search_places(
     limit: Limit = 50,
 ) -> Page[Listed]:
     """In the order of their ids. `q` looks in the id, name and categories, with or without accents."""
-    evidence, allowed = _visible_to(caller, state)
-    if box != Box():
-        allowed &= box.holds(evidence.places)
-    if category:
-        allowed &= evidence.places.in_categories([category])
-    if id:
-        allowed &= evidence.places.mask(id)
-    found = browsing.places(evidence, allowed, q, after, limit + 1)
-    return page(_listed(evidence, found), limit, attrgetter("id"))
+    evidence = state.mirror.latest()
+    found = browsing.places(evidence, PlaceSearch(q, box, category, id), _viewer(caller), after, limit + 1)
+    return page([_listed(evidence, place) for place in found], limit, attrgetter("id"))
 
 
 @routes.get("/places/{id:path}")
 def get_place(id: Id, state: State, caller: Caller) -> Listed:
-    evidence, allowed = _visible_to(caller, state)
-    if found := _listed(evidence, np.flatnonzero(allowed & evidence.places.mask([id])).tolist()):
-        return found[0]
+    evidence = state.mirror.latest()
+    if found := browsing.shown(evidence, evidence.places.find([id]), _viewer(caller)).tolist():
+        return _listed(evidence, found[0])
     raise HTTPException(404, f"there is no place with the id {id}; ids are kept exactly as imported")
 
 
@@ -122,27 +119,37 @@ async def remove_place(id: Id, state: State, caller: Caller, key: Key | None = N
 @routes.get("/map")
 def chart(state: State, caller: Caller, box: Within) -> Chart:
     """What to draw of a part of the world."""
-    evidence, allowed = _visible_to(caller, state)
-    places, allowed = evidence.places, allowed & box.holds(evidence.places)
-    cluster = np.zeros(len(places), dtype=int)
-    with suppress(NotReady):
-        clusters = ClusterMap(evidence, state.model(CLUSTERAG))
-        cluster[clusters.places] = clusters.number
-    dots = [
-        Dot(id=places.ids[p], name=places.names[p], lat=places.lat[p], lon=places.lon[p], cluster=cluster[p] or None)
-        for p in browsing.spread_over_map(evidence, allowed, ON_A_MAP)
-    ]
-    return Chart(places=dots, total=allowed.sum())
-
-
-def _visible_to(caller: Account, state: AppState) -> tuple[Evidence, Mask]:
     evidence = state.mirror.latest()
-    return evidence, evidence.offered & (caller.role == Role.OPERATOR or evidence.places.visible_to(str(caller.user)))
-
-
-def _listed(evidence: Evidence, places: list[int]) -> list[Listed]:
-    rows = evidence.places.table.iloc[places].astype(object)
-    return [
-        Listed(**{name: column.from_stored(row[name]) for name, column in PLACE_COLUMNS.items()})
-        for row in rows.where(rows.notna(), None).to_dict("records")
+    places, inside = evidence.places, browsing.shown(evidence, evidence.places.in_box(*box), _viewer(caller))
+    drawn = browsing.spread_over_map(evidence, inside, ON_A_MAP)
+    clusters = evidence.base.derive(ClusterNumbers(state, generations.current(state.store).number))
+    dots = [
+        Dot(id=places.ids[p], name=places.names[p], lat=places.lat[p], lon=places.lon[p], cluster=cluster or None)
+        for p, cluster in zip(drawn.tolist(), at_or_zero(clusters, drawn).tolist(), strict=True)
     ]
+    return Chart(places=dots, total=len(inside))
+
+
+@dataclass(frozen=True)
+class ClusterNumbers:
+    """Gives each place's cluster, or 0. Pass it to `evidence.derive`, so that it is done once for a generation."""
+
+    state: AppState
+    generation: int
+
+    def __call__(self, evidence: Evidence) -> Indices:
+        numbers = np.zeros(len(evidence.places), dtype=np.int16)
+        with suppress(NotReady):
+            clusters = ClusterMap(evidence, self.state.model(CLUSTERAG))
+            numbers[clusters.places] = clusters.number
+        return numbers
+
+
+def _viewer(caller: Account) -> str | None:
+    """The user whose private places the caller sees, or None for everyone's."""
+    return None if caller.role == Role.OPERATOR else str(caller.user)
+
+
+def _listed(evidence: Evidence, place: int) -> Listed:
+    row = evidence.places.row(place)
+    return Listed(**{name: column.from_stored(row[name]) for name, column in PLACE_COLUMNS.items()})

@@ -116,5 +116,5 @@ def _described(state: AppState, roll: Roll) -> Society:
         voting = learned or [voter for voter in voters if can_vote(voter, segment)]
         weights = {voter: scale[0] / POINTS for voter, scale in tuned_scales(voting, segment, model).items()}
         segments.append(Weights(footing=segment, learned=bool(learned), weights=weights))
-    users = state.mirror.latest().derive(browsing.named_users).sum()
+    users = browsing.user_count(state.mirror.latest())
     return Society(**roll.model_dump(exclude={"web"}), users=users, rows=sizes(state.store), footings=segments)

@@ -92,7 +92,10 @@ async def test_only_the_gateway_speaks_for_others_and_only_for_clients(stage, op
     stage.enrol("phone", "person", "ana")
     phone, body = await stage.client("phone"), json.dumps([{"user": "bo"}])
     attempts = [(phone, "operator"), (stage.gateway, None), (stage.gateway, "nobody"), (stage.gateway, "operator")]
-    replies = [await stage.send(who, "CorAg", body, x_on_behalf_of=name and stage.jid(name)) for who, name in attempts]
+    replies = [
+        await stage.send(who, "CorAg", body, **({"x_on_behalf_of": stage.jid(name)} if name else {}))
+        for who, name in attempts
+    ]
     assert [reply.performative for reply in replies] == ["refuse", "refuse", "refuse", "inform"]
     behalf = {"ontology": Ontology.RECOMMENDATION, "x_on_behalf_of": stage.jid("CorAg")}
     assert (await stage.send(stage.gateway, "ContextAg", body, "query-ref", **behalf)).performative == "refuse"

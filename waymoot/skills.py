@@ -20,6 +20,8 @@ from waymoot.tuned.friends import TunedFriends
 from waymoot.tuned.taste import TunedTaste
 from waymoot.tuned.trust import TunedTrust
 from waymoot.tuning.replay import Replay
+from waymoot.world.clock import now
+from waymoot.world.situation import worked_out
 
 
 class ByMethod(Proposer):
@@ -54,7 +56,8 @@ class ByMethod(Proposer):
         somewhere = [(places.lat[place], places.lon[place]) for place in places.located.nonzero()[0][:1]]
         sizes = (evidence.history.sizes, evidence.friendships.sizes, evidence.trust_ties.sizes)
         for user, at in product({size.argmax() for size in sizes if size.any()}, [None, *somewhere]):
-            query = Query(evidence, Request(user=evidence.user_ids[user], at=at, method="tuned"), model=model)
+            request = Request(user=evidence.user_ids[user], at=at, when=now(), method="tuned")
+            query = Query(evidence, request, worked_out(request), model)
             if isinstance(ballot := cast_ballot(self, query), Ballot):
                 give_reasons(self, query, ballot.places[:1])
                 give_stars(self, query, ballot.places[:1])

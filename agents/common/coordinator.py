@@ -20,6 +20,8 @@ from ontology.accounts import CORAG, WEB, Account, Role, jid_of
 from ontology.acl import Ontology
 from ontology.negotiation import Ballot
 from ontology.society import CATCH_UP_S, AgentStatus, Announcement, CatchUp, CaughtUp, Roll, RollCall, Site, Tune, Tuned
+from waymoot.evidence import Evidence
+from waymoot.evidence.biases import Biases
 from waymoot.home import Home
 from waymoot.store import generations
 
@@ -32,6 +34,11 @@ class Coordinator(Member):
         await super().setup()
         self.attendance = Attendance(self)
         self.tuner = Tuner(self, self.attendance)
+
+    def read_store(self) -> Evidence:
+        evidence = super().read_store()
+        evidence.derive(Biases)  # for the stars of an answer that RatAg misses
+        return evidence
 
     async def catch_up_with(self, talk: Conversation, replicas: Iterable[Sighting]) -> int:
         """Catch up with the store, have these replicas do so too, and give the version. A silent one is passed over."""

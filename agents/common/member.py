@@ -103,7 +103,7 @@ class Member(AclAgent):
         evidence = self.mirror.latest()
         places = evidence.places
         _ = evidence.history, evidence.friendships, evidence.trust_ties, places.base.grid, places.axes
-        _ = places.categories, places.hours
+        _ = places.categories, places.hours, places.base.columns
         return evidence
 
     def model(self, generation: int) -> Model:
@@ -125,7 +125,7 @@ class Member(AclAgent):
 
 
 class KeepUp(Routine):
-    """Catches up with writes or a new generation, once a whole period has passed without another."""
+    """Reads new writes unasked. After a period with no write or new generation, it catches up in full."""
 
     agent: Member
     _seen = 0, 0
@@ -135,3 +135,5 @@ class KeepUp(Routine):
         before, self._seen = self._seen, (store.version(), generations.current(store).number)
         if before == self._seen != self.agent.caught_up:
             await self.agent.catch_up()
+        elif self._seen[0] != self.agent.mirror.version:
+            await self.agent.run_in_thread(self.agent.mirror.latest)

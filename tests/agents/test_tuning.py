@@ -16,7 +16,7 @@ from ontology.society import Learned
 from tests.support.waiting import eventually
 from waymoot.demo.town import Size, generate
 from waymoot.proposer import load_proposer
-from waymoot.store import generations, schema
+from waymoot.store import generations, mirror, schema
 from waymoot.store.importing import import_tables
 from waymoot.store.mirror import Mirror
 from waymoot.tuning.replay import Replay
@@ -156,7 +156,10 @@ async def test_a_tuning_is_given_up_once_its_lease_has_passed_to_another(stage, 
     assert generations.current(stage.store).number == first.generation
 
 
-async def test_a_write_and_its_removal_show_in_the_very_next_answer(stage):
+@pytest.mark.parametrize("small", [0, 2000], ids=["by the overlay", "compacted at once"])
+async def test_a_write_and_its_removal_show_in_the_very_next_answer(stage, monkeypatch, small):
+    monkeypatch.setattr(mirror, "SMALL", small)
+    monkeypatch.setattr(mirror, "LAG_PER_ROW_S", 100)
     stage.load(places=PLACES, ratings="user,place,rating\nbo,p7,5\nbo,p8,2\n", friends="user,friend\nbo,cy\n")
     client = await stage.start_agents("ContextAg", "TrAg", "FrAg")
 
@@ -174,3 +177,22 @@ async def test_a_write_and_its_removal_show_in_the_very_next_answer(stage):
         assert await top(voter) == after
         await client.record(write.model_copy(update={"remove": True}))
         assert await top(voter) == before
+
+
+async def test_agents_compact_when_it_is_due_and_after_a_tuning(stage, monkeypatch):
+    monkeypatch.setattr(generations, "is_due", lambda *_: False)
+    monkeypatch.setattr(mirror, "SMALL", 0)
+    monkeypatch.setattr(mirror, "LAG_PER_ROW_S", 100)
+    stage.load(places=PLACES)
+    client = await stage.start_agents("ContextAg")
+
+    def have_compacted(version):
+        return [agent.mirror.at(version).base.version == version for agent in stage.agents.values()]
+
+    version = (await client.record(CheckIn(user="ana", place="p1"))).version
+    assert have_compacted(version) == [False, False]
+    await client.tune()
+    assert have_compacted(version) == [True, True]
+    version = (await client.record(CheckIn(user="ana", place="p2"))).version
+    monkeypatch.setattr(mirror, "LAG_PER_ROW_S", 0)
+    await eventually(lambda: all(have_compacted(version)))

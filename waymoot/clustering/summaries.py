@@ -63,8 +63,10 @@ class ClusterMap:
             raise NotReady("ClusterAg has no clusters yet; import places, start the society, and run `waymoot tune`")
         self.evidence = evidence
         places = evidence.places.align(model["places"]).places
-        self.places, self.distance = places[places >= 0], model["distance"][places >= 0]
-        _, cluster, sizes = np.unique(model["cluster"][places >= 0], return_inverse=True, return_counts=True)
+        kept = places >= 0
+        kept[kept] = evidence.offered[places[kept]]  # one that was removed, or forgotten, may still have an index
+        self.places, self.distance = places[kept], model["distance"][kept]
+        _, cluster, sizes = np.unique(model["cluster"][kept], return_inverse=True, return_counts=True)
         self.number: Indices = 1 + np.argsort(np.argsort(-sizes, kind="stable"))[cluster]
         self.shapes_clusters: Mask = shapes_clusters(evidence.places, self.places)
         self.convergence: Floats = model["course"]

@@ -144,6 +144,6 @@ def compacted(places: Catalogue, mentioned: Mask) -> tuple[Catalogue, Indices]:
         new.hours = places.hours.of_places(old)
     if "time_zones" in in_use:
         new.time_zones = places.time_zones[0], places.time_zones[1][old]
-    for name in in_use & {"axes", "grid", "outdoor", "categories"}:
+    for name in in_use & {"axes", "grid", "outdoor", "categories", "columns"}:
         getattr(new, name)
     return new, old

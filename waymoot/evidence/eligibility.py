@@ -36,7 +36,7 @@ class Choices:
 
     def pass_filters(self, places: Indices | slice) -> Mask:
         """Which of some places are eligible."""
-        request, catalogue, mask = self.request, self.evidence.places, self._pass_lists[places]
+        request, catalogue, mask = self.request, self.evidence.places, self.may_pass[places]
         if request.at and request.radius_km:
             mask = mask & (distance_km(request.at, catalogue.lat[places], catalogue.lon[places]) <= request.radius_km)
         if request.wants_open and self.situation.local_time:
@@ -73,7 +73,7 @@ class Choices:
         radius, widest = FIRST_LOOK_KM, min(self.request.radius_km or math.inf, 2 * EARTH_KM)
         while True:
             near = self.evidence.places.around(box_around(self.request.at, radius))
-            near = near[self._pass_lists[near]]
+            near = near[self.may_pass[near]]
             near = near[self.km(near) <= radius]
             near = near[self.pass_filters(near)]
             if len(near) >= count or radius >= widest:
@@ -93,8 +93,8 @@ class Choices:
         return on_globe(*np.array(self.request.at)[:, None]).T
 
     @cached_property
-    def _pass_lists(self) -> Mask:
-        """For every place, the filters that cost a byte each."""
+    def may_pass(self) -> Mask:
+        """For every place, whether it passes those filters that cost only a byte each: all but radius and hours."""
         evidence, request, places = self.evidence, self.request, self.evidence.places
         mask = evidence.offered & places.visible_to(request.user)
         if request.candidates is not None:

@@ -80,7 +80,7 @@ class Numbering:
             return self, old
         old = old[self.order(old).argsort(kind="stable")]
         numbering = Numbering(self.ids[old].tolist())
-        for reference, _ in list(self._alignments.values()):
+        for reference, _ in list((self if self._base is None else self._base)._alignments.values()):
             if (ids := reference()) is not None:
                 numbering.align(ids)
         return numbering, old

@@ -49,12 +49,12 @@ def shortlist(query: Query, support: Floats) -> Indices:
     """
     area, catalogue = query.area, query.evidence.places
     support = support if len(support) == len(area) else area.pick(support)
-    (slots,) = (support > 0).nonzero()
+    (slots,) = ((support > 0) & area.pick(query.choices.may_pass)).nonzero()
     places, support = area.places(slots), support[slots]
     if logs := query.lifts.logs(places):
         support = support * np.exp(sum(logs.values()))
     order, scores, count = catalogue.order(places), support * (1e3 / support.max(initial=1e-12)), 2 * SHORTLIST
-    while True:  # the filters are applied to the best alone, and to more only if too few pass
+    while True:  # the costly filters are applied to the best, and to more only if too few pass
         top = places[best(order, scores, count)]
         top = top[query.choices.pass_filters(top) & ~query.dislikes.ruled_out(top)]
         if len(top) >= SHORTLIST or count >= len(places):

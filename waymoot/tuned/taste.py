@@ -62,8 +62,8 @@ class TunedTaste(Blend):
         unweighted = self.unweighted(query)
         supports = self._supports(query, own, weighted(SUPPORTS, unweighted))
         if not any((support > 0).any() for support in supports.values()):
-            near = "" if query.area.is_whole else " and to any near here"
-            raise Abstain(f"too few others have been to this user's places{near} yet")
+            where = "this user's places" if query.area.is_whole else "both this user's places and those near here"
+            raise Abstain(f"too few others have been to {where} yet")
         likes = query.area.pick(own.history.likes)
         overall = likes * own.around()
         overall *= 2 / len(own.places) / overall.max(initial=1e-12)  # a thin history needs more to choose from

@@ -10,12 +10,15 @@ from pytest import approx
 
 from ontology.recommendation import Request
 from ontology.records import Befriend, CheckIn, Forget, Listing, Rate, Trust
-from tests.support.data import load
+from tests.support.data import ballot, load
+from tests.support.processes import ROOT
+from waymoot.clustering.summaries import ClusterMap
 from waymoot.demo.town import Size, generate
 from waymoot.evaluation.offline import OfflineRequest, OfflineSociety
 from waymoot.evidence import Evidence
 from waymoot.evidence.biases import Biases
 from waymoot.evidence.overlay import Overlaid
+from waymoot.proposer import load_proposer
 from waymoot.skills import SKILLS
 from waymoot.store import mirror as mirrors
 from waymoot.store.importing import import_tables
@@ -167,6 +170,29 @@ def without_lagging_signals(blend):
     return {
         name: 0 if name in lagging else weight for name, weight in (blend.WEIGHTS | {"disliked by ties": 1}).items()
     }
+
+
+def test_a_proposer_that_reads_whole_matrices_sees_every_write(town):
+    gems, random, mirror = load_proposer(f"{ROOT}/scripts/gem_proposer.py:GemAg")(), Random(1), Mirror(town)
+    first = mirror.latest()
+    model = {"few": np.array(100)}
+    before = ballot(gems, first, "zz", model, k=30)
+    for _ in range(30):
+        write(town, random_write(random, first))
+    assert (
+        before
+        != ballot(gems, mirror.latest(), "zz", model, k=30)
+        == ballot(gems, Mirror(town).latest(), "zz", model, k=30)
+    )
+
+
+def test_a_forgotten_users_private_place_leaves_the_clusters_at_once(town):
+    record(town, Listing(id="home", particulars={"private_to": "m", "lat": AT[0], "lon": AT[1]}), True)
+    mirror = Mirror(town)
+    model, home = SKILLS["ClusterAg"]().learn(mirror.latest()), mirror.latest().places.index["home"]
+    assert home in ClusterMap(mirror.latest(), model).places
+    forget(town, "m")
+    assert home not in ClusterMap(mirror.latest(), model).places
 
 
 def test_a_rating_moves_its_users_bias_at_once(town):

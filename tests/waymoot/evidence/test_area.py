@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from ontology.negotiation import Call
 from ontology.recommendation import Request
 from tests.support.data import answer_of, evidence, query, society_of
 from waymoot.evidence.eligibility import Choices
@@ -10,6 +11,7 @@ from waymoot.skills import TasteSkill
 from waymoot.tuned.named_weights import to_model
 from waymoot.tuned.neighbours import CoVisitors
 from waymoot.tuned.taste import TunedTaste
+from waymoot.vote.election import Election
 from waymoot.world.hours.timetables import Timetable
 from waymoot.world.situation import worked_out
 
@@ -31,8 +33,10 @@ def test_the_area_reaches_30_km_past_the_nearest_eligible_place_and_has_those_wi
 
 
 def test_the_search_widens_until_the_list_is_full():
-    answer = answer_of(society_of(evidence(COUNTRY), tuned=False), at=(0, -180), k=6)
-    assert [place.id for place in answer.places] == ["a", "b", "nowhere", "c", "d", "e"]
+    asked = query(evidence(COUNTRY), at=(0, -180), k=6, method="tuned")
+    call = Call(request=asked.request, situation=asked.situation, version=0, generation=0)
+    winners = Election(asked.evidence, call, [], {}, {}).winners
+    assert [winner.place for winner in winners] == ["a", "b", "c", "d", "e", "nowhere"]
 
 
 def test_the_hours_of_a_place_out_of_reach_are_not_worked_out(monkeypatch):

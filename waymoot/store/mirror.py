@@ -18,7 +18,8 @@ from waymoot.store.database import Store
 from waymoot.tables import Tables
 from waymoot.tables.frames import STORED_COLUMNS, Row, frame
 
-CHUNK = 20_000
+CHUNK = 2000
+"""Rows are read this many at a time. The Python objects of larger chunks pin memory for good."""
 SMALL = 2000
 """A store with fewer rows and places is compacted at every write, since each row matters to its statistics."""
 LONGEST_LAG_S, LAG_PER_ROW_S = 600, 1e-4

@@ -42,8 +42,6 @@ class Evidence:
         self.places = places
         self.rows = rows
         """Every table but the places, with indices for ids and times in UTC. `seq` is the order of arrival."""
-        self.changed_users: Indices = np.zeros(0, dtype=int)
-        """The users whose rows were read again since the `base`."""
         self.lasting: dict[Any, None] = {}
         """What was derived that outlasts a write, and so is worth deriving ahead at a compaction."""
         self._derived: dict[Any, Any] = {}
@@ -127,9 +125,6 @@ class Evidence:
         listed = self.places.listed
         any_public = np.full(len(listed), (listed & ~self.places.private).any())  # a scalar is many times slower
         return offering.offered(listed=listed, visited=self.visitors > 0, any_public=any_public)
-
-    def offers(self, places: Indices) -> Mask:
-        return self.offered[places]
 
     @cached_property
     def ratings(self) -> csr_array:

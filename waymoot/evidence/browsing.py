@@ -46,7 +46,7 @@ def folded(text: str) -> str:
 
 def shown(evidence: Evidence, places: Indices, user: str | None) -> Indices:
     """Those of some places that are offered, and that the user may see. None stands for an operator, who sees all."""
-    places = places[evidence.offers(places)]
+    places = places[evidence.offered[places]]
     return places if user is None else places[evidence.places.is_visible(places, user)]
 
 

@@ -1,5 +1,6 @@
 """Every place that the store lists or mentions."""
 
+import math
 from collections.abc import Iterable, Mapping
 from datetime import tzinfo
 from functools import cached_property
@@ -76,10 +77,8 @@ class Catalogue:
 
     def row(self, place: int) -> dict[str, Any]:
         """One place's columns, as the store has them. An empty cell is None."""
-        cells = {name: values[place] for name, values in self.columns.items()}
-        return {
-            name: None if cell != cell else getattr(cell, "item", lambda c=cell: c)() for name, cell in cells.items()
-        }
+        cells = {name: values[place : place + 1].tolist()[0] for name, values in self.columns.items()}
+        return {name: None if isinstance(cell, float) and math.isnan(cell) else cell for name, cell in cells.items()}
 
     def mask(self, ids: Iterable[str]) -> Mask:
         mask = np.zeros(len(self), dtype=bool)

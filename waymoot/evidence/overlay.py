@@ -60,14 +60,10 @@ class Overlaid(Evidence):
         return self._base
 
     @cached_property
-    def changed_users(self) -> NDArray[Any]:  # type: ignore[override]
-        return self.user_numbering.numbers(self._users)
-
-    @cached_property
     def rows(self) -> Tables:  # type: ignore[override]
-        tables = {}
+        tables, changed = {}, self.user_numbering.numbers(self._users)
         for name, old in self.base.rows.items():
-            kept = old[~among(old["user"].to_numpy(), self.changed_users, len(self.user_ids))]
+            kept = old[~among(old["user"].to_numpy(), changed, len(self.user_ids))]
             new = numbered(name, frame(name, _rows(self._users, name)), self.user_numbering, self.places)
             tables[name] = pd.concat([kept, new], ignore_index=True)
         return tables

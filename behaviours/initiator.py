@@ -17,6 +17,7 @@ from behaviours.protocol import Protocol
 from ontology.acl import PROTOCOLS, Performative
 from ontology.content import Content, parse_outcomes
 from xmpp.messages import compose, is_cut_off, read
+from xmpp.patches import DirectMailbox
 
 T = TypeVar("T")
 
@@ -50,7 +51,7 @@ class Replies(Template):
         return None
 
 
-class Initiator(Protocol[T]):
+class Initiator(Protocol[T], DirectMailbox):
     """Each run has a thread of its own."""
 
     def __init__(self, talk: Conversation) -> None:

@@ -5,19 +5,19 @@ from abc import abstractmethod
 from collections import deque
 from time import monotonic
 
-from spade.behaviour import CyclicBehaviour
 from spade.message import Message
 
 from ontology.acl import Performative
 from ontology.content import Problem
 from xmpp.messages import error_reply, expects_reply, reply_to
+from xmpp.patches import DirectMailbox
 
 MAILBOX, MAILBOX_BYTES = 256, 64 * 2**20
 LONGEST_WAIT_S = 5
 """Once the oldest message has waited this long, a new one is refused at once, and not when its time is up."""
 
 
-class Listener(CyclicBehaviour):
+class Listener(DirectMailbox):
     """An exception in `handle` is answered with `failure`. In a plain behaviour, it would end the behaviour."""
 
     at_once = 16

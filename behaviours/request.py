@@ -125,6 +125,7 @@ class Response(Protocol[None]):
         self.responder, self.message, self.acl = responder, message, read(message)
         super().__init__(Conversation.opened_by(responder.agent, self.acl))
         self.outcomes: Sequence[Content] = []
+        self._deciding: asyncio.Task[list[Content]] | None = None
 
     def setup(self) -> None:
         self.add_states(
@@ -150,14 +151,15 @@ class Response(Protocol[None]):
         if self.acl.performative == Performative.REQUEST and self.acl.is_overdue():
             self.outcomes = [Problem(error="nothing was done, as its reply-by had passed")] * len(items)
             return self.refuse
-        self._decision = self.agent.submit(decide_sound(items, lambda sound: self.responder.decide(self.talk, sound)))
+        self._items = items
         return self.await_decision
 
     async def await_decision(self) -> Step:
-        await asyncio.wait([self._decision], timeout=AGREE_S if self.responder.lengthy else None)
-        if not self._decision.done():
-            return self.agree
-        self.outcomes = self._decision.result()
+        if self.responder.lengthy:
+            self._deciding = self._deciding or self.agent.submit(self._decide())
+            if not (await asyncio.wait([self._deciding], timeout=AGREE_S))[0]:
+                return self.agree
+        self.outcomes = await (self._deciding or self._decide())
         is_all_no = all(isinstance(outcome, Problem | Refusal) for outcome in self.outcomes)
         return self.refuse if is_all_no else self.inform_or_propose
 
@@ -182,6 +184,9 @@ class Response(Protocol[None]):
             return super().on_error(error)
         self.outcomes = [Problem(error=report(error))]
         return self.failure
+
+    async def _decide(self) -> list[Content]:
+        return await decide_sound(self._items, lambda sound: self.responder.decide(self.talk, sound))
 
     async def _reply(self, performative: Performative) -> None:
         reply = self.talk.reply(self.message, performative, self.outcomes)

@@ -88,6 +88,19 @@ class MonotonicPeriodicBehaviour(PeriodicBehaviour):
         await asyncio.sleep(self.period.total_seconds())
 
 
+class DirectMailbox(CyclicBehaviour):
+    """`enqueue` and `receive` as SPADE's, which start a task for each message, and may swallow a cancellation."""
+
+    async def enqueue(self, message: Message) -> None:
+        self.queue.put_nowait(message)
+
+    async def receive(self, timeout: float | None = None) -> Message | None:  # noqa: ASYNC109, as it is SPADE's signature
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout or 0):
+                return await self.queue.get()
+        return None
+
+
 def metadata_of(message: Message) -> Mapping[str, str]:
     """All of a message's metadata. SPADE gives it only by key."""
     return message._metadata

@@ -48,7 +48,7 @@ class ByMethod(Proposer):
     def warm(self, evidence: Evidence, model: Model) -> None:
         """Fill the caches with dummy requests for the users who have the most visits, friends and trust.
 
-        A write empties none of them, so it is done only for a new model or after a full load.
+        A write empties none of them, so it is done only for a new model or a new base.
         """
         if evidence.base is not evidence and model is self._warmed:
             return

@@ -57,7 +57,7 @@ class Member(AclAgent):
         await self.catch_up()
         self.add_behaviour(Announce(self.login.jid, self.status))
         self.add_behaviour(KeepUp(period=0.5))
-        self.add_behaviour(Compact(self.mirror))
+        self.add_behaviour(Compact(self.mirror, then=self.catch_up))
 
     def account_of(self, jid: str) -> Account | None:
         return accounts.find(self.store, bare(jid))

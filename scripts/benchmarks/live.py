@@ -13,7 +13,8 @@ from benchmarks.report import count, heading, row
 from benchmarks.society import Society, milliseconds, the_city
 
 CLIENTS, WRITE_EVERY = 8, 10
-TURNS, TURN_S = 6, 8
+STILL_S, LIVE_S, COMPACTED_S = 30, 100, 55
+"""The turn with writes is long enough to hold two compactions. The last one is over so long after it."""
 FORGETS, FORGET_EVERY_S = 12, 5
 
 
@@ -48,19 +49,19 @@ async def measure(folder: Path) -> None:
     city = the_city(folder)
     with city.up():
         heading("A live city, by HTTP and with positions")
-        await writes.compare_with_usual(city)
         async with api_of(city) as api:
             await _compare_throughput(city, api)
             row("Memory of the society, after that", city.memory_mb(), "MB")
+            await writes.compare_with_usual(city)
             await _forget_under_load(city, api)
 
 
 async def _compare_throughput(city: Society, api: Api) -> None:
     still, live = Traffic(city, api, with_writes=False), Traffic(city, api, with_writes=True)
-    for _ in range(TURNS):
-        await city.settle()
-        for traffic in (still, live):
-            await traffic.run_until(asyncio.create_task(asyncio.sleep(TURN_S)))
+    await city.settle()
+    for traffic, seconds, pause in ((still, STILL_S, 0), (live, LIVE_S, COMPACTED_S), (still, STILL_S, 0)):
+        await traffic.run_until(asyncio.create_task(asyncio.sleep(seconds)))
+        await asyncio.sleep(pause)
     figure = f"Calls from {CLIENTS} clients, one in {WRITE_EVERY} a rating"
     row(figure, live.per_second("calls"), "/s", "no writes", still.per_second("calls"))
     row("Of those, requests", live.per_second("answers"), "/s", "no writes", still.per_second("answers"))

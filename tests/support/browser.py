@@ -35,7 +35,7 @@ def opened(browser, link, **options):
         page.on("request", lambda request: page.urls.append(request.url))
         page.goto(link)
         yield page
-        assert page.problems == []
+        assert page.problems == [], page.problems
         assert [url for url in page.urls if not url.startswith((site, "data:"))] == []
 
 

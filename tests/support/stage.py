@@ -25,7 +25,7 @@ from interfaces.web.gateway import Gateway
 from ontology.accounts import Role
 from ontology.acl import Performative
 from tests.support.data import load
-from tests.support.waiting import PATIENCE_S, eventually
+from tests.support.waiting import HTTP_OPTIONS, PATIENCE_S, eventually
 from waymoot.store import accounts
 from waymoot.store.database import Store
 from waymoot.store.log import Log
@@ -143,7 +143,7 @@ class Stage:
 
     async def http(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        client = httpx.AsyncClient(base_url=self.gateway.url, headers=headers, timeout=PATIENCE_S, trust_env=False)
+        client = httpx.AsyncClient(base_url=self.gateway.url, headers=headers, **HTTP_OPTIONS)
         return await self.stack.enter_async_context(client)
 
     async def present(self, client, name):

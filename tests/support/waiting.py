@@ -4,7 +4,11 @@ import asyncio
 import inspect
 import time
 
+import httpx
+
 PATIENCE_S = 90
+HTTP_OPTIONS = {"timeout": PATIENCE_S, "trust_env": False, "limits": httpx.Limits(keepalive_expiry=2)}
+"""An idle connection is dropped sooner than the server closes it, or a call might meet the closing."""
 
 
 def until(condition):

@@ -3,6 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import chromium, opened
+from tests.support.waiting import HTTP_OPTIONS
 
 PLACES = """
     id,name,lat,lon,categories,private_to
@@ -37,7 +38,7 @@ def browser():
 def http(demo):
     web = demo.json("status")["web"]
     headers = {"Authorization": f"Bearer {web['token']}"}
-    with httpx.Client(base_url=web["url"], headers=headers, timeout=90, trust_env=False) as client:
+    with httpx.Client(base_url=web["url"], headers=headers, **HTTP_OPTIONS) as client:
         yield client
 
 

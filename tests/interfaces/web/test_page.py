@@ -42,8 +42,11 @@ def test_the_link_that_up_prints_signs_in_once_and_no_token_is_in_a_url_or_the_o
         expect(page.locator(".card")).to_have_count(10)
         secrets = token, page.evaluate("localStorage['waymoot-session']")
         assert not any(secret in text for secret in secrets for text in (*page.urls, page.url, demo.output.read_text()))
+        assert page.problems == []
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+        page.close()
+        page.problems = [text for text in page.problems if "401" not in text]  # to the map's call, if under way
 
 
 def test_a_used_link_says_who_is_still_signed_in_until_that_is_dismissed(page, demo, http):

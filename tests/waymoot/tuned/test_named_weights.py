@@ -92,10 +92,11 @@ def test_weights_that_do_not_fit_give_way_to_the_built_in_ones(society, names):
 @pytest.mark.parametrize("name", SKILLS)
 def test_each_of_our_proposers_measures_exactly_the_signals_in_its_weights(society, name):
     proposer, measured = SKILLS[name].tuned(), set()
+    model = {key: array for key, array in society.models[name].items() if "weights" not in key}  # so none is skipped
     for user in society.evidence.user_ids[:20]:
         for fields in SITUATIONS:
             with suppress(Abstain):
-                asked = query(society.evidence, user, society.models[name], method="tuned", **fields)
+                asked = query(society.evidence, user, model, method="tuned", **fields)
                 measured |= proposer.signals(asked).values.keys()
     assert measured == set(proposer.WEIGHTS)
 

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from spade.message import Message
 
-from agents.common import memory
+from agents.common.built_in import BUILT_IN_AGENTS
 from agents.common.replicas import ReplicaRoster
-from agents.common.upkeep import Compact
+from agents.common.upkeep import Compact, ReleaseMemory
 from agents.login import login_as
 from behaviours.conversation import Conversation
 from behaviours.initiator import is_awaited
@@ -38,7 +38,7 @@ class Member(AclAgent):
     def __init__(self, home: Home, name: str) -> None:
         self.home = home
         self.store = Store.open(home)
-        self.mirror = Mirror(self.store)
+        self.mirror = Mirror(self.store, with_context=name not in BUILT_IN_AGENTS)
         self.log = Log.open(home)
         super().__init__(login_as(name, home))
         self.corag = jid_of(CORAG, self.jid.domain)
@@ -58,6 +58,7 @@ class Member(AclAgent):
         self.add_behaviour(Announce(self.login.jid, self.status))
         self.add_behaviour(KeepUp(period=0.5))
         self.add_behaviour(Compact(self.mirror, then=self.catch_up))
+        self.add_behaviour(ReleaseMemory())
 
     def account_of(self, jid: str) -> Account | None:
         return accounts.find(self.store, bare(jid))
@@ -94,8 +95,6 @@ class Member(AclAgent):
             await asyncio.to_thread(self.mirror.compact)
         evidence = await self.run_in_thread(self.read_store)
         self.caught_up = evidence.version, generation
-        if evidence.base is evidence:
-            await self.run_in_thread(memory.release)
         return evidence.version
 
     def read_store(self) -> Evidence:

@@ -1,4 +1,4 @@
-"""Keeping a mirror of the store small."""
+"""Keeping an agent small."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -6,9 +6,6 @@ from collections.abc import Awaitable, Callable
 from agents.common import memory
 from behaviours.periodic import Routine
 from waymoot.store.mirror import Mirror
-
-IN_USE_S = 2
-"""Answers that are under way may hold the old evidence for this long."""
 
 
 class Compact(Routine):
@@ -24,5 +21,11 @@ class Compact(Routine):
             await asyncio.to_thread(self.mirror.compact)
             if self.then:
                 await self.then()
-            await asyncio.sleep(IN_USE_S)
-            await asyncio.to_thread(memory.release)
+
+
+class ReleaseMemory(Routine):
+    def __init__(self) -> None:
+        super().__init__(period=2)
+
+    async def tick(self) -> None:
+        await asyncio.to_thread(memory.release)

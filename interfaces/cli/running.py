@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 
+from agents.common import memory
 from agents.common.built_in import BUILT_IN_AGENTS, agent_class
 from interfaces.cli.accounts import sign_in_link
 from interfaces.cli.status import wait_for
@@ -145,6 +146,7 @@ def agent(
     from xmpp.runner import run
 
     kind = agent_class(known) if known else _outside_proposer(name)
+    memory.share_one_arena()
     run(lambda: kind(Home.find()))
 
 
@@ -157,6 +159,7 @@ def web(online: Online = False) -> None:
 
     if online:
         os.environ["WAYMOOT_ONLINE"] = "1"
+    memory.share_one_arena()
     with reserve_for_web(Settings.load()) as listener:
         run(lambda: Gateway(Home.find(), listener))
 

@@ -10,7 +10,7 @@ from ipaddress import ip_address
 import uvicorn
 
 from agents.client import Client
-from agents.common.upkeep import Compact
+from agents.common.upkeep import Compact, ReleaseMemory
 from agents.login import login_as
 from behaviours.presence import Announce
 from interfaces.web.app import build
@@ -45,6 +45,7 @@ class Gateway(Client):
         status = Announcement(pid=os.getpid(), url=self.url).model_dump_json()
         self.add_behaviour(Announce(jid_of(CORAG, self.jid.domain), status))
         self.add_behaviour(Compact(self.state.mirror))
+        self.add_behaviour(ReleaseMemory())
 
     async def stop(self) -> None:
         self.state.closing = self._server.should_exit = True

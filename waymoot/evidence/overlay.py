@@ -65,7 +65,7 @@ class Overlaid(Evidence):
         for name, old in self.base.rows.items():
             kept = old[~among(old["user"].to_numpy(), changed, len(self.user_ids))]
             new = numbered(name, frame(name, _rows(self._users, name)), self.user_numbering, self.places)
-            tables[name] = pd.concat([kept, new], ignore_index=True)
+            tables[name] = pd.concat([kept, new[old.columns]], ignore_index=True)
         return tables
 
     def derive(self, make: "Callable[[Evidence], T]") -> T:

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from sqlalchemy import Connection, Select, bindparam, select
 
-from ontology.tables import TABLES, USER_COLUMNS
+from ontology.tables import CONTEXT_COLUMNS, TABLES, USER_COLUMNS
 from waymoot.evidence import Evidence
 from waymoot.evidence.overlay import Changes, Overlaid, compacted
 from waymoot.home import Home
@@ -29,10 +29,14 @@ MOST_PLACES, FEWEST_ROWS, MOST_ROWS_SHARE = 1000, 50_000, 0.1
 
 
 class Mirror:
-    """The store as `Evidence`. It is safe to use from several threads."""
+    """The store as `Evidence`. It is safe to use from several threads.
 
-    def __init__(self, store: Store) -> None:
+    The built-in agents read the context columns of visits only to learn, so theirs save that memory.
+    """
+
+    def __init__(self, store: Store, with_context: bool = True) -> None:
         self.store = store
+        self._unread = [] if with_context else list(CONTEXT_COLUMNS)
         self._evidence: Evidence | None = None
         self._lock, self._compacting = threading.Lock(), threading.Lock()
         self._overlaid_since = 0.0
@@ -63,7 +67,9 @@ class Mirror:
             if old and (touched := versions.touched_since(connection, old.version, old.user_ids, old.places.ids)):
                 self._evidence = self._overlaid(old, _read_changes(connection, touched, version))
             else:
-                self._evidence, self._meanwhile = Evidence.of(read_tables(connection), version), None
+                tables = read_tables(connection).items()
+                kept = {name: table.drop(columns=self._unread, errors="ignore") for name, table in tables}
+                self._evidence, self._meanwhile = Evidence.of(kept, version), None
             return self._evidence
 
     def is_compaction_due(self) -> bool:

@@ -195,6 +195,18 @@ def test_a_forgotten_users_private_place_leaves_the_clusters_at_once(town):
     assert home not in ClusterMap(mirror.latest(), model).places
 
 
+def test_a_mirror_without_context_gives_the_same_answers_through_a_write_and_a_compaction(town):
+    lean, full = Mirror(town, with_context=False), Mirror(town)
+    models = {name: skill().learn(full.latest()) for name, skill in SKILLS.items()}
+    users = [lean.latest().user_ids[0], "new"]
+    record(town, Rate(user="new", place=full.latest().places.ids[0], rating=5, weather="rainy"), True)
+    for _ in range(2):
+        assert "weather" in full.latest().rows["ratings"] and "weather" not in lean.latest().rows["ratings"]
+        for method in ("tuned", "paper"):
+            assert answers(lean.latest(), users, method, models) == answers(full.latest(), users, method, models)
+        lean.compact(), full.compact()
+
+
 def test_a_rating_moves_its_users_bias_at_once(town):
     mirror = Mirror(town)
     before = mirror.latest().derive(Biases)

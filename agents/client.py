@@ -33,6 +33,8 @@ from xmpp.login import Login
 
 T = TypeVar("T", bound=Content)
 RETRY_S = 15
+BATCH_PLACES = 2000
+"""A batch asks for at most this many places, so that the reply has room for their attributes."""
 
 
 class Refused(WaymootError):
@@ -65,16 +67,16 @@ class Client(AclAgent):
         return _granted((await self.ask_all([request], behalf))[0])
 
     async def ask_all(self, requests: Sequence[Request], behalf: str | None = None) -> list[Answer | Refusal | Problem]:
-        """An outcome for each request, in order, asked in batches of 100."""
-        outcomes = []
-        for start in range(0, len(requests), MAX_ITEMS):
-            batch = requests[start : start + MAX_ITEMS]
+        """An outcome for each request, in order, asked in batches of 100, or smaller ones if their lists are long."""
+        outcomes, size = [], min(MAX_ITEMS, BATCH_PLACES // max((request.k for request in requests), default=1))
+        for start in range(0, len(requests), size):
+            batch = requests[start : start + size]
             talk, seconds = Conversation(self, Ontology.RECOMMENDATION, on_behalf_of=behalf), 15 + 0.5 * len(batch)
             outcomes += await ask(talk, self._jid(CORAG), Performative.REQUEST, batch, Answer, seconds)
         return outcomes
 
     async def record(self, record: Record, behalf: str | None = None) -> Receipt:
-        """A Rate, CheckIn, Befriend, Trust, Listing or Forget. Through a restart it is sent again, and stored once."""
+        """A Rate, CheckIn, Befriend, Trust, Taste, Listing or Forget. Through a restart it is stored once."""
         record = record if record.key else record.model_copy(update={"key": secrets.token_hex(12)})
         seconds, last_try = 45 + (CATCH_UP_S if isinstance(record, Forget) else 0), monotonic() + RETRY_S
         while True:

@@ -1,4 +1,4 @@
-"""ClusterAg knows the features of places."""
+"""ClusterAg knows what places are like."""
 
 from agents.common.proposer import LearnModel, ProposePlaces, ProposerAgent, ReadStore
 from behaviours.presence import Announce
@@ -8,7 +8,7 @@ from xmpp.messages import AclTemplate
 
 
 class ClusterAg(ProposerAgent):
-    """Clusters places by ICA and fuzzy c-means when tuned, and proposes from the user's clusters."""
+    """Proposes places like the user's own: by their kinds, or under `paper` by ICA and fuzzy c-means."""
 
     skill = ClustersSkill
 

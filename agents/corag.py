@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import repeat
 from typing import Any, TypeVar
 
@@ -18,7 +19,7 @@ from agents.common.service import Service
 from behaviours.contract_net import ContractNetInitiator
 from behaviours.conversation import Conversation
 from behaviours.request import ask
-from ontology.access import vet_request
+from ontology.access import as_asked_by, vet_request
 from ontology.accounts import CLIENTS, CONTEXTAG, RATAG, Account
 from ontology.acl import Ontology, Performative
 from ontology.content import Content, Problem
@@ -27,6 +28,8 @@ from ontology.negotiation import Ballot, Briefing, Explanation, Prediction
 from ontology.recommendation import Answer, Request
 from waymoot.evidence import Evidence
 from waymoot.store import accounts, generations
+from waymoot.text.understanding import understand
+from waymoot.vote.details import DETAILS_BYTES
 from waymoot.vote.election import Election
 from waymoot.vote.negotiation import Negotiation
 from waymoot.world.situation import stated
@@ -58,7 +61,7 @@ class Recommend(Service):
     kind, roles, at_once, is_logged = Request, CLIENTS, 8, True
 
     async def serve(self, talk: Conversation, client: Account, requests: list[Request]) -> list[Answer]:
-        agent = self.agent
+        agent, requests = self.agent, await self.understood([as_asked_by(client, request) for request in requests])
         proposers = await agent.attendance.proposers()
         present, seconds = agent.attendance.addresses(proposers), ballots_due(len(requests), agent.mirror.size)
 
@@ -80,7 +83,16 @@ class Recommend(Service):
 
         agent.attendance.note_lateness(talk)
         talk.decisions = [election.poll() for election in elections]
-        return await self.for_each(Election.answer, elections, repeat(talk.id), reasons, stars)
+        return await self.for_each(
+            Election.answer, elections, repeat(talk.id), reasons, stars, repeat(DETAILS_BYTES // len(elections))
+        )
+
+    async def understood(self, requests: list[Request]) -> list[Request]:
+        """The requests, with what their `text` means."""
+        if not any(request.text or request.understood for request in requests):
+            return requests
+        evidence = await self.evidence_at(self.agent.store.version())
+        return await self.for_each(partial(understand, evidence), requests)
 
     async def ask_situation(
         self, talk: Conversation, requests: list[Request], contextag: str | None, seconds: float

@@ -34,4 +34,10 @@ def vet_request(account: Account, request: Request) -> Problem | None:
     """A person may not see single voters' lists, which would show what particular people did."""
     if account.role == Role.PERSON and (request.ballots or request.voters):
         return Problem(error="`ballots` and `voters` need an operator's account", cause="forbidden")
-    return vet_act(account, request)
+    return vet_act(account, as_asked_by(account, request))
+
+
+def as_asked_by(account: Account, request: Request) -> Request:
+    """A person's request without a user is their own. An operator's is for someone unknown."""
+    is_own = account.role == Role.PERSON and request.user is None
+    return request.model_copy(update={"user": account.user}) if is_own else request

@@ -9,6 +9,7 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from ontology import attributes
 from ontology.vocabulary import Word
 
 
@@ -20,6 +21,8 @@ class Holds(Enum):
     PLACE = auto()
     """A place's id."""
     TEXT = auto()
+    CATEGORY = auto()
+    """One category, of a stated taste."""
     WORD = auto()
     """One of the column's `words`."""
     LIST = auto()
@@ -63,7 +66,7 @@ class Column:
         if self.holds is Holds.LIST:
             return ";".join(dict.fromkeys(value or ())) or None
         if self.holds is Holds.OBJECT:
-            return json.dumps(value, ensure_ascii=False, sort_keys=True) if value else None
+            return attributes.stored(value)
         return value
 
     def from_stored(self, cell: Any) -> Any:

@@ -11,6 +11,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 MAX_ID, MAX_IDS = 256, 10_000
 MAX_TEXT = 2000
 MAX_COUNT = 10**9
+MAX_TASTES, MAX_TASTE = 100, 200
+"""How many tastes a user can state, and how long the category of each may be."""
 COLDEST, HOTTEST = -90, 60
 YEARS = range(1900, 2200)
 CLOCK_SKEW = timedelta(minutes=5)
@@ -20,6 +22,11 @@ CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def _number_as_text(value: Any) -> Any:
     return str(value) if type(value) is int else value
+
+
+def as_list_of_text(values: Any) -> Any:
+    """One value stands for a list of it, and a whole number for its digits."""
+    return list(map(_number_as_text, values if isinstance(values, list) else [values]))
 
 
 def _not_a_bool(value: Any) -> Any:
@@ -86,6 +93,15 @@ def _one_category(text: str) -> str:
     return text
 
 
+def checked_taste(category: str) -> str:
+    """The category of a stated taste, without space around it."""
+    if len(category := category.strip()) > MAX_TASTE:
+        raise ValueError(f"should have at most {MAX_TASTE} characters")
+    if ";" in category:
+        raise ValueError("should hold no semicolon; state a taste for each category")
+    return checked_id(category)
+
+
 CLOCK = WithJsonSchema({"type": "string", "description": "ISO 8601; local time where it has no offset."})
 """The JSON Schema of a time. The standard format `date-time` would require an offset."""
 
@@ -100,6 +116,9 @@ Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT), AfterValidator(checked_text)
 ]
 Category = Annotated[Text, AfterValidator(_one_category)]
+TasteCategory = Annotated[
+    str, AfterValidator(checked_taste), WithJsonSchema({"type": "string", "minLength": 1, "maxLength": MAX_TASTE})
+]
 Stars = Annotated[float, Field(ge=1, le=5), BeforeValidator(_not_a_bool)]
 Count = Annotated[int, Field(ge=1, le=MAX_COUNT), BeforeValidator(_not_a_bool)]
 Time = Annotated[datetime, BeforeValidator(_iso_time), AfterValidator(checked_time), CLOCK]

@@ -3,20 +3,28 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from ontology.content import Content, Strict, example
-from ontology.fields import CLOCK, OMITTED, Id, Ids, Position, Time
+from ontology.credits import Credit
+from ontology.fields import CLOCK, OMITTED, Id, Ids, Position, Text, Time, as_list_of_text, checked_text
+from ontology.understood import Understood, unless_empty
 from ontology.vocabulary import Daytime, Mood, Season, Weather, Weekday
 
 MAX_K = 100
+MAX_WHERE_KEYS, MAX_WHERE_VALUES, MAX_QUESTION = 20, 100, 200
 Method = Literal["tuned", "paper"]
+Values = Annotated[list[Text], Field(min_length=1, max_length=MAX_WHERE_VALUES), BeforeValidator(as_list_of_text)]
+Where = Annotated[dict[Id, Values], Field(max_length=MAX_WHERE_KEYS)]
+Question = Annotated[str, Field(max_length=MAX_QUESTION), AfterValidator(checked_text)]
 
 
 class Request(Content):
     model_config = example(user="ana", k=5, at=[35.92, 0.12], when="2026-07-04T18:30", weather="rainy", mood="tired")
 
-    user: Id
+    user: Id | None = OMITTED
+    text: Question | None = OMITTED
     k: int = Field(default=10, ge=1, le=MAX_K, strict=True)
     at: Position | None = OMITTED
     when: Time | None = OMITTED
@@ -24,6 +32,8 @@ class Request(Content):
     mood: Mood | None = OMITTED
     radius_km: Annotated[float, Field(gt=0)] | None = OMITTED
     categories: Ids | None = OMITTED
+    not_categories: Ids | None = OMITTED
+    where: Where | None = OMITTED
     open_now: bool | None = OMITTED
     exclude: Ids | None = OMITTED
     candidates: Ids | None = OMITTED
@@ -31,6 +41,8 @@ class Request(Content):
     method: Method | None = OMITTED
     voters: Annotated[Ids, Field(min_length=1)] | None = OMITTED
     ballots: bool = False
+    understood: SkipJsonSchema[Understood | None] = OMITTED
+    """CorAg fills this in from `text`, whatever a client sent."""
 
     @model_validator(mode="after")
     def _radius_has_a_centre(self) -> Self:
@@ -52,18 +64,27 @@ class Request(Content):
     def wants_open(self) -> bool:
         """Whether places that are known to be closed are left out. Only a stated filter removes a candidate."""
         if self.open_now is None:
-            return self.candidates is None and self.has_clock
+            return not self.names_places and self.has_clock
         return self.open_now
+
+    @property
+    def names_places(self) -> bool:
+        """Whether it asks about certain places, which are then offered even if visited or closed."""
+        return self.candidates is not None or self.names_by_text
+
+    @property
+    def names_by_text(self) -> bool:
+        return bool(self.understood and self.understood.name)
 
     def invites(self, voter: str) -> bool:
         return self.voters is None or voter.lower() in (name.lower() for name in self.voters)
 
     def gist(self) -> str:
         where = f" near {self.at[0]:g}, {self.at[1]:g}" if self.at else ""
-        return f"top {self.k} for {self.user}{where}"
+        return f"top {self.k} for {self.user or 'someone unknown'}{where}" + (f": {self.text}" if self.text else "")
 
     def mentions(self) -> set[str]:
-        return {self.user}
+        return {self.user} if self.user else set()
 
 
 class Situation(Strict):
@@ -95,7 +116,10 @@ class Place(Strict):
         name="Harbour Café",
         lat=35.93,
         lon=0.08,
+        categories=["cafe"],
+        attributes={"wheelchair": "yes"},
         distance_km=0.9,
+        open="yes",
         open_until="2026-07-04T19:00:00+01:00",
         rating=4.4,
         points=15,
@@ -108,7 +132,10 @@ class Place(Strict):
     name: str | None
     lat: float | None
     lon: float | None
+    categories: list[str] = []
+    attributes: dict[str, str] = {}
     distance_km: float | None
+    open: Literal["yes", "no", "unknown"] = "unknown"
     open_until: Annotated[datetime, CLOCK] | None
     rating: float | None
     points: int
@@ -125,7 +152,9 @@ class Answer(Content):
     refused: dict[str, str]
     missing: list[str]
     situation: Situation
+    understood: Understood | None = OMITTED
     notes: list[str]
+    credits: list[Credit] = unless_empty([])
     ballots: dict[str, list[str]] | None = OMITTED
 
     def gist(self) -> str:

@@ -6,9 +6,23 @@ from pydantic import AfterValidator, Field, GetPydanticSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import core_schema
 
+from ontology.attributes import Attributes
 from ontology.columns import Holds
 from ontology.content import Content, Strict, example
-from ontology.fields import MAX_TEXT, OMITTED, Category, Celsius, Count, Id, Latitude, Longitude, Stars, Text, Time
+from ontology.fields import (
+    MAX_TEXT,
+    OMITTED,
+    Category,
+    Celsius,
+    Count,
+    Id,
+    Latitude,
+    Longitude,
+    Stars,
+    TasteCategory,
+    Text,
+    Time,
+)
 from ontology.vocabulary import VOCABULARY, Daytime, Mood, Season, Traffic, Weather
 
 CONTEXT = (*VOCABULARY, "temperature")
@@ -156,6 +170,28 @@ class Trust(RowWrite):
         return {self.user, self.trusts}
 
 
+class Taste(RowWrite):
+    """A user says that they like or dislike a category. It replaces what they said of it before, in any spelling."""
+
+    model_config = example(user="ana", category="sushi", likes=True)
+
+    act: Literal["taste"] = "taste"
+    category: TasteCategory
+    likes: Annotated[bool | None, Field(description="Required.")] = OMITTED
+    remove: SkipJsonSchema[bool] = False
+
+    @model_validator(mode="after")
+    def _takes_a_side(self) -> Self:
+        if self.likes is None and not self.remove:
+            raise ValueError("likes: say whether the user likes it, by true or false")
+        return self
+
+    def gist(self) -> str:
+        if self.remove:
+            return f"{self.user} takes back what they said of {self.category}"
+        return f"{self.user} {'likes' if self.likes else 'dislikes'} {self.category}"
+
+
 class Forget(Act):
     act: Literal["forget"] = "forget"
 
@@ -180,6 +216,11 @@ class Particulars(Strict):
     private_to: Annotated[Id, Holds.USER] | None = Field(
         default=None, description="The one user for whom the place exists."
     )
+    attributes: Attributes | None = None
+    prominence: Annotated[float, Field(ge=0)] | None = Field(
+        default=None, description="An editor's score, or a popularity from elsewhere, in any unit."
+    )
+    hidden: bool | None = Field(default=None, description="A hidden place is never offered, and stays in histories.")
 
     @model_validator(mode="after")
     def _has_a_whole_position(self) -> Self:
@@ -221,7 +262,7 @@ class Listing(Write):
         return self.model_copy(update={"particulars": Particulars(private_to=self.particulars.private_to)})
 
 
-Record = Annotated[Rate | CheckIn | Befriend | Trust | Listing | Forget, Field(discriminator="act")]
+Record = Annotated[Rate | CheckIn | Befriend | Trust | Taste | Listing | Forget, Field(discriminator="act")]
 
 
 class Receipt(Content):

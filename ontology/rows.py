@@ -9,7 +9,7 @@ from ontology.content import Content
 from ontology.fields import OMITTED, Id
 
 MAX_LIMIT = 200
-TableName = Literal["ratings", "checkins", "friends", "trust"]
+TableName = Literal["ratings", "checkins", "friends", "trust", "tastes"]
 
 
 class Row(BaseModel):
@@ -49,6 +49,11 @@ class TrustRow(Row):
     degree: float
 
 
+class TasteRow(Row):
+    category: str
+    likes: bool
+
+
 class RowsWanted(Content):
     """Asks for a `user`'s rows, all or those at one `place`. For trust, `trusts` asks who trusts that user."""
 
@@ -76,5 +81,5 @@ class RowsWanted(Content):
 class Rows(Content):
     """The latest written first. `next` is the `after` of the next page, and null on the last."""
 
-    items: list[RatingRow | CheckInRow | FriendshipRow | TrustRow]
+    items: list[RatingRow | CheckInRow | FriendshipRow | TrustRow | TasteRow]
     next: str | None

@@ -56,6 +56,19 @@ TABLES = {
         {"user": USER, "trusts": USER, "degree": Column(Holds.STARS, default=5.0)},
         key=("user", "trusts"),
     ),
+    "tastes": Table(
+        {"user": USER, "category": Column(Holds.CATEGORY, required=True), "likes": Column(Holds.FLAG, required=True)},
+        key=("user", "category"),
+    ),
+    "credits": Table(
+        {
+            "source": Column(Holds.TEXT, required=True),
+            "credit": Column(Holds.TEXT, required=True),
+            "licence": Column(Holds.TEXT),
+            "licence_url": Column(Holds.TEXT),
+        },
+        key=("source",),
+    ),
 }
 
 USER_COLUMNS = {name: table.holding(Holds.USER) for name, table in TABLES.items() if "user" in table.columns}

@@ -96,6 +96,14 @@ def south_tyrol(folder: Path) -> Tables:
     }
 
 
+def yelp_core(folder: Path) -> Tables:
+    """It has no times and is sorted by user, so it is shuffled."""
+    ratings = _columns(folder / "ratings.txt", "user place rating").sample(frac=1, random_state=1)
+    kinds = _columns(folder / "items.txt", "id categories", "\t").groupby("id", as_index=False).agg(";".join)
+    friends = _columns(folder / "friendships.txt", "user friend _always")
+    return {"places": kinds, "ratings": ratings, "friends": friends[friends["user"] != friends["friend"]]}
+
+
 CONVERTERS: dict[str, Callable[[Path], Tables]] = {
     "gowalla": gowalla,
     "gowalla-timed": gowalla_timed,
@@ -103,6 +111,7 @@ CONVERTERS: dict[str, Callable[[Path], Tables]] = {
     "filmtrust": filmtrust,
     "ciaodvd": ciaodvd,
     "south-tyrol": south_tyrol,
+    "yelp-core": yelp_core,
 }
 
 

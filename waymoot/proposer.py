@@ -19,8 +19,10 @@ from ontology.society import Learned
 from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.evidence import Evidence
 from waymoot.evidence.area import Area
+from waymoot.evidence.common_sense import CommonSense
 from waymoot.evidence.dislikes import Dislikes
 from waymoot.evidence.eligibility import ALL, Choices
+from waymoot.evidence.leanings import Leanings
 from waymoot.evidence.lifts import ContextLifts
 from waymoot.evidence.privacy import PrivacyRule
 from waymoot.settings import Settings
@@ -84,6 +86,16 @@ class Query:
     def lifts(self) -> ContextLifts:
         """How the request's weather, mood and time change each place's chance of a visit."""
         return ContextLifts(self.evidence.places, self.request, self.situation, self.model)
+
+    @cached_property
+    def common_sense(self) -> CommonSense:
+        """How each place suits the request's hour, weather and mood, by its kind and its opening hours."""
+        return CommonSense(self.evidence.places, self.request, self.situation, self.model)
+
+    @cached_property
+    def leanings(self) -> Leanings:
+        """The asker's stated tastes, and the kinds of place that they keep disliking."""
+        return Leanings(self.evidence, self.request)
 
     @cached_property
     def choices(self) -> Choices:

@@ -61,6 +61,8 @@ class Settings(BaseSettings):
     weather_url: Url = Field(default="https://api.open-meteo.com/v1/forecast", repr=False)  # it may hold a key
     tile_url: Url = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
     tile_credit: str = "© OpenStreetMap contributors"
+    nominatim_url: Url = Field(default="https://nominatim.openstreetmap.org", repr=False)
+    overpass_url: Url = Field(default="https://overpass-api.de/api/interpreter", repr=False)
     method: Method = "tuned"
     paper: Paper = Paper()
     store_url: Annotated[str, AfterValidator(_store_url)] | None = Field(default=None, repr=False)

@@ -24,6 +24,8 @@ from waymoot.evidence import Evidence
 from waymoot.evidence.biases import Biases
 from waymoot.home import Home
 from waymoot.store import generations
+from waymoot.text.names import name_index
+from waymoot.text.phrases import known_words
 
 
 class Coordinator(Member):
@@ -38,6 +40,8 @@ class Coordinator(Member):
     def read_store(self) -> Evidence:
         evidence = super().read_store()
         evidence.derive(Biases)  # for the stars of an answer that RatAg misses
+        evidence.statistic(name_index)
+        _ = evidence.places.fame, known_words()
         return evidence
 
     async def catch_up_with(self, talk: Conversation, replicas: Iterable[Sighting]) -> int:

@@ -102,7 +102,7 @@ class Member(AclAgent):
         evidence = self.mirror.latest()
         places = evidence.places
         _ = evidence.history, evidence.friendships, evidence.trust_ties, places.base.grid, places.axes
-        _ = places.categories, places.hours, places.base.columns
+        _ = places.categories, places.hours, places.outdoor, places.base.columns
         return evidence
 
     def model(self, generation: int) -> Model:

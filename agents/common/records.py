@@ -22,7 +22,7 @@ from waymoot.world.weather import Forecasts
 
 
 class RecordWrites(Service):
-    """Stores ratings, check-ins, ties and places, and gives a receipt for each."""
+    """Stores ratings, check-ins, ties, tastes and places, and gives a receipt for each."""
 
     kind, roles, lengthy = Record, CLIENTS, True
 

@@ -24,7 +24,8 @@ commands = typer.Typer()
 
 @commands.command()
 def ask(
-    user: Annotated[str | None, typer.Option(help="Who is asking.")] = None,
+    user: Annotated[str | None, typer.Option(help="Who is asking. Without it, someone unknown.")] = None,
+    text: Annotated[str | None, typer.Option(help='What a person would type: "vegan lunch", or a name.')] = None,
     k: Annotated[int | None, typer.Option("--k", "-k", help="How many places: 1 to 100, 10 by default.")] = None,
     at: Annotated[str | None, typer.Option(metavar="LAT,LON", help="Where they are.")] = None,
     when: Annotated[str | None, typer.Option(metavar="TIME", help="ISO 8601; local time without an offset.")] = None,
@@ -32,6 +33,13 @@ def ask(
     mood: Annotated[str | None, typer.Option(help="Such as happy or tired.")] = None,
     radius_km: Annotated[float | None, typer.Option(help="Only places this close to --at.")] = None,
     categories: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only places in one of these.")] = None,
+    not_categories: Annotated[list[str] | None, typer.Option(metavar="A,B", help="No place in any of these.")] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=A,B", help="Only places whose attribute has one of these values. It may be repeated."
+        ),
+    ] = None,
     open_now: Annotated[
         bool | None,
         typer.Option("--open-now/--no-open-now", help="Leave closed places out. The default with --at or --when."),
@@ -53,6 +61,7 @@ def ask(
     """Ask where to go."""
     options = without_none(
         user=user,
+        text=text,
         k=k,
         at=None if at is None else _position(at),
         when=when,
@@ -60,6 +69,8 @@ def ask(
         mood=mood,
         radius_km=radius_km,
         categories=_split(categories),
+        not_categories=_split(not_categories),
+        where=_where(where) if where else None,
         open_now=open_now,
         exclude=_split(exclude),
         candidates=_split(candidates),
@@ -74,8 +85,6 @@ def ask(
         if failed := with_client(lambda client: _ask_batch(client, items)):
             raise WaymootError(f"{failed} of {len(items)} requests failed; each has its `error` in the output")
         return
-    if user is None:
-        raise WaymootError("say who is asking with --user, or give a file of requests with --batch")
     request = validated(Request, options)
     answer = with_client(lambda client: client.ask(request))
     if json:
@@ -95,6 +104,16 @@ def _split(options: list[str] | None) -> list[str] | None:
     """The items of a list option, which may be repeated. It is read as CSV, so an id with a comma goes in quotes."""
     rows = csv.reader("\n".join(options or ()).splitlines(), skipinitialspace=True)
     return [item for row in rows for item in row] if options else None
+
+
+def _where(options: list[str]) -> dict[str, list[str]]:
+    """A key that is given twice may have the values of either."""
+    where: dict[str, list[str]] = {}
+    for key, _, values in (option.partition("=") for option in options):
+        if not (key.strip() and values.strip()):
+            raise WaymootError("where: should be a key and its values, such as --where wheelchair=yes,limited")
+        where.setdefault(key.strip(), []).extend(_split([values]) or ())
+    return where
 
 
 def _read_line(line: bytes, number: int, options: dict[str, Any]) -> Request | Problem:

@@ -56,6 +56,9 @@ def evaluate(
     newcomers: Annotated[
         bool, typer.Option("--newcomers", help="Ask as users with no history, or two places.")
     ] = False,
+    new_places: Annotated[
+        bool, typer.Option("--new-places", help="Leave a fifth of the places without any row, and rank just those.")
+    ] = False,
     positions: Annotated[bool, typer.Option("--positions", help="Ask at a check-in, for the next new place.")] = False,
     context: Annotated[
         Context | None, typer.Option(help="Ask for each held-out row, with or without its time, weather and mood.")
@@ -77,12 +80,12 @@ def evaluate(
     timezone: Timezone = None,
 ) -> None:
     """Measure the society on held-out rows. It needs no running society, and changes nothing in the store."""
-    _at_most_one(split=split, folds=folds, test=test)
-    _at_most_one(newcomers=newcomers, positions=positions, context=context)
+    _at_most_one(split=split, folds=folds, test=test, **{"new-places": new_places})
+    _at_most_one(newcomers=newcomers, positions=positions, context=context, **{"new-places": new_places})
     _at_most_one(csv=csv, json=json)
     if experiment != Experiment.COMPARE:
         own = {"k": k} if experiment == Experiment.MSRPRA else {"split": split, "folds": folds, "test": test}
-        for option, value in (own | {"proposer": proposer}).items():
+        for option, value in (own | {"proposer": proposer, "new-places": new_places}).items():
             _at_most_one(**{f"experiment {experiment}": True, option: value})
     if join and not proposer:
         raise WaymootError("--join needs a --proposer to join the society")
@@ -100,13 +103,15 @@ def evaluate(
         if test and tested:
             hold_outs, held = [given(tables, tested)], f"the rows of {test.name}"
         else:
-            hold_outs, held = _hold_outs(tables, experiment, by, folds, seed)
-        ask, asked = _asking(newcomers, positions, context)
+            hold_outs, held = _hold_outs(tables, experiment, by, folds, new_places, seed)
+        ask, asked = _asking(newcomers, new_places, positions, context)
         splits = [ask(hold_out, users, seed) for hold_out in hold_outs]
         description = (
             f"Held out: {held}. {sum(len(s.trials) for s in splits):,} requests{f', asked {asked},' if asked else ''}"
         )
-        description += f" rank all {splits[0].train.offered.sum():,} places; seed {seed}."
+        ranked = splits[0].trials[0].request.candidates
+        description += f" rank those {len(ranked):,}" if ranked else f" rank all {splits[0].train.offered.sum():,}"
+        description += f" places; seed {seed}."
         description += f" {town.NOTICE}." if home.demo and not paths else ""
         if experiment == Experiment.MSRPRA:
             results = papers.msrpra(splits, description, home.settings, progress)
@@ -144,13 +149,13 @@ def _outsiders(sources: list[str]) -> "dict[str, type[Proposer]]":
     from waymoot.skills import SKILLS
 
     outsiders = {kind.__name__: kind for kind in map(load_proposer, sources)}
-    if len(outsiders) < len(sources) or outsiders.keys() & {*SKILLS, "MSRPRA"}:
+    if len(outsiders) < len(sources) or outsiders.keys() & {*SKILLS, "MSRPRA", "Chance"}:
         raise WaymootError("each --proposer needs a class name of its own, which is no built-in system's")
     return outsiders
 
 
 def _hold_outs(
-    tables: "Tables", experiment: Experiment, by: By, folds: int | None, seed: int
+    tables: "Tables", experiment: Experiment, by: By, folds: int | None, new_places: bool, seed: int
 ) -> "tuple[list[HoldOut], str]":
     """The hold-outs that the options ask for, and a description of them."""
     from waymoot.evaluation import splits
@@ -159,6 +164,8 @@ def _hold_outs(
     whole = Evidence.of(tables)
     if experiment == Experiment.ICA_FCM:
         return [splits.fifteen_and_five(whole)], "the last 5 of the latest 20 places of each user who has as many"
+    if new_places:
+        return [splits.new_places(whole, seed)], "every row of a random fifth of the places"
     if folds:
         return list(splits.folds(whole, folds, seed)), f"each of {folds} folds in turn"
     if by == By.RANDOM:
@@ -167,13 +174,15 @@ def _hold_outs(
 
 
 def _asking(
-    newcomers: bool, positions: bool, context: Context | None
+    newcomers: bool, new_places: bool, positions: bool, context: Context | None
 ) -> "tuple[Callable[[HoldOut, int, int], Split], str]":
     """The way of making trials that the options ask for, and a description of it."""
     from waymoot.evaluation.splits import HoldOut
 
     if newcomers:
         return HoldOut.newcomers, "as newcomers with no place or two"
+    if new_places:
+        return HoldOut.among_held_places, ""
     if positions:
         return HoldOut.positions, "at the check-in before"
     if context:

@@ -40,5 +40,5 @@ def greet(program: str) -> None:
             f"In another terminal, try:\n  {program} ask --user {town.REGULAR}\n  {program} trace {answer.conversation}"
         )
     elif status.version == 0:
-        say(f"The store is empty. In another terminal: {program} import FOLDER")
+        say(f'The store is empty. In another terminal: {program} import --town "Porto, Portugal", or a file or folder')
     say(f"Or in a browser: {sign_in_link(OPERATOR, status)}\n  It signs you in once; `{program} link` prints another.")

@@ -1,12 +1,14 @@
-"""`rate`, `checkin`, `befriend`, `trust` and `forget`: one write each, through ContextAg. `rows` lists them."""
+"""`rate`, `checkin`, `befriend`, `trust`, `taste` and `forget`: one write each, by ContextAg. `rows` lists them."""
 
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from interfaces.cli.client import validated, with_client, without_none
 from interfaces.cli.terminal import out, plain, print_json, say, table
-from ontology.records import Befriend, CheckIn, Forget, Rate, Trust
+from ontology.errors import WaymootError
+from ontology.records import Befriend, CheckIn, Forget, Rate, Taste, Trust
 from ontology.rows import MAX_LIMIT, Rows, RowsWanted
 
 if TYPE_CHECKING:
@@ -21,6 +23,11 @@ Traffic = Annotated[str | None, typer.Option(help="light, moderate or heavy.")]
 Temperature = Annotated[float | None, typer.Option(help="In Celsius.")]
 Season = Annotated[str | None, typer.Option(help="Such as summer.")]
 Daytime = Annotated[str | None, typer.Option(help="Such as morning.")]
+
+
+class Verdict(StrEnum):
+    LIKE = "like"
+    DISLIKE = "dislike"
 
 
 @commands.command()
@@ -86,6 +93,19 @@ def trust(
 
 
 @commands.command()
+def taste(
+    user: str,
+    category: Annotated[str, typer.Argument(help="Such as sushi or museum.")],
+    verdict: Annotated[Verdict | None, typer.Argument(metavar="like|dislike", case_sensitive=False)] = None,
+    remove: Remove = False,
+) -> None:
+    """Record that a user likes or dislikes a kind of place. It counts at once, before any visit."""
+    if not (verdict or remove):
+        raise WaymootError("add like or dislike after the category, or --remove")
+    _record(Taste, user=user, category=category, likes=verdict and verdict == Verdict.LIKE, remove=remove)
+
+
+@commands.command()
 def forget(user: str) -> None:
     """Erase a user's rows, private places, account and conversations."""
     _record(Forget, user=user)
@@ -93,7 +113,7 @@ def forget(user: str) -> None:
 
 @commands.command()
 def rows(
-    name: Annotated[str, typer.Argument(metavar="TABLE", help="ratings, checkins, friends or trust.")],
+    name: Annotated[str, typer.Argument(metavar="TABLE", help="ratings, checkins, friends, trust or tastes.")],
     user: Annotated[str | None, typer.Option(help="Whose rows.")] = None,
     place: Annotated[str | None, typer.Option(help="Only ratings or check-ins of this place.")] = None,
     trusts: Annotated[str | None, typer.Option(metavar="USER", help="Those who trust this user.")] = None,
@@ -121,7 +141,7 @@ async def _all_pages(client: "Client", wanted: RowsWanted) -> Rows:
     return Rows(items=[item for page in pages for item in page.items], next=None)
 
 
-def _record(kind: type[Rate | CheckIn | Befriend | Trust | Forget], **fields: Any) -> None:
+def _record(kind: type[Rate | CheckIn | Befriend | Trust | Taste | Forget], **fields: Any) -> None:
     record = validated(kind, without_none(**fields))
     receipt = with_client(lambda client: client.record(record))
     filled = ", ".join(f"{value:g} °C" if isinstance(value, float) else value for value in receipt.filled.values())

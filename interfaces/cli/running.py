@@ -33,6 +33,7 @@ TICK_S = 0.1
 
 def _preload_for_children() -> None:
     """Load the slow modules once, before forking, so that all children share them."""
+    from waymoot.kinds.wishes import wishes
     from waymoot.world.clock import zone_at
 
     for name in BUILT_IN_AGENTS:
@@ -43,6 +44,7 @@ def _preload_for_children() -> None:
         with suppress(ImportError):  # what SPADE now imports as an agent starts
             import_module(module)
     zone_at(0, 0)  # loads the map of time zones
+    wishes()  # and so a fault in the user's own kinds.csv stops the start, with its message
 
 
 def _idle_home(demo: bool, started_by_up: bool = False) -> Home:

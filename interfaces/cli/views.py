@@ -15,13 +15,19 @@ from waymoot import demo as town
 from waymoot.vote.borda import borda, in_precedence
 
 MAX_NAMED = 3
+MAX_ABSENT = 2
+"""If more than this did not vote, as in a store without ratings, `trace` and `--ballots` tell why."""
 
 
 def print_answer(request: Request, answer: Answer, demo: bool) -> None:
     from waymoot.world.geo import spoken
 
     situation = ", ".join(answer.situation.words())
-    out.print(plain(f"Where should {request.user} go?" + (f" ({situation})" if situation else ""), "bold"))
+    question = f"Where should {request.user or 'a visitor'} go?"
+    out.print(plain(question + (f" ({situation})" if situation else ""), "bold"))
+    if (said := answer.understood) and said.terms:
+        typos = (f'"{typed}" as "{meant}"' for typed, meant in said.corrected.items())
+        out.print(plain(f"Understood: {'; '.join([*(term.means for term in said.terms), *typos])}."))
     rows = table(
         figures("#"), "Place", figures("Distance"), figures("Rating"), figures("Points"), "Voted for by", "Why"
     )
@@ -42,9 +48,11 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
         out.print()
         out.print(_side_by_side({voter: [(place, "") for place in ballot] for voter, ballot in answer.ballots.items()}))
     out.print()
-    _print_absent(answer.refused, answer.missing)
+    _print_absent(answer.refused if len(answer.refused) <= MAX_ABSENT or request.ballots else {}, answer.missing)
     for note in [*answer.notes, *([town.NOTICE] if demo else [])]:
         out.print(plain(f"Note: {note}.", "dim"))
+    for credit in answer.credits:
+        out.print(plain(f"Data: {credit}", "dim"))
     out.print(plain(f"See the negotiation: waymoot trace {answer.conversation}", "dim"))
 
 
@@ -81,12 +89,13 @@ def print_poll(poll: Poll, everything: bool) -> None:
 
 
 def _title(place: Place) -> Text:
-    return plain(place.name) + plain(f" ({place.id})", "dim") if place.name else plain(place.id)
+    kind = f"{', '.join(place.categories[:MAX_NAMED]).replace('_', ' ')[:60]}; " if place.categories else ""
+    return plain(place.name) + plain(f" ({kind}{place.id})", "dim") if place.name else plain(place.id)
 
 
 def _until(place: Place, answer: Answer) -> Text:
     if not (place.open_until and (time := answer.situation.local_time)):
-        return Text()
+        return plain({"yes": " open", "no": " closed"}.get(place.open, ""), "dim")
     soon = place.open_until - time.replace(tzinfo=time.tzinfo or place.open_until.tzinfo) < timedelta(days=1)
     return plain(f" until {place.open_until:{'%H:%M' if soon else '%d %b %H:%M'}}", "dim")
 
@@ -96,7 +105,7 @@ def _votes(place: Place) -> list[tuple[str, Text]]:
 
     The voters that gave it the most points come first, then any warning, then any remark on the situation.
     """
-    remarks = [reason for reason in place.reasons if reason.kind in Situation.model_fields]
+    remarks = [reason for reason in place.reasons if reason.kind in (*Situation.model_fields, "hours")]
     reasons = {reason.by: _why(reason) for reason in place.reasons if reason not in remarks}
     by_points = sorted(place.ranks, key=lambda voter: -place.points_by[voter])
     votes = [(f"{voter} #{place.ranks[voter]}", plain(reasons.get(voter, ""))) for voter in by_points[:MAX_NAMED]]

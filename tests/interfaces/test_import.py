@@ -1,6 +1,7 @@
 """`import` with options, and `backup` and `restore`. Commands run in this process unless they need a limit."""
 
 import asyncio
+import json
 import re
 import resource
 import shlex
@@ -21,6 +22,7 @@ from ontology.recommendation import Request
 from ontology.records import CheckIn, Rate
 from public_data import convert
 from tests.support.data import public_data, write_tables
+from tests.support.osm import node, osm_services, overpass_json
 from tests.support.processes import ROOT, WAYMOOT, Society
 from tests.support.stage import staged
 from waymoot.evaluation.sources import as_stored
@@ -54,6 +56,20 @@ def documented(pattern):
     """The words of the commands in `docs/files.md` that match."""
     page = (ROOT / "docs" / "files.md").read_text().replace("\\\n", "")
     return [shlex.split(command, comments=True) for command in re.findall(f"^{pattern}.*", page, re.MULTILINE)]
+
+
+def test_a_town_is_imported_by_its_name_or_from_a_folder_with_its_ratings(home, tmp_path, monkeypatch):
+    reply = overpass_json([node(1, "Mill Café", amenity="cafe")])
+    town = {"osm_type": "relation", "osm_id": 1, "display_name": "Porto", "boundingbox": [41, 42, -9, -8]}
+    with osm_services() as services:
+        services.replies = {"/search": [(200, json.dumps([town]))], "/": [(200, reply)]}
+        monkeypatch.setenv("WAYMOOT_NOMINATIM_URL", services.url)
+        monkeypatch.setenv("WAYMOOT_OVERPASS_URL", services.url)
+        assert "Asking Overpass at 127.0.0.1" in waymoot("import", "--town", "Porto", "--dry-run")
+    assert not home.exists()
+    (write_tables(tmp_path / "both", ratings="user,place,rating\nana,node/1,5") / "export.json").write_text(reply)
+    waymoot("import", tmp_path / "both")
+    assert stored_sizes() == {"places": 1, "ratings": 1, "credits": 1}
 
 
 def stored_sizes():

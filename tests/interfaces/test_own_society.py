@@ -2,6 +2,7 @@
 
 import os
 import pty
+import shlex
 import signal
 import socket
 import subprocess
@@ -9,6 +10,7 @@ import subprocess
 import pytest
 
 from tests.support.data import write_tables
+from tests.support.osm import LAT, LON, node, write_pbf
 from tests.support.processes import Society, is_alive
 from tests.support.waiting import until
 
@@ -56,6 +58,30 @@ def test_from_an_empty_store_to_the_demos_answers_and_on_to_writes(demo, tmp_pat
         own.run("forget", "sam")
         assert not {"FrAg", "TrAg"} & set(own.json("ask", "--user", "sam")["weights"])
     assert demo.json("status")["ready"]
+
+
+def test_from_a_towns_file_to_answers_in_words(tmp_path):
+    town = [
+        node(1, "Mill \x1b[31mCafé", amenity="cafe", wheelchair="yes"),
+        node(2, "Green Table", 1, amenity="restaurant", diet__vegan="only", opening_hours="11:00-22:00"),
+        node(3, "Town Museum", 2, tourism="museum"),
+        node(4, "Bank of Mills", amenity="bank"),
+    ]
+    with Society(tmp_path / "own").up() as own:
+        said = own.run("import", write_pbf(tmp_path / "town.osm.pbf", town)).stderr
+        assert "3 places to go out to" in said and "(bank 1)" in said
+        suggested = shlex.split(said.rpartition("Try: waymoot")[2])
+        printed = own.run(*suggested, "--no-open-now").stdout
+        assert "Town Museum" in printed and "Understood: things to see" in printed and "OpenStreetMap" in printed
+        assert "did not vote" not in printed
+
+        noon = "--at", f"{LAT},{LON}", "--when", "2026-07-08T12:30"
+        (table,) = own.json("ask", *noon, "--text", "vegan lunch")["places"]
+        assert (table["id"], table["open"], table["attributes"]["diet:vegan"]) == ("node/2", "yes", "only")
+        printed = own.run("ask", *noon, "--where", "wheelchair=yes,limited", "--not-categories", "museum").stdout
+        assert "Café" in printed and "Table" not in printed and "\x1b" not in printed
+        own.run("taste", "ana", "museums", "like")
+        assert own.json("ask", "--user", "ana", *noon)["places"][0]["id"] == "node/3"
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

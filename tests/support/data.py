@@ -8,6 +8,7 @@ from textwrap import dedent
 import pandas as pd
 import pytest
 
+from ontology.negotiation import Award
 from ontology.recommendation import Request
 from ontology.tables import TABLES
 from waymoot.demo.town import Size, generate
@@ -15,7 +16,7 @@ from waymoot.evaluation.offline import OfflineRequest, OfflineSociety
 from waymoot.evaluation.sources import as_stored
 from waymoot.evidence import Evidence
 from waymoot.home import Home
-from waymoot.proposer import Query, cast_ballot
+from waymoot.proposer import Query, cast_ballot, give_reasons
 from waymoot.settings import Settings
 from waymoot.skills import SKILLS
 from waymoot.store.database import Store
@@ -25,10 +26,11 @@ from waymoot.tables.reader import read_files
 from waymoot.world.situation import worked_out
 
 
-def evidence(places=(), ratings=(), checkins=(), friends=(), trust=()):
+def evidence(places=(), ratings=(), checkins=(), friends=(), trust=(), tastes=()):
     """A row is a dict, or a tuple of the table's first columns. A place may be just its id."""
     places = [(place,) if isinstance(place, str) else place for place in places]
     given = {"places": places, "ratings": ratings, "checkins": checkins, "friends": friends, "trust": trust}
+    given["tastes"] = tastes
     tables = {}
     for name, definition in TABLES.items():
         columns = definition.columns
@@ -38,7 +40,14 @@ def evidence(places=(), ratings=(), checkins=(), friends=(), trust=()):
             for row in given.get(name, ())
         ]
         table = pd.DataFrame(rows, columns=list(columns), dtype=object).assign(seq=range(len(rows)))
-        kinds = {"time": "datetime64[us]", "count": int, "pending": bool, "rating": float, "temperature": float}
+        kinds = {
+            "time": "datetime64[us]",
+            "count": int,
+            "pending": bool,
+            "prominence": float,
+            "rating": float,
+            "temperature": float,
+        }
         tables[name] = table.astype({column: kind for column, kind in kinds.items() if column in table})
     return Evidence.of(tables)
 
@@ -93,6 +102,18 @@ def society_of(known, tuned=True):
     for name in SKILLS if tuned else ():
         society.tune(name)
     return society
+
+
+def explained(society, **fields):
+    """The answer of the whole society, with its voters' reasons."""
+    asked = OfflineRequest(society, Request(**fields))
+    election = asked.election(SKILLS)
+    awards = {voter: award for voter, award in election.verdicts().items() if isinstance(award, Award)}
+    queries = {
+        voter: Query.for_call(election.call, society.evidence, society.models.get(voter, {})) for voter in awards
+    }
+    reasons = {voter: give_reasons(society.proposers[voter], queries[voter], awards[voter].places) for voter in awards}
+    return election.answer("", reasons)
 
 
 def answer_of(society, user="ana", voters=SKILLS, **fields):

@@ -2,11 +2,9 @@
 
 import pandas as pd
 
-from ontology.records import CONTEXT
 from waymoot.arrays import Indices, Mask
 from waymoot.evidence import Evidence
 from waymoot.evidence.catalogue import Catalogue
-from waymoot.evidence.privacy import CROWD_AND_ASKER
 from waymoot.evidence.visits import visits as all_visits
 
 FEWEST_PUBLIC = 10
@@ -23,13 +21,13 @@ CODES = {
 }
 
 
-def place_features(evidence: Evidence, places: Indices, visits: pd.DataFrame | None = None) -> pd.DataFrame:
+def place_features(evidence: Evidence, places: Indices) -> pd.DataFrame:
     """Position, number of visits and the usual context of a visit, each scaled to 0..1.
 
     A feature that nobody recorded, or that never varies, is dropped. A place that lacks one gets the mean. The places
-    that shape the clusters set the scale. Pass `visits` if that table is already built.
+    that shape the clusters set the scale.
     """
-    visits = all_visits(evidence) if visits is None else visits
+    visits = all_visits(evidence)
     features = pd.DataFrame({"lat": evidence.places.lat, "lon": evidence.places.lon, "visits": evidence.popularity})
     for column, codes in CODES.items():
         coded = visits[["place", "count"]].assign(code=visits[column].astype(object).map(codes).astype(float))
@@ -43,14 +41,6 @@ def place_features(evidence: Evidence, places: Indices, visits: pd.DataFrame | N
     low, high = features[shaping].min(), features[shaping].max()
     scaled = ((features - low) / (high - low)).clip(0, 1)
     return scaled.fillna(scaled[shaping].mean())
-
-
-def without_rare_context(features: pd.DataFrame, places: Indices, visits: pd.DataFrame) -> pd.DataFrame:
-    """The features of these places, with the mean in place of context that too few people recorded."""
-    recorded = visits.groupby(["place", "user"])[[*CONTEXT]].count() > 0
-    rare = recorded.groupby("place").sum().reindex(places, fill_value=0) < CROWD_AND_ASKER
-    rare = rare.reindex(columns=features.columns, fill_value=False)
-    return features.mask(rare, features.mean(), axis=1)
 
 
 def shapes_clusters(catalogue: Catalogue, places: Indices) -> Mask:

@@ -8,7 +8,7 @@ from ontology.recommendation import Request
 from ontology.records import CheckIn, Record
 from waymoot.context.briefing import weather_for
 from waymoot.store.database import Store
-from waymoot.store.places import is_offered, position
+from waymoot.store.places import is_known, position
 from waymoot.world.clock import now
 from waymoot.world.situation import is_date_alone, visit_words
 from waymoot.world.weather import Forecasts, Reading
@@ -42,7 +42,7 @@ def fill(store: Store, forecasts: Forecasts | None, records: Sequence[Record]) -
 def _position(store: Store, checkin: CheckIn) -> Position | None:
     """The position of a check-in's place, if it has one and the visitor may know of it."""
     with store.reading() as connection:
-        return position(connection, checkin.place) if is_offered(connection, checkin.place, checkin.user) else None
+        return position(connection, checkin.place) if is_known(connection, checkin.place, checkin.user) else None
 
 
 def _weather_request(checkin: CheckIn, at: Position | None) -> Request:

@@ -1,10 +1,11 @@
-"""The three baselines of ica-fcm (section 6.2). Each counts a rating as a visit."""
+"""The three baselines of ica-fcm (section 6.2), each of which counts a rating as a visit; and chance."""
 
 import numpy as np
 
 from waymoot.arrays import Floats
 from waymoot.evidence import Evidence
 from waymoot.proposer import Proposer, Query, Scores
+from waymoot.tuning.holdout import digest
 
 HITS_ROUNDS = 50
 MIN_SUPPORT = 2
@@ -52,6 +53,14 @@ class FrequentRank(Proposer):
             np.maximum(strongest, np.bincount(projected, minlength=len(visitors)), out=strongest)
         frequent = np.where(strongest >= MIN_SUPPORT, strongest, 0)
         return _everywhere(frequent * (visitors.max(initial=0) + 1) + visitors, personal=True)
+
+
+class Chance(Proposer):
+    """A random order, which is the same whenever that user asks. It is not one of ica-fcm's."""
+
+    def rank(self, query: Query) -> Scores:
+        random = np.random.default_rng(int(digest(query.request.user or ""), 16))
+        return _everywhere(random.random(len(query.evidence.places)))
 
 
 BASELINES: dict[str, type[Proposer]] = {

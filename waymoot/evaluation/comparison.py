@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ontology.accounts import RATAG
 from ontology.recommendation import MAX_K, Method, Request
 from waymoot.evaluation import metrics
-from waymoot.evaluation.baselines import BASELINES
+from waymoot.evaluation.baselines import BASELINES, Chance
 from waymoot.evaluation.offline import OfflineRequest, OfflineSociety
 from waymoot.evaluation.results import Results, Variant
 from waymoot.evaluation.splits import Split, Trial
@@ -19,6 +19,7 @@ from waymoot.tuning.segments import FEW
 
 SOCIETY = "society (tuned)"
 WITHHELD = "society, context withheld"
+CHANCE = "Chance"
 MSRPRA = ("RatAg", "TrAg", "FrAg")
 METRICS = ("ndcg", "precision", "recall", "f1", "map", "coverage", "rmse", "mae", "rated")
 TUNING_SHARE = 0.4
@@ -45,7 +46,7 @@ def systems(outsiders: Collection[str], join: bool) -> dict[str, System]:
         "society (paper)": System("paper", five),
         "MSRPRA": System("paper", MSRPRA),
         **{f"{name} (paper)": System("paper", (name,)) for name in five},
-        **{name: System("paper", (name,)) for name in (*BASELINES, *outsiders)},
+        **{name: System("paper", (name,)) for name in (*BASELINES, CHANCE, *outsiders)},
         **{f"with {name}": System("tuned", (*five, name)) for name in outsiders if join},
     }
 
@@ -65,7 +66,8 @@ def compare(
     compared = systems(outsiders, join)
     for number, split in enumerate(splits):
         society = OfflineSociety(
-            split.train, {name: kind(settings) for name, kind in (SKILLS | BASELINES | dict(outsiders)).items()}
+            split.train,
+            {name: kind(settings) for name, kind in {**SKILLS, **BASELINES, CHANCE: Chance, **outsiders}.items()},
         )
         for done, name in enumerate(society.proposers):
             progress((number + TUNING_SHARE * done / len(society.proposers)) / len(splits))

@@ -9,6 +9,7 @@ from ontology.recommendation import Answer, Request
 from ontology.society import Learned
 from waymoot.evidence import Evidence
 from waymoot.proposer import Model, Proposer, Query, cast_ballot, give_stars, tune_on_replay
+from waymoot.text.understanding import understand
 from waymoot.tuning.replay import Replay
 from waymoot.vote.election import Bid, Election
 from waymoot.vote.learning import learn_weights
@@ -50,8 +51,8 @@ class OfflineRequest:
 
     def __init__(self, society: OfflineSociety, request: Request) -> None:
         self.society = society
-        self.request = request
-        self.briefing = Briefing(situation=worked_out(request), version=0)
+        self.request = understand(society.evidence, request)
+        self.briefing = Briefing(situation=worked_out(self.request), version=0)
         self._bids: dict[tuple[str, str], Bid] = {}
 
     def election(self, voters: Collection[str], k: int | None = None) -> Election:

@@ -1,7 +1,7 @@
 """Dividing the rows into what a recommender may see and what it must find."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -62,6 +62,14 @@ class HoldOut:
             dropped[known[::-1][size:]] = True
         return self._checked(without(self.whole, dropped), map(self._trial, asked))
 
+    def among_held_places(self, users: int, seed: int) -> Split:
+        """Each trial ranks just the places that are held out."""
+        split, places = self.split(users, seed), np.unique(self.whole.history.place[self.held])
+        only = {"candidates": self.whole.places.named(places).tolist()}
+        return Split(
+            split.train, [replace(t, request=t.request.model_copy(update=only), stars={}) for t in split.trials]
+        )
+
     def positions(self, users: int, seed: int) -> Split:
         """Each trial is asked at a check-in, for the new place that came next within six hours."""
         ids, places = self.whole.places.ids, self.whole.history.place
@@ -118,6 +126,14 @@ def at_random(whole: Evidence, seed: int) -> HoldOut:
     """Hold out a random fifth of each user's places."""
     history = whole.history
     return HoldOut(whole, latest(history, HELD_OUT)[_shuffle(history, seed)])
+
+
+def new_places(whole: Evidence, seed: int) -> HoldOut:
+    """Hold out every row of a random fifth of the listed places, so that only their descriptions are known."""
+    if not len(listed := np.flatnonzero(whole.offered & whole.places.listed & ~whole.places.private)):
+        raise WaymootError("--new-places needs a table of places, since it leaves some without any other row")
+    chosen = np.random.default_rng(seed).permutation(listed)[: max(int(HELD_OUT * len(listed)), 1)]
+    return HoldOut(whole, np.isin(whole.history.place, chosen))
 
 
 def folds(whole: Evidence, count: int, seed: int) -> Iterator[HoldOut]:

@@ -1,6 +1,6 @@
 """The store at one version. It is all that a proposer reads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
+from ontology.credits import Credit
 from ontology.tables import TABLES_WITH_PLACE, USER_COLUMNS
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence import offering
@@ -16,6 +17,7 @@ from waymoot.evidence.catalogue import Catalogue
 from waymoot.evidence.history import History, column_of
 from waymoot.evidence.numbering import Numbering
 from waymoot.evidence.patch import Patchable
+from waymoot.evidence.tastes import Tastes
 from waymoot.evidence.ties import Friendships, TrustTies
 from waymoot.tables import Tables
 
@@ -32,28 +34,33 @@ class Evidence:
     """A snapshot of all the data. It never changes, so whatever is derived from it may be cached.
 
     This class is the compacted form, in which users and places are numbered in the order of their ids. After a write
-    it is the base of an `overlay.Overlaid`. There `history`, `friendships`, `trust_ties` and `places` stay cheap, while
-    `rows` and the sparse matrices are built again whole, for whoever asks.
+    it is the base of an `overlay.Overlaid`. There `history`, `friendships`, `trust_ties`, `tastes` and `places` stay
+    cheap, while `rows` and the sparse matrices are built again whole, for whoever asks.
     """
 
-    def __init__(self, version: int, user_numbering: Numbering, places: Catalogue, rows: Tables) -> None:
+    def __init__(
+        self, version: int, user_numbering: Numbering, places: Catalogue, rows: Tables, credits: Sequence[Credit] = ()
+    ) -> None:
         self.version = version
+        self.credits = credits
         self.user_numbering = user_numbering
         self.places = places
         self.rows = rows
-        """Every table but the places, with indices for ids and times in UTC. `seq` is the order of arrival."""
+        """The tables of users' rows, with indices for ids and times in UTC. `seq` is the order of arrival."""
         self.lasting: dict[Any, None] = {}
         """What was derived that outlasts a write, and so is worth deriving ahead at a compaction."""
         self._derived: dict[Any, Any] = {}
 
     @staticmethod
-    def of(tables: Tables, version: int = 0) -> "Evidence":
+    def of(tables: Tables, version: int = 0, attributes: Iterable[Any] = ()) -> "Evidence":
+        """`attributes` are as `Catalogue.of` takes them."""
         named = (tables[name][column].unique() for name, columns in USER_COLUMNS.items() for column in columns)
         users = Numbering({user for ids in named for user in ids})
         mentioned = {place for name in TABLES_WITH_PLACE for place in tables[name]["place"].unique()}
-        places = Catalogue.of(tables["places"], mentioned)
+        places = Catalogue.of(tables["places"], mentioned, attributes)
         rows = {name: in_order(name, numbered(name, tables[name], users, places)) for name in USER_COLUMNS}
-        return Evidence(version, users, places, rows)
+        sources = tables["credits"][list(Credit.model_fields)].sort_values("source").to_dict("records")
+        return Evidence(version, users, places, rows, list(map(Credit.model_validate, sources)))
 
     @property
     def base(self) -> "Evidence":
@@ -76,9 +83,9 @@ class Evidence:
     def column(self, table: str, name: str) -> NDArray[Any]:
         return column_of(self.rows, table, name)
 
-    def user(self, user_id: str) -> int | None:
+    def user(self, user_id: str | None) -> int | None:
         """The user's index, or None for an unknown user."""
-        return self.user_numbering.get(user_id)
+        return None if user_id is None else self.user_numbering.get(user_id)
 
     @property
     def user_ids(self) -> NDArray[np.object_]:
@@ -99,6 +106,10 @@ class Evidence:
     @cached_property
     def trust_ties(self) -> TrustTies:
         return self.derive(TrustTies)
+
+    @cached_property
+    def tastes(self) -> Tastes:
+        return self.derive(Tastes)
 
     def ties(self, user: int | None) -> Indices:
         """The user's friends, and those whom they trust."""
@@ -121,10 +132,15 @@ class Evidence:
 
     @cached_property
     def offered(self) -> Mask:
-        """The places that may be recommended. See `offering.offered` for the rule."""
+        """The places that may be recommended."""
+        return self.known & ~self.places.hidden
+
+    @cached_property
+    def known(self) -> Mask:
+        """The places that may be looked up and rated, hidden or not. See `offering.known` for the rule."""
         listed = self.places.listed
         any_public = np.full(len(listed), (listed & ~self.places.private).any())  # a scalar is many times slower
-        return offering.offered(listed=listed, visited=self.visitors > 0, any_public=any_public)
+        return offering.known(listed=listed, visited=self.visitors > 0, any_public=any_public)
 
     @cached_property
     def ratings(self) -> csr_array:

@@ -44,16 +44,19 @@ def folded(text: str) -> str:
     return "".join(sign for sign in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(sign))
 
 
-def shown(evidence: Evidence, places: Indices, user: str | None) -> Indices:
+def shown(evidence: Evidence, places: Indices, user: str | None, hidden_too: bool = False) -> Indices:
     """Those of some places that are offered, and that the user may see. None stands for an operator, who sees all."""
-    places = places[evidence.offered[places]]
+    places = places[(evidence.known if hidden_too else evidence.offered)[places]]
     return places if user is None else places[evidence.places.is_visible(places, user)]
 
 
 def places(evidence: Evidence, search: PlaceSearch, user: str | None, after: str | None, count: int) -> list[int]:
-    """Up to `count` places that match the search and are `shown` to the user, in order of id."""
+    """Up to `count` places that match the search and are `shown` to the user, in order of id.
+
+    An operator finds hidden places too, and so does whoever gives their ids, as a history does.
+    """
     catalogue, words = evidence.places, folded(search.text).split()
-    found = shown(evidence, _candidates(evidence, search, words), user)
+    found = shown(evidence, _candidates(evidence, search, words), user, user is None or bool(search.ids))
     is_changed = among(found, catalogue.changed, len(catalogue))
     texts = evidence.statistic(_place_index).texts if words else []
 

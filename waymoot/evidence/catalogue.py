@@ -12,8 +12,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from waymoot.arrays import Floats, Indices, Mask
+from waymoot.evidence import fame
+from waymoot.evidence.attributes import Attributes
 from waymoot.evidence.categories import Categories
 from waymoot.evidence.numbering import Alignment, Numbering
+from waymoot.evidence.place_kinds import PlaceKinds
 from waymoot.world import grid
 from waymoot.world.clock import zone_at
 from waymoot.world.geo import on_globe
@@ -23,28 +26,34 @@ from waymoot.world.hours import Hours
 class Catalogue:
     """The places, as arrays with an item for each index. Break ties by `order`, since a new place comes last."""
 
-    def __init__(self, numbering: Numbering, table: pd.DataFrame, listed: Mask) -> None:
+    def __init__(self, numbering: Numbering, table: pd.DataFrame, listed: Mask, attributes: Attributes) -> None:
         self.numbering = numbering
         self.table = table
-        """The columns of `places.csv`, a row for each index."""
+        """The columns of `places.csv` but for the attributes, a row for each index."""
+        self.attributes = attributes
         self.listed = listed
         self.ids: list[str] = numbering.ids.tolist()
         self.names: list[str | None] = table["name"].astype(object).where(table["name"].notna(), None).tolist()
         self.lat: Floats = table["lat"].to_numpy(dtype=float)
         self.lon: Floats = table["lon"].to_numpy(dtype=float)
         self.private: Mask = table["private_to"].notna().to_numpy()
+        self.hidden: Mask = table["hidden"].eq(True).to_numpy(dtype=bool)
         self.owners: Mapping[Any, Any] = table.groupby("private_to").indices
         """Each user's private places."""
         self.changed: Indices = np.zeros(0, dtype=int)
         """The places that were added, edited or removed since the `base`."""
 
     @classmethod
-    def of(cls, listed: pd.DataFrame, mentioned: Iterable[str]) -> "Catalogue":
+    def of(cls, listed: pd.DataFrame, mentioned: Iterable[str], attributes: Iterable[Any] = ()) -> "Catalogue":
+        """If `listed` lacks the attributes, they come as pairs of an id and their text, a few at a time."""
         numbering = Numbering({*listed["id"], *mentioned})
+        if "attributes" in listed:
+            attributes, listed = listed[["id", "attributes"]].dropna().to_numpy(), listed.drop(columns="attributes")
+        packed = Attributes.of(((numbering.index[id_], text) for id_, text in attributes), len(numbering))
         table = listed.set_index("id").reindex(numbering.ids.tolist()).reset_index()
         is_listed = np.zeros(len(numbering), dtype=bool)
         is_listed[numbering.numbers(listed["id"])] = True
-        return cls(numbering, table, is_listed)
+        return cls(numbering, table, is_listed, packed)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -76,7 +85,7 @@ class Catalogue:
         return np.array([self.ids[place] for place in places], dtype=str)
 
     def row(self, place: int) -> dict[str, Any]:
-        """One place's columns, as the store has them. An empty cell is None."""
+        """One place's columns but for the attributes, as the store has them. An empty cell is None."""
         cells = {name: values[place : place + 1].tolist()[0] for name, values in self.columns.items()}
         return {name: None if isinstance(cell, float) and math.isnan(cell) else cell for name, cell in cells.items()}
 
@@ -85,13 +94,13 @@ class Catalogue:
         mask[self.find(ids)] = True
         return mask
 
-    def visible_to(self, user: str) -> Mask:
+    def visible_to(self, user: str | None) -> Mask:
         """The public places, and the user's own private ones."""
         mask = ~self.private
         mask[self.owners.get(user, [])] = True
         return mask
 
-    def is_visible(self, places: Indices, user: str) -> Mask:
+    def is_visible(self, places: Indices, user: str | None) -> Mask:
         return self.visible_to(user)[places] if user in self.owners else ~self.private[places]
 
     def in_categories(self, categories: Iterable[str]) -> Mask:
@@ -151,8 +160,21 @@ class Catalogue:
 
     @cached_property
     def outdoor(self) -> Floats:
-        """1 for an outdoor place, 0 for an indoor one, and NaN where it is not known."""
-        return self.table["outdoor"].astype(float).to_numpy()
+        """1 for an outdoor place, 0 for an indoor one, and NaN where neither its column nor its kind tells."""
+        stated = self.table["outdoor"].astype(float).to_numpy()
+        return np.where(np.isnan(stated), self.place_kinds.outdoor.take(self.place_kinds.profile), stated)
+
+    @cached_property
+    def place_kinds(self) -> PlaceKinds:
+        return PlaceKinds(self.table["categories"].tolist())
+
+    @cached_property
+    def fame(self) -> Floats:
+        return fame.fame(self.table["prominence"].to_numpy(dtype=float), self.fame_of_tags, self.private)
+
+    @cached_property
+    def fame_of_tags(self) -> Floats:
+        return fame.of_tags(self.attributes.texts(), len(self))
 
     @cached_property
     def categories(self) -> Categories:

@@ -54,6 +54,9 @@ class Categories:
                 mask[members.indices[members.indptr[number] : members.indptr[number + 1]]] = True
         return mask
 
+    def spelling(self, key: str) -> str:
+        return self.names[self._numbers[key]]
+
     @cached_property
     def _members(self) -> csc_array:
         return self.matrix.tocsc()

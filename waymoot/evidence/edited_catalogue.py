@@ -10,12 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from waymoot.arrays import Floats, Indices, Mask, padded
+from waymoot.evidence import fame
 from waymoot.evidence.catalogue import Catalogue, axes_of, with_zones
 from waymoot.evidence.categories import Categories
+from waymoot.evidence.place_kinds import PlaceKinds
 from waymoot.tables.frames import STORED_COLUMNS, Row, frame
 from waymoot.world.hours import Hours
 
 COLUMNS = STORED_COLUMNS["places"]
+ATTRIBUTES = list(COLUMNS).index("attributes")
 
 
 class EditedCatalogue(Catalogue):
@@ -35,6 +38,9 @@ class EditedCatalogue(Catalogue):
         self.listed = self._with(base.listed, [row is not None for row in self._rows.values()])
         self.lat, self.lon = self._with(base.lat, self._cells("lat")), self._with(base.lon, self._cells("lon"))
         self.private = self._with(base.private, [owner is not None for owner in self._cells("private_to")])
+        self.hidden = self._with(base.hidden, list(map(bool, self._cells("hidden"))))
+        written = {place: row and row[ATTRIBUTES] for place, row in rows.items() if place is not None}
+        self.attributes = before.attributes.replaced(written, len(self))
         self.names = base.names + [None] * (len(self) - len(base))
         for place, name in zip(self._rows, self._cells("name"), strict=True):
             self.names[place] = name
@@ -47,11 +53,11 @@ class EditedCatalogue(Catalogue):
     def row(self, place: int) -> dict[str, Any]:
         if place not in self._rows:
             return self.base.row(place)
-        return dict(zip(COLUMNS, self._stored(place), strict=True))
+        return {name: cell for name, cell in zip(COLUMNS, self._stored(place), strict=True) if name != "attributes"}
 
     @cached_property
     def table(self) -> pd.DataFrame:  # type: ignore[override]
-        edited = frame("places", list(map(self._stored, self._rows)))
+        edited = frame("places", list(map(self._stored, self._rows))).drop(columns="attributes")
         rows = np.arange(len(self))
         rows[self.changed] = len(self.base) + np.arange(len(self.changed))
         return pd.concat([self.base.table, edited]).iloc[rows].reset_index(drop=True)
@@ -84,7 +90,27 @@ class EditedCatalogue(Catalogue):
 
     @cached_property
     def outdoor(self) -> Floats:
-        return self._with(self.base.outdoor, self._cells("outdoor"))
+        kinds, stated = self.place_kinds, np.array(self._cells("outdoor"), dtype=float)
+        by_kind = kinds.outdoor[kinds.profile[self.changed]]
+        return self._with(self.base.outdoor, np.where(np.isnan(stated), by_kind, stated))
+
+    @cached_property
+    def place_kinds(self) -> PlaceKinds:
+        if not self._differs("categories"):
+            return self.base.place_kinds
+        return self.base.place_kinds.replaced(self.changed, self._cells("categories"), len(self))
+
+    @cached_property
+    def fame(self) -> Floats:
+        before, base = self.base.columns["prominence"], self.base
+        prominence = self._with(before, self._cells("prominence"))
+        is_same = prominence is before and self.fame_of_tags is base.fame_of_tags and self.private is base.private
+        return base.fame if is_same else fame.fame(prominence, self.fame_of_tags, self.private)
+
+    @cached_property
+    def fame_of_tags(self) -> Floats:
+        changed = fame.of_tags(enumerate(self._cells("attributes")), len(self.changed))
+        return self._with(self.base.fame_of_tags, changed)
 
     @cached_property
     def categories(self) -> Categories:
@@ -138,12 +164,15 @@ def compacted(places: Catalogue, mentioned: Mask) -> tuple[Catalogue, Indices]:
     numbering, old = places.numbering.compacted(places.listed | mentioned)
     if numbering is places.numbering and places.base is places:
         return places, old
-    new = Catalogue(numbering, places.table.iloc[old].reset_index(drop=True), places.listed[old])
+    table = places.table.iloc[old].reset_index(drop=True)
+    new = Catalogue(numbering, table, places.listed[old], places.attributes.of_places(old))
     in_use = vars(places.base).keys()
     if "hours" in in_use:
         new.hours = places.hours.of_places(old)
     if "time_zones" in in_use:
         new.time_zones = places.time_zones[0], places.time_zones[1][old]
-    for name in in_use & {"axes", "grid", "outdoor", "categories", "columns"}:
+    if "fame_of_tags" in in_use:
+        new.fame_of_tags = places.fame_of_tags[old]
+    for name in in_use & {"axes", "grid", "outdoor", "categories", "place_kinds", "fame", "columns"}:
         getattr(new, name)
     return new, old

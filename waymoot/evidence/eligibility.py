@@ -10,6 +10,7 @@ from ontology.recommendation import Request, Situation
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence import Evidence
 from waymoot.evidence.area import Area
+from waymoot.evidence.filters import narrowed
 from waymoot.world.geo import EARTH_KM, distance_km, on_globe
 from waymoot.world.grid import box_around
 
@@ -52,15 +53,17 @@ class Choices:
     @cached_property
     def reach_km(self) -> float:
         """Under `tuned`, a place over REACH_KM farther than the nearest eligible one can only fill a short list."""
-        if not self.request.at or self.request.method == "paper":
+        if not self.request.at or self.request.method == "paper" or self.request.names_by_text:
             return math.inf
         nearest = self.nearest(1)
         return (float(self.km(nearest).min()) if len(nearest) else 0) + REACH_KM
 
     @cached_property
     def area(self) -> Area:
-        """The places in reach, eligible or not. Those without a position always are."""
+        """The places in reach, eligible or not. Those without a position always are, and so are those it names."""
         catalogue = self.evidence.places
+        if self.request.at and self.request.names_by_text:
+            return Area(catalogue, self.may_pass.nonzero()[0])
         if not self.request.at or self.reach_km == math.inf:
             return Area(catalogue)
         near = catalogue.around(box_around(self.request.at, self.reach_km))
@@ -99,10 +102,8 @@ class Choices:
         mask = evidence.offered & places.visible_to(request.user)
         if request.candidates is not None:
             mask &= places.mask(request.candidates)
-        elif not request.revisit:
+        elif not (request.revisit or request.names_places):
             mask[evidence.history.place[evidence.history.of(evidence.user(request.user))]] = False
         if request.exclude:
             mask[places.find(request.exclude)] = False
-        if request.categories:
-            mask &= places.in_categories(request.categories)
-        return mask
+        return narrowed(mask, places, request)

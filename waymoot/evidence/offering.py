@@ -1,4 +1,4 @@
-"""The rule for which places are offered. The evidence applies it to arrays, and the store to SQL expressions."""
+"""The rule for which places are known, and so offered unless hidden. It applies to arrays and to SQL alike."""
 
 from typing import Any, Protocol, TypeVar
 
@@ -16,8 +16,8 @@ class Condition(Protocol):
 C = TypeVar("C", bound=Condition)
 
 
-def offered(*, listed: C, visited: C, any_public: Condition) -> C:
-    """A place is offered if it is listed. While no public place is listed, so is every place that was visited.
+def known(*, listed: C, visited: C, any_public: Condition) -> C:
+    """A place is known if it is listed. While no public place is listed, so is every place that was visited.
 
     So ratings or check-ins alone are enough to get answers. `visited` is a rating or check-in by anyone, and
     `any_public` is whether the store lists a place that is not private. Who may see a private place is a separate rule.

@@ -36,7 +36,7 @@ class Overlaid(Evidence):
     """No index shifts: a new user or place comes last, and one that is gone stays, without rows."""
 
     def __init__(self, before: Evidence, changes: Changes) -> None:
-        self.version, self._base = changes.version, before.base
+        self.version, self._base, self.credits = changes.version, before.base, before.credits
         named = (user for name in USER_COLUMNS for of in USER_COLUMNS[name] for user in _cells(changes.users, name, of))
         self.user_numbering = before.user_numbering.added(named)
         mentioned = {place for name in TABLES_WITH_PLACE for place in _cells(changes.users, name, "place")}
@@ -106,7 +106,8 @@ def compacted(evidence: Evidence) -> Evidence:
         numbers = {of: (new_place if of == "place" else new_user)[table[of].to_numpy()] for of in id_columns(name)}
         return in_order(name, table.assign(**numbers))
 
-    new = Evidence(evidence.version, users, places, {name: renumbered(name, table) for name, table in rows.items()})
+    rows = {name: renumbered(name, table) for name, table in rows.items()}
+    new = Evidence(evidence.version, users, places, rows, evidence.credits)
     for make in list(evidence.base.lasting):
         new.statistic(make)
     return new

@@ -28,7 +28,7 @@ def back_up(store: Store, file: Path, kept: Mapping[str, str]) -> None:
         copy = Store(draft := Path(folder, "backup"))
         migrate(copy)
         with store.reading() as source, copy.writing() as target:
-            for table in (*schema.DATA.values(), schema.accounts):
+            for table in (*schema.DATA.values(), schema.origins, schema.accounts):
                 _copy(table, source, target)
             secrets.create(target)
             for name, text in kept.items():
@@ -73,6 +73,8 @@ def restore_tables(backup: Store, store: Store, replace: bool) -> int:
             _copy(table, source, target)
             latest = source.scalar(select(func.max(table.c.seq))) or 0
             target.execute(update(schema.counter).where(schema.counter.c.seq <= latest).values(seq=latest + 1))
+        target.execute(delete(schema.origins))
+        _copy(schema.origins, source, target)
         target.execute(delete(schema.receipts))
         return versions.touch_everything(target)
 

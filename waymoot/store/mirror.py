@@ -1,13 +1,15 @@
 """Reading the store into memory, and keeping that copy up to date."""
 
 import threading
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from functools import cache
+from itertools import chain
 from time import monotonic
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import Connection, Select, bindparam, select
+from sqlalchemy import Connection, Select, bindparam, null, select
 
 from ontology.tables import CONTEXT_COLUMNS, TABLES, USER_COLUMNS
 from waymoot.evidence import Evidence
@@ -36,7 +38,7 @@ class Mirror:
 
     def __init__(self, store: Store, with_context: bool = True) -> None:
         self.store = store
-        self._unread = [] if with_context else list(CONTEXT_COLUMNS)
+        self._unread = ["attributes", *(() if with_context else CONTEXT_COLUMNS)]
         self._evidence: Evidence | None = None
         self._lock, self._compacting = threading.Lock(), threading.Lock()
         self._overlaid_since = 0.0
@@ -67,9 +69,8 @@ class Mirror:
             if old and (touched := versions.touched_since(connection, old.version, old.user_ids, old.places.ids)):
                 self._evidence = self._overlaid(old, _read_changes(connection, touched, version))
             else:
-                tables = read_tables(connection).items()
-                kept = {name: table.drop(columns=self._unread, errors="ignore") for name, table in tables}
-                self._evidence, self._meanwhile = Evidence.of(kept, version), None
+                tables = {name: _read(connection, name, self._unread) for name in TABLES}
+                self._evidence, self._meanwhile = Evidence.of(tables, version, _attributes(connection)), None
             return self._evidence
 
     def is_compaction_due(self) -> bool:
@@ -118,10 +119,20 @@ def read_tables(connection: Connection) -> Tables:
     return {name: _read(connection, name) for name in TABLES}
 
 
-def _read(connection: Connection, name: str) -> pd.DataFrame:
-    cursor, texts = connection.execute(_all_rows(name)).cursor, dict[str, str]()
+def _read(connection: Connection, name: str, unread: Collection[str] = ()) -> pd.DataFrame:
+    query = select(*(null() if column.name in unread else column for column in _all_rows(name).selected_columns))
+    cursor, texts = connection.execute(query).cursor, dict[str, str]()
     chunks = [frame(name, rows, texts) for rows in iter(lambda: cursor.fetchmany(CHUNK), [])]
-    return pd.concat(chunks or [frame(name, [])], ignore_index=True).sort_values("seq", ignore_index=True)
+    table = pd.concat(chunks or [frame(name, [])], ignore_index=True)
+    return table.drop(columns=list(unread), errors="ignore").sort_values("seq", ignore_index=True)
+
+
+def _attributes(connection: Connection) -> Iterator[Row]:
+    """Each place's id and attributes. They are packed as they come, so that their texts are never all in memory."""
+    cursor = connection.execute(
+        select(*schema.places.c["id", "attributes"]).filter(schema.places.c.attributes.is_not(None))
+    ).cursor
+    return chain.from_iterable(iter(lambda: cursor.fetchmany(CHUNK), []))
 
 
 def _read_changes(connection: Connection, touched: versions.Touched, version: int) -> Changes:

@@ -62,7 +62,7 @@ def _data_table(name: str) -> Table:
 
 DATA = {name: _data_table(name) for name in TABLES}
 places, ratings, checkins = DATA["places"], DATA["ratings"], DATA["checkins"]
-friends, trust = DATA["friends"], DATA["trust"]
+friends, trust, tastes = DATA["friends"], DATA["trust"], DATA["tastes"]
 
 counter = Table(
     "counter",
@@ -83,6 +83,15 @@ place_changes = Table(
     metadata,
     Column("version", BigInteger, primary_key=True),
     Column("place", Text, primary_key=True),
+)
+origins = Table(  # the places that came from a town's file; see `importing.extracts`
+    "origins",
+    metadata,
+    Column("place", Text, primary_key=True),
+    Column("source", Text, nullable=False),
+    Column("extract", BigInteger, nullable=False),  # the store's version when it first came, shared with its town
+    Column("aliases", Text),  # its other ids in the source, split on ";"
+    Column("said", Text, nullable=False),  # as JSON, the cells that the source last gave it
 )
 receipts = Table(
     "receipts",

@@ -79,6 +79,8 @@ ALIASES = {
     "count": [Alias("visits|frequency|(visit|check_?in)s?_count|n(um)?_(visits|checkins)", _readable("count"))],
     "temperature": [Alias("(air_)?temp(erature)?(_c|_celsius)?", _readable("temperature"))],
     "pending": [Alias("is_pending", _readable("pending"))],
+    "category": [Alias("categor(y|ies)(_name)?|kind|type|cuisine|taste")],
+    "likes": [Alias("(is_)?liked?", _readable("likes"))],
     "degree": [Alias("(trust_)?(degree|weight|level|value|score)", NUMBERS)],
     **{
         name: [Alias(rf"\w+_{name}|{name}_(condition|name|label|level)s?", _readable(name))]

@@ -7,8 +7,9 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from ontology.attributes import as_json
 from ontology.columns import Column, Holds
-from ontology.fields import checked_id
+from ontology.fields import checked_id, checked_taste
 from ontology.records import CONTEXT
 from ontology.tables import TABLES, USER_COLUMNS
 from waymoot.tables import cells, lists
@@ -17,7 +18,7 @@ from waymoot.tables.times import time_reader
 Reader = Callable[[str], Any]
 """Gives the value of one cell, or raises ValueError with what is wrong."""
 
-FREE_TEXT = (Holds.USER, Holds.PLACE, Holds.TEXT, Holds.LIST)
+FREE_TEXT = (Holds.USER, Holds.PLACE, Holds.TEXT, Holds.CATEGORY, Holds.LIST)
 """In these columns only a blank is unknown: `NA` or `null` is a name like any other."""
 COLUMNS = {name: column for table in TABLES.values() for name, column in table.columns.items()}
 """The columns of all tables. A name means the same in every table that has it."""
@@ -34,6 +35,8 @@ def reader_for(column: Column, texts: Collection[str]) -> Reader:
             return _id
         case Holds.TEXT:
             return cells.text
+        case Holds.CATEGORY:
+            return lambda cell: checked_taste(cells.text(cell))
         case Holds.WORD:
             return cells.word(column.words)
         case Holds.LIST:
@@ -86,6 +89,8 @@ def _context_names(cell: str) -> str | None:
 def _object(cell: str) -> dict[str, str]:
     with suppress(ValueError):
         value = from_json(cells.unescape_formulas(cell))
-        if isinstance(value, dict) and all(isinstance(text, str) for text in value.values()):
-            return value
+        if isinstance(value, dict) and not any(isinstance(item, dict | list) for item in value.values()):
+            return {
+                key: item if isinstance(item, str) else as_json(item) for key, item in value.items() if item is not None
+            }
     raise ValueError('should be a JSON object of texts, such as {"wheelchair": "yes"}')

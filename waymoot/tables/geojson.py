@@ -43,7 +43,7 @@ def _place(origin: Origin, number: int, feature: Any) -> dict[str, Any]:
     """One feature as a flat record. A line or an area stands at the centre of its corners."""
     try:
         own = {**flattened(feature.get("properties") or {})}
-        corners = np.array(list(_corners(feature.get("geometry"))), dtype=float).reshape(-1, 2)
+        corners = np.array(list(corners_of(feature.get("geometry"))), dtype=float).reshape(-1, 2)
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
         raise WaymootError(origin.fault(number, None, "this is no GeoJSON feature")) from None
     names = dict(zip(origin.names(list(own)), own, strict=True))
@@ -70,14 +70,14 @@ def _id(outer: Any, own: dict[str, Any], names: dict[str, str], origin: Origin) 
     return {} if outer == own[names["id"]] else {"feature.id": outer}
 
 
-def _corners(shape: Any) -> Iterator[list[float]]:
+def corners_of(shape: Any) -> Iterator[list[float]]:
     """Every position of a geometry, longitude first."""
     if isinstance(shape, dict):
-        yield from _corners(shape["geometries" if "geometries" in shape else "coordinates"])
+        yield from corners_of(shape["geometries" if "geometries" in shape else "coordinates"])
     elif isinstance(shape, list) and shape and not isinstance(shape[0], list | dict):
         yield [shape[0], shape[1]]
     elif isinstance(shape, list):
         for part in shape:
-            yield from _corners(part)
+            yield from corners_of(part)
     elif shape is not None:
         raise TypeError

@@ -75,8 +75,12 @@ def check_header(sheet: Sheet, notify: Notify) -> None:
     if sheet.origin.order and _begins_with_a_header(sheet):
         raise WaymootError(sheet.fault(0, "", "this looks like a header; map its names as --columns THEIRS=OURS,..."))
     if sheet.others:
-        skipped = f"skipped the columns {_listed(list(sheet.others.values()))}"
-        notify("\n".join([f"{name}: {skipped}, as {table} has only {', '.join(TABLES[table].columns)}", *advice]))
+        columns, ours = _listed(list(sheet.others.values())), ", ".join(TABLES[table].columns)
+        fate = f"skipped the columns {columns}, as {table} has only {ours}"
+        if table == "places":
+            kept = sheet.origin.hints.attributes
+            fate = f"kept the columns {columns} as attributes" if kept else f"{fate}; --attributes keeps them"
+        notify("\n".join([f"{name}: {fate}", *advice]))
 
 
 def _likely(sheet: Sheet) -> dict[str, list[int]]:
@@ -152,7 +156,7 @@ def _positions(sheet: Sheet, mapping: Renames, ours: str) -> list[int]:
 def _cell_faults(sheet: Sheet, mapping: Renames) -> Iterator[str]:
     """Faults in the first cells, reported now so that the user need not fix the header first to learn of them."""
     for ours, column in TABLES[sheet.origin.table].columns.items():
-        if column.holds in (*FREE_TEXT, Holds.TIME) or (ours in STARS and sheet.origin.hints.scale):
+        if column.holds in (*FREE_TEXT, Holds.TIME, Holds.OBJECT) or (ours in STARS and sheet.origin.hints.scale):
             continue
         for at in _positions(sheet, mapping, ours) if sheet.header else ():
             texts = [text for text in sheet.sample(at) if not cells.is_unknown(text)]

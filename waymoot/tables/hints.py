@@ -29,7 +29,7 @@ def table_named(name: str) -> str | None:
 
 @dataclass(frozen=True)
 class Hints:
-    """The parsed options `--as`, `--columns`, `--scale`, `--encoding` and `--timezone`."""
+    """The parsed options `--as`, `--columns`, `--scale`, `--encoding`, `--timezone` and `--attributes`."""
 
     table: str | None = None
     renames: tuple[tuple[str, str], ...] = ()
@@ -40,6 +40,8 @@ class Hints:
     encoding: str = "utf-8"
     zone: tzinfo | None = None
     """The zone of times that have no offset."""
+    attributes: bool = False
+    """Whether the other columns of a file of places are kept."""
 
     @classmethod
     def read(
@@ -49,6 +51,7 @@ class Hints:
         scale: str | None = None,
         encoding: str = "utf-8",
         zone: str | None = None,
+        attributes: bool = False,
     ) -> Self:
         """Parse the options as they were typed. `--columns` may be given more than once."""
         if table is not None and not table_named(table):
@@ -61,7 +64,7 @@ class Hints:
         lists = [_pairs(text, table) for text in columns or () if text]
         renames = [(theirs, ours) for pairs in lists for theirs, ours in pairs if theirs is not None]
         orders = [[ours for _, ours in pairs] for pairs in lists if pairs[0][0] is None]
-        return cls(table, tuple(renames), tuple(orders), _scale(scale), encoding, _zone(zone))
+        return cls(table, tuple(renames), tuple(orders), _scale(scale), encoding, _zone(zone), attributes)
 
     def renames_for(self, table: str) -> dict[str, str]:
         """The renames for one table. Of a name mapped twice, as in `shop=id,shop=place`, the one that it has wins."""

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from waymoot.tables.hints import SKIP, Hints, column_key
 
+ATTRIBUTES = "attributes"
 TAGS = {"tags.name": "name", "tags.opening_hours": "opening_hours"}
 """In OpenStreetMap's formats, a place's own fields stand under `tags`."""
 Notify = Callable[[str], None]
@@ -35,7 +36,13 @@ class Origin:
         """The header's names after the renames of `--columns`. Skipping an object skips its fields."""
         skipped = tuple(f"{theirs}." for theirs, ours in self.renames.items() if ours == SKIP)
         names = [self.renames.get(name, SKIP if name.startswith(skipped) else name) for name in map(column_key, header)]
+        names = [ATTRIBUTES if self._holds_attributes(name) else name for name in names]
         return [TAGS[name] if name in TAGS and TAGS[name] not in names else name for name in names]
+
+    def _holds_attributes(self, name: str) -> bool:
+        """Whether it is a field of the object `attributes`, or of one that is mapped to that."""
+        of = name.partition(".")[0]
+        return self.table == "places" and of != name and self.renames.get(of, of) == ATTRIBUTES and name not in TAGS
 
     def where(self, number: int | None) -> str:
         return f"{self.name}, {self.unit} {number}" if number else self.name

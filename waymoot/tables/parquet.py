@@ -38,6 +38,14 @@ def read_parquet(file: Path, origin: Origin) -> Sheet:
     return Sheet.of_values(origin, keys, range(1, count + 1), wanted, lambda at: values([at], SAMPLE)[at])
 
 
+def column_names(file: Path) -> list[str]:
+    import polars as pl
+
+    with _reading(file):
+        columns = pl.scan_parquet(file.absolute(), glob=False).collect_schema().items()
+    return [leaf for name, kind in columns for leaf, _ in _leaves(name, pl.first(), kind)]
+
+
 @contextmanager
 def _reading(file: Path) -> Iterator[None]:
     import polars as pl

@@ -15,7 +15,7 @@ from ontology.columns import Column, Holds
 from ontology.errors import WaymootError
 from ontology.tables import TABLES
 from waymoot.progress import Progress, quietly
-from waymoot.tables import Tables, cells
+from waymoot.tables import Tables, attributes, cells
 from waymoot.tables.columns import FREE_TEXT, STARS, Reader, reader_for
 from waymoot.tables.decoding import WrongEncoding
 from waymoot.tables.duplicates import joined_places
@@ -110,7 +110,7 @@ def _unused_options(hints: Hints, parts: list[Part], headers: set[str], given: s
     scaled = given.intersection(STARS)
     for theirs, ours in hints.renames:
         fields = sorted(name for name in headers if name.startswith(f"{theirs}."))
-        if fields and theirs not in headers and ours != SKIP:
+        if fields and theirs not in headers and ours not in (SKIP, "attributes"):
             yield f"--columns: {theirs} holds objects; name one of their fields: {', '.join(fields[:FAULTS_SHOWN])}"
         elif not fields and theirs not in headers:
             near = [name for name in sorted(headers) if name.endswith(f".{theirs}")] or get_close_matches(
@@ -124,6 +124,8 @@ def _unused_options(hints: Hints, parts: list[Part], headers: set[str], given: s
         yield "--scale: no file has a column of ratings or degrees; map one with --columns"
     if hints.scale and len(scaled) > 1:
         yield "--scale would apply to both ratings and degrees of trust; import them one after the other"
+    if hints.attributes and not any(part.origin.table == "places" for part in parts):
+        yield "--attributes: no file holds places"
     if hints.zone and "time" not in given:
         yield "--timezone: no file has a column of times; map one with --columns"
 
@@ -144,6 +146,8 @@ def _read_table(sheet: Sheet, notify: Notify) -> pd.DataFrame:
     if faults := faults or list(_half_positions(values)):
         raise WaymootError(_first_faults(sheet, sorted(faults)))
     report_oddities(sheet, values, notify)
+    if (keys := sheet.attribute_keys) and all(key and key == sheet.header[at].strip() for at, key in keys.items()):
+        values[attributes.KEYS] = [frozenset(keys.values())] * len(sheet.lines)
     return without_own_ties(sheet.origin, pd.DataFrame(values, pd.Index(sheet.lines), dtype=object), notify)
 
 

@@ -10,12 +10,12 @@ from typing import Any, Self, TypeVar
 
 from ontology.errors import WaymootError
 from ontology.tables import TABLES
-from waymoot.tables import cells
+from waymoot.tables import attributes, cells
 from waymoot.tables.aliases import candidates
 from waymoot.tables.columns import LISTS, PARTNERS, items_reader, lacking
 from waymoot.tables.hints import SKIP, column_key
 from waymoot.tables.lists import unambiguous
-from waymoot.tables.origin import Origin
+from waymoot.tables.origin import ATTRIBUTES, Origin
 
 T = TypeVar("T")
 HEADER_WITHIN = 20
@@ -104,9 +104,30 @@ class Sheet:
     @cached_property
     def columns(self) -> dict[str, list[str]]:
         """The cells by our column names. Several of the file's columns may be combined into one of ours."""
-        return {name: self._combined(name) for name in dict.fromkeys(self.names[at] for at in self.texts)}
+        names = dict.fromkeys(self.names[at] for at in self.texts if at not in self.attribute_keys)
+        columns = {name: self._combined(name) for name in names}
+        if keys := list(self.attribute_keys.values()):
+            rows = zip(*map(self.texts.__getitem__, self.attribute_keys), strict=True)
+            columns[ATTRIBUTES] = [attributes.gathered(keys, row) for row in rows]
+        return columns
 
-    @property
+    @cached_property
+    def attribute_keys(self) -> dict[int, str | None]:
+        """By position, the key of each column that is an attribute, or None for one whose cells are whole objects."""
+
+        def key(at: int) -> str | None:
+            theirs = (self.header or self.names)[at].strip()
+            if self.names[at] != ATTRIBUTES:
+                return theirs
+            if column_key(theirs) == ATTRIBUTES or any(
+                cell.lstrip().startswith("{") for cell in self.sample(at)[:20] if "." not in theirs
+            ):
+                return None
+            return theirs if column_key(theirs) in self.origin.renames else theirs.partition(".")[2]
+
+        return {at: key(at) for at in self.texts if self.names[at] == ATTRIBUTES or at in self.others}
+
+    @cached_property
     def others(self) -> dict[int, str]:
         """By position, the columns that the table does not have, and that the user has not skipped."""
         known = {*TABLES[self.origin.table].columns, SKIP, ""}
@@ -194,11 +215,18 @@ def _width(row: list[str]) -> int:
 
 
 def _positions(origin: Origin, names: list[str]) -> list[int]:
-    return [at for at, name in enumerate(names) if name in TABLES[origin.table].columns]
+    keeps_all = origin.hints.attributes and origin.table == "places"
+    return [
+        at
+        for at, name in enumerate(names)
+        if name in TABLES[origin.table].columns or (keeps_all and name not in ("", SKIP))
+    ]
 
 
 def _texts(origin: Origin, name: str, numbers: Iterable[int], values: list[Any]) -> list[str]:
     """Convert a column of typed values to text. A list of one value is accepted where one value is wanted."""
+    if name == ATTRIBUTES or name not in TABLES[origin.table].columns:
+        return list(map(_attribute_text, values))
     texts, takes_lists = [], name in (*LISTS, *PARTNERS)
     for number, value in zip(numbers, values, strict=True):
         if isinstance(value, list):
@@ -210,6 +238,11 @@ def _texts(origin: Origin, name: str, numbers: Iterable[int], values: list[Any])
         except UnicodeDecodeError:
             raise WaymootError(origin.fault(number, name, "it holds binary data, not text")) from None
     return texts
+
+
+def _attribute_text(value: Any) -> str:
+    """Binary data, such as a geometry, is left out."""
+    return "" if isinstance(value, bytes) else str(value).lower() if isinstance(value, bool) else as_text(value)
 
 
 def _fitted(origin: Origin, number: int, row: list[str], names: list[str], needed: int) -> list[str]:

@@ -13,6 +13,9 @@ import numpy as np
 from ontology.recommendation import Reason
 from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.evidence import Evidence
+from waymoot.evidence.common_sense import COMMON_SENSE
+from waymoot.evidence.kind_hours import learn_kind_hours
+from waymoot.evidence.leanings import LEANINGS
 from waymoot.evidence.lifts import WORDS, learn_lifts
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
 from waymoot.tuned import named_weights
@@ -22,12 +25,12 @@ from waymoot.tuning.replay import Replay
 from waymoot.tuning.segments import Segment, segment_of
 
 SHORTLIST = 150
-LIFTS = {f"lift {column}": 1.0 for column in WORDS}
-"""Signals that every Blend has: the log lifts of the request's context. Bayes' rule gives each the weight 1."""
+CONTEXT = (*(f"lift {column}" for column in WORDS), *COMMON_SENSE)
+"""Signals that every Blend has: log ratios by which the situation changes the chance of a visit. Their weight is 1."""
 DISLIKES = "disliked by ties"
 """Another that every Blend has: minus the share of the asker's friends and trusted people who disliked the place."""
-DISLIKES_WEIGHT = 1.0
-"""Its built-in weight, and its lowest. The replay would learn less, since people still go to such places."""
+FIRM = (DISLIKES, *LEANINGS)
+"""Their weight is at least 1. The replay would learn less, since people also go to places that they will dislike."""
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +46,7 @@ class Signals:
 
 
 def shortlist(query: Query, support: Floats) -> Indices:
-    """The SHORTLIST eligible places with the most support times context lift.
+    """The SHORTLIST eligible places with the most support, given the situation and the asker's leanings.
 
     `support` is over the request's area, or over every place. Places with none, and disliked places, are left out.
     """
@@ -51,8 +54,8 @@ def shortlist(query: Query, support: Floats) -> Indices:
     support = support if len(support) == len(area) else area.pick(support)
     (slots,) = ((support > 0) & area.pick(query.choices.may_pass)).nonzero()
     places, support = area.places(slots), support[slots]
-    if logs := query.lifts.logs(places):
-        support = support * np.exp(sum(logs.values()))
+    logs = (*query.lifts.logs(places).values(), *query.leanings.signals(places).values())
+    support = support * np.exp(sum(logs, query.common_sense.hopes(places)))
     order, scores, count = catalogue.order(places), support * (1e3 / support.max(initial=1e-12)), 2 * SHORTLIST
     while True:  # the costly filters are applied to the best, and to more only if too few pass
         top = places[best(order, scores, count)]
@@ -111,7 +114,7 @@ class Blend(Proposer):
     def tune(self, evidence: Evidence, replay: Replay) -> tuple[Model, list[Scores | None]]:
         """Learn the weights for each segment from the replay. Of its cases, only moves have a situation."""
         built_in, trial = self._built_in(), self.learn(replay.evidence)
-        trial |= learn_lifts(replay.earlier, self.READS_CHECKINS) if replay.moves else {}
+        trial |= self._habits(replay.earlier) if replay.moves else {}
         measured: dict[int, tuple[Indices, Floats]] = {}
         lists: dict[Segment, list[tuple[Floats, Mask]]] = {}
         for number, case in enumerate(replay.cases):
@@ -128,23 +131,28 @@ class Blend(Proposer):
         scores: list[Scores | None] = [None] * len(replay.cases)
         for number, (places, table) in measured.items():
             scores[number] = Scores(places, table @ weights[replay.cases[number].segment])
-        model = self.learn(evidence) | learn_lifts(evidence, self.READS_CHECKINS)
+        model = self.learn(evidence) | self._habits(evidence)
         for segment, learned in weights.items():
             model |= named_weights.to_model(_weights_key(segment), built_in, learned)
         return model, scores
 
+    def _habits(self, evidence: Evidence) -> Model:
+        """What people's visits show of the situations that places suit."""
+        return learn_lifts(evidence, self.READS_CHECKINS) | (learn_kind_hours(evidence) if self.READS_CHECKINS else {})
+
     def _built_in(self) -> dict[str, float]:
-        return {**self.WEIGHTS, **LIFTS, DISLIKES: DISLIKES_WEIGHT}
+        return {**self.WEIGHTS, **dict.fromkeys((*CONTEXT, *FIRM), 1.0)}
 
     def _lowest(self, signal: str) -> float:
         """The lower bound on a learned weight."""
-        return DISLIKES_WEIGHT if signal == DISLIKES else -np.inf if signal in self.EITHER_WAY else 0
+        return 1 if signal in FIRM else -np.inf if signal in self.EITHER_WAY else 0
 
     def _table(self, query: Query, signals: Signals, names: Collection[str]) -> Floats:
         """A row for each place, and a column for each name. A signal that was left out is zero."""
         absent = np.zeros(len(signals.places))
         lifts = {f"lift {column}": lift for column, lift in query.lifts.logs(signals.places).items()}
         values = {**signals.values, **lifts, DISLIKES: -query.dislikes.share(signals.places)}
+        values |= query.common_sense.signals(signals.places) | query.leanings.signals(signals.places)
         for name in values.keys() - names:
             _warn_once_of_unweighted(type(self).__name__, name)
         return np.array([values.get(name, absent) for name in names], dtype=float).T

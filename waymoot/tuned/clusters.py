@@ -1,58 +1,45 @@
-"""ClusterAg's ranking: the user's fuzzy memberships over the clusters, times a place's popularity within them."""
+"""ClusterAg's ranking: places like those that the user liked, or of the kinds that they said they like."""
 
 import numpy as np
 
 from ontology.recommendation import Reason
-from waymoot import reasons
 from waymoot.arrays import Floats, Indices
-from waymoot.clustering.places import Clusterer
-from waymoot.evidence import Evidence
-from waymoot.proposer import Abstain, Model, Query
+from waymoot.proposer import Abstain, Query
+from waymoot.tuned.appeal import APPEAL, appeal, draw
 from waymoot.tuned.blend import Blend, Signals, shortlist
-from waymoot.tuned.geography import NEARNESS, nearness, within_reach
+from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, nearness
+from waymoot.tuned.likeness import Likeness
 from waymoot.tuned.profile import Profile
 
 
 class TunedClusters(Blend):
-    WEIGHTS = {
-        "affinity": 1.0,
-        "likes": 1.0,
-        **NEARNESS,
-    }
-
-    def learn(self, evidence: Evidence) -> Model:
-        if not evidence.offered.any():
-            return {}
-        found = evidence.derive(Clusterer(self.settings.paper))
-        appeal = evidence.history.likes[found.places] + 0.5
-        return {
-            "places": evidence.places.named(found.places),
-            "memberships": found.safe_memberships.astype(np.float32),
-            "mass": appeal @ found.safe_memberships,
-        }
+    WEIGHTS = {"likeness": 7.0, "said to like": 2.5, "likes": 0.4, **APPEAL, **AMONG_FREQUENT_PLACES, **NEARNESS}
 
     def signals(self, query: Query) -> Signals:
-        """P(place | user) = sum_c P(c | user) u_c,place likes_place / sum_p u_c,p likes_p, for memberships u."""
-        theirs, weights = self._own(query)
-        taste = weights @ theirs / query.model["mass"]
-        area, likes = query.area, query.evidence.history.likes
-        rows = area.pick(query.evidence.places.align(query.model["places"]).rows)
-        affinity = query.model["memberships"].take(rows, axis=0) @ (taste / taste.sum()) * (rows >= 0)
-        places = shortlist(query, within_reach(query, affinity * area.pick(likes)))
-        values = {"affinity": np.log(affinity[area.slots(places)]), "likes": np.log1p(likes[places])}
-        values |= nearness(query, places)
-        return Signals(places, values)
+        own, area, likes = Profile(query), query.area, query.evidence.history.likes
+        if not (len(own.places) or query.leanings.tastes):
+            raise Abstain("this user has been nowhere yet, and has stated no taste")
+        if not ((likeness := Likeness(own)).is_known or query.leanings.tastes):
+            raise Abstain("the places this user has been to have no categories")
+        (slots,) = area.pick(query.choices.may_pass).nonzero()
+        near, support = area.places(slots), np.zeros(len(area))
+        taste = sum(self.WEIGHTS[name] * values for name, values in self._taste(query, likeness, near).items())
+        support[slots] = np.exp(taste) * np.sqrt(likes[near] + 1) * draw(query, near)
+        places = shortlist(query, support * ((query.km + 0.2) ** -1.5 if query.request.at else own.around()))
+        values = self._taste(query, likeness, places) | {"likes": np.log1p(likes[places])} | appeal(query, places)
+        return Signals(places, values | own.frequent_places(places) | nearness(query, places))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        return reasons.like_own_places(query, places)
+        likeness = Likeness(Profile(query))
+
+        def reason(place: int, is_liked: bool) -> Reason | None:
+            if is_liked and (category := query.leanings.taste_for(place)):
+                return Reason(kind="stated", text=f"{category.replace('_', ' ')}, which you said you like")
+            return likeness.reason(place)
+
+        return list(map(reason, places.tolist(), query.leanings.said_to_like(places)))
 
     @staticmethod
-    def _own(query: Query) -> tuple[Floats, Floats]:
-        """The memberships of the places that the user liked, and how much each counts."""
-        own = Profile(query)
-        if not own.preference.any():
-            raise Abstain("this user has liked no place yet")
-        rows = query.evidence.places.align(query.model["places"]).rows[own.places] if "places" in query.model else None
-        if rows is None or not (known := (rows >= 0) & (own.preference > 0)).any():
-            raise Abstain("the places this user has been to are in no cluster yet; `waymoot tune` waits for clustering")
-        return query.model["memberships"][rows[known]].astype(float), (own.preference * (0.3 + own.recency))[known]
+    def _taste(query: Query, likeness: Likeness, places: Indices) -> dict[str, Floats]:
+        stated = {"said to like": query.leanings.said_to_like(places) * 1.0} if query.leanings.tastes else {}
+        return {"likeness": likeness.of(places)} | stated

@@ -1,4 +1,4 @@
-"""ContextAg's ranking: what is popular and near, and suits the hour and the last stop. It never abstains."""
+"""ContextAg's ranking: what is popular or famous, and near, and suits the hour and the last stop. It never abstains."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from waymoot import reasons
 from waymoot.arrays import Floats, Indices, at_or_zero, best
 from waymoot.evidence.privacy import CROWD
 from waymoot.proposer import Query
+from waymoot.tuned.appeal import APPEAL, appeal, draw, well_known
 from waymoot.tuned.blend import Blend, Signals, shortlist
 from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, few_rivals, nearness
 from waymoot.tuned.popularity import POPULARITY, popularity
@@ -35,6 +36,7 @@ class TunedContext(Blend):
     WEIGHTS = {
         **POPULARITY,
         "likes": 0.6,  # in place of the weight in POPULARITY
+        **APPEAL,
         "category": 0.3,
         "this season": 0.0,
         "this week": 0.0,
@@ -55,7 +57,7 @@ class TunedContext(Blend):
         recent = query.evidence.statistic(recent_visits)
         values |= {name: np.log(at_or_zero(visits, places) + 0.2) for name, visits in recent.items()}
         personal = own.frequent_places(places) | own.categories(places) if len(own.places) else {}
-        values |= popularity(query.evidence, places) | personal
+        values |= popularity(query.evidence, places) | appeal(query, places) | personal
         return Signals(places, values, bool(personal))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
@@ -65,7 +67,8 @@ class TunedContext(Blend):
 
         of_all = reasons.opinions_of_strangers(query.evidence.history, places, None, query.user)
         distances = reasons.distance_away(query, places)
-        return [away or popular(opinions) for away, opinions in zip(distances, of_all, strict=True)]
+        known = (well_known(query, place) for place in places.tolist())
+        return [away or popular(each) or fame for away, each, fame in zip(distances, of_all, known, strict=True)]
 
     @staticmethod
     def _without_position(query: Query, own: Profile) -> Indices:
@@ -73,10 +76,10 @@ class TunedContext(Blend):
 
         Without those, a new place would never get its first visit.
         """
-        around = np.broadcast_to(own.around(), len(query.area))
+        around = np.broadcast_to(own.around() * draw(query, np.arange(len(query.area))), len(query.area))
         (unvisited,) = (query.evidence.visitors == 0).nonzero()
         unvisited = unvisited[query.choices.pass_filters(unvisited)]
-        fit = np.log(around[unvisited]) + sum(query.lifts.logs(unvisited).values())
+        fit = np.log(around[unvisited]) + sum(query.lifts.logs(unvisited).values(), query.common_sense.hopes(unvisited))
         fit += own.categories(unvisited).get("category", 0)
         popular = shortlist(query, (own.history.likes + 0.5) * around)
         return np.union1d(popular, unvisited[best(query.evidence.places.order(unvisited), fit, UNVISITED)])
@@ -93,7 +96,8 @@ class TunedContext(Blend):
         nearby, nearby_km = area.places(close), km[close]
         here, at = nearby[nearby_km < HERE_KM], 1 / (1 + (nearby_km[nearby_km < HERE_KM] / 0.02) ** 2)
         onward = outings.next_from(query.privacy, here, at)
-        places = shortlist(query, np.sqrt(area.pick(likes) + 0.5) * (1 + 5 * onward) / (km + 0.1) ** 1.5)
+        pull = np.sqrt(area.pick(likes) + 0.5) * draw(query, area.places(np.arange(len(area))))
+        places = shortlist(query, pull * (1 + 5 * onward) / (km + 0.1) ** 1.5)
         slots = area.slots(places)
         far, busy = np.log(km[slots] + 0.05), np.log1p(likes[places])
         busy_here = np.log1p(likes[here[best(evidence.places.order(here), at, 1)]])

@@ -3,8 +3,10 @@
 import numpy as np
 
 from ontology.recommendation import Reason
-from waymoot.arrays import Indices
+from waymoot.arrays import DECIMALS, Indices
+from waymoot.evidence.kind_hours import BEST
 from waymoot.evidence.lifts import BY_CATEGORY, BY_PLACE, OUTDOORS, WORDS
+from waymoot.kinds.table import Kind
 from waymoot.proposer import Query
 
 WORTH_SAYING = np.log(1.3)
@@ -22,7 +24,7 @@ SUBJECTS = {BY_PLACE: "people tend to come here", BY_CATEGORY: "people tend to c
 
 
 def remarks(query: Query, places: Indices) -> list[Reason | None]:
-    """For each place, a remark on its strongest confirmed lift, or else on being indoors or outdoors."""
+    """For each place, a remark on its strongest confirmed lift, or else on what common sense says."""
     lifts = query.lifts
     if not (words := lifts.words(places)):
         return [None] * len(places)
@@ -37,10 +39,29 @@ def remarks(query: Query, places: Indices) -> list[Reason | None]:
         phrase = PHRASES.get(word, PHRASES[column]).format(word.title() if column == "weekday" else word)
         return Reason(kind=column, text=f"{SUBJECTS[confirmed[column][number]]} {phrase}")
 
-    return list(map(remark, range(len(places)), _common_sense(query, places)))
+    sensible = zip(_weather(query, places), _mood_or_hour(query, places), strict=True)
+    return list(map(remark, range(len(places)), (weather or other for weather, other in sensible)))
 
 
-def _common_sense(query: Query, places: Indices) -> list[Reason | None]:
+def _mood_or_hour(query: Query, places: Indices) -> list[Reason | None]:
+    """Say that a place is probably closed, or else that its kind suits the mood or the hour."""
+    catalogue, situation, sense = query.evidence.places, query.situation, query.common_sense
+    none = np.zeros(len(places))
+    moods = sense.suits_the_mood(places) if situation.mood else none
+    hours = sense.hour_fit(places).round(DECIMALS) if situation.local_time else none
+    doubts = sense.out_of_hours(places) & ~catalogue.hours.are_told(places) if situation.local_time else none
+
+    def remark(kind: Kind, mood: float, hour: float, is_in_doubt: bool) -> Reason | None:
+        if kind.name and is_in_doubt:
+            return Reason(kind="hours", text="its hours are unknown, and few go to such a place at this time")
+        if mood == 1:
+            return Reason(kind="mood", text=f"{kind.noun[:200]} suits someone who feels {situation.mood}")
+        return Reason(kind="daytime", text=f"a good time for {kind.noun[:200]}") if kind.name and hour >= BEST else None
+
+    return list(map(remark, map(catalogue.place_kinds.main, places), moods, hours, doubts))
+
+
+def _weather(query: Query, places: Indices) -> list[Reason | None]:
     """Say that a place is indoors or outdoors, if that suits the weather and its lift is above the area's others."""
     weather, outdoor = query.situation.weather, query.evidence.places.outdoor
     if weather not in OUTDOORS or not (suits := outdoor[places] == (is_fine := OUTDOORS[weather] > 1)).any():

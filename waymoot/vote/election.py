@@ -17,10 +17,10 @@ from waymoot.evidence.fallback import nearest_or_most_popular
 from waymoot.proposer import Model
 from waymoot.tuning.segments import segment_of
 from waymoot.vote.borda import Tally, borda, in_precedence
+from waymoot.vote.details import DETAILS_BYTES, details, fitted
 from waymoot.vote.notes import Notes
 from waymoot.vote.scales import POINTS, paper_scales, tuned_scales
 from waymoot.vote.warnings import warnings
-from waymoot.world.geo import distance_km
 
 Bid = Ballot | Refusal | Problem
 
@@ -80,22 +80,30 @@ class Election:
         conversation: str,
         results: Mapping[str, Explanation | Refusal | Problem],
         prediction: Content | None = None,
+        room: int = DETAILS_BYTES,
     ) -> Answer:
-        """The answer, from the winners, the replies to `verdicts` and the reply to `stars_wanted`."""
+        """The answer, from the winners, the replies to `verdicts` and the reply to `stars_wanted`.
+
+        `room` is how many bytes its places' categories and attributes may take.
+        """
         ratings = self._predicted(prediction) if self.tuned else self._mean_of_ballots()
         explanations = {voter: result for voter, result in results.items() if isinstance(result, Explanation)}
+        places = [
+            self._place(winner, ratings.get(winner.place), self._reasons(winner, explanations, warned))
+            for winner, warned in zip(self.winners, warnings(self.evidence, self.user, self.won), strict=True)
+        ]
+        places, left_out = fitted(places, room)
         return Answer(
             conversation=conversation,
             method=self.request.method,
-            places=[
-                self._place(winner, ratings.get(winner.place), self._reasons(winner, explanations, warned))
-                for winner, warned in zip(self.winners, warnings(self.evidence, self.user, self.won), strict=True)
-            ],
+            places=places,
             weights={voter: scale[0] / POINTS if self.tuned else 1 for voter, scale in self.scales.items()},
             refused=self.refused,
             missing=self.missing,
             situation=self.call.situation,
-            notes=self._notes(),
+            understood=self.request.understood,
+            notes=self._notes() + left_out,
+            credits=list(self.evidence.credits),
             ballots=self.lists if self.request.ballots else None,
         )
 
@@ -146,18 +154,8 @@ class Election:
         return {winner.place: value for winner, value in zip(self.winners, stars, strict=True) if not np.isnan(value)}
 
     def _place(self, winner: Tally, rating: float | None, reasons: list[Reason]) -> Place:
-        places = self.evidence.places
-        index = places.index[winner.place]
-        lat, lon = places.lat[index], places.lon[index]
-        located = not np.isnan(lat)
-        at, time = self.request.at, self.call.situation.local_time
         return Place(
-            id=winner.place,
-            name=places.names[index],
-            lat=lat if located else None,
-            lon=lon if located else None,
-            distance_km=round(float(distance_km(at, lat, lon)), 3) if at and located else None,
-            open_until=time and places.hours.open_until(index, time, self.request.has_clock),
+            **details(self.evidence.places, winner.place, self.request, self.call.situation),
             rating=rating and round(rating, 3),
             points=winner.points,
             ranks=winner.ranks,

@@ -13,6 +13,7 @@ from waymoot.arrays import Indices, Mask
 from waymoot.evidence import Evidence
 from waymoot.evidence.categories import category_key
 from waymoot.evidence.eligibility import REACH_KM, Choices, eligible
+from waymoot.evidence.filters import passing
 from waymoot.world.geo import distance_km, spoken
 
 NAMED = 10
@@ -27,7 +28,7 @@ class Notes:
         self.situation = situation
 
     def on(self, winners: Indices) -> list[str]:
-        notes = [*self._unknown_categories(), *self._distance(winners)]
+        notes = [*self._unknown_words(), *self._unknown_categories(), *self._unmet(winners), *self._distance(winners)]
         if not len(winners):
             notes = [*notes, *filter(None, [self._why_empty()])] or ["no place passes the request's filters"]
         return notes + list(self._unknown_candidates())
@@ -43,7 +44,7 @@ class Notes:
 
     def _why_empty(self) -> str | None:
         if not self.evidence.offered.any():
-            return "the store holds no places yet: import places.csv, ratings.csv or checkins.csv with `waymoot import`"
+            return "the store holds no places yet: import a town, places.csv or ratings.csv with `waymoot import`"
         if self._eligible().any():
             return "none of the voters asked for had anything to propose"
         if self._eligible(open_now=False).any():
@@ -52,18 +53,36 @@ class Notes:
             return "this user has been to every place that fits; set `revisit` to see those again"
         return None
 
+    def _unknown_words(self) -> Iterator[str]:
+        if (said := self.request.understood) and said.unknown:
+            words = ", ".join(f'"{word}"' for word in said.unknown[:NAMED])
+            advice = '; try a kind of place, such as "coffee" or "things to see", or a name' if said.is_nothing else ""
+            yield f"not understood, and the name of no place that fits: {words}{advice}"
+
+    def _unmet(self, winners: Indices) -> Iterator[str]:
+        """For an empty answer, each condition that no place meets by itself."""
+        if len(winners) or not self._known.any():
+            return
+        for key, values in (self.request.where or {}).items():
+            if not (self._known & self.places.attributes.having(key, values)).any():
+                yield f'no place has the attribute "{key}" as {" or ".join(value[:60] for value in values[:NAMED])}'
+        for each in self.request.understood.filters if self.request.understood else ():
+            if not (self._known & passing(self.places, each)).any():
+                yield f'no place is known to fit "{each.words}"'
+
     def _unknown_candidates(self) -> Iterator[str]:
         index = self.places.index
         if unknown := [id_ for id_ in self.request.candidates or () if id_ not in index or not self._known[index[id_]]]:
             yield f"left out, as the store lists no such place: {', '.join(unknown[:NAMED])}"
 
     def _unknown_categories(self) -> Iterator[str]:
-        holds_each = ((self._known & self.places.in_categories([word])).any() for word in self.request.categories or ())
+        named = [*(self.request.categories or ()), *(self.request.not_categories or ())]
+        holds_each = ((self._known & self.places.in_categories([word])).any() for word in named)
         if all(holds_each) or not self._known.any():
             return
         in_use = (self._known @ self.places.kinds).nonzero()[0]
         known = dict(sorted((self.places.categories.keys[n], self.places.categories.names[n]) for n in in_use))
-        unknown = {key: word for word in self.request.categories or () if (key := category_key(word)) not in known}
+        unknown = {key: word for word in named if (key := category_key(word)) not in known}
         for key, word in islice(unknown.items(), NAMED):
             nearest = get_close_matches(key, known) or get_close_matches(key, known, n=1, cutoff=0)
             advice = f"the nearest known: {', '.join(map(known.__getitem__, nearest))}"

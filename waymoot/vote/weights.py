@@ -4,11 +4,11 @@ from waymoot.proposer import Model
 from waymoot.tuning.segments import Segment
 
 BUILT_IN = {
-    Segment.REGULAR: {"RatAg": 1, "FrAg": 0.3, "TrAg": 0.3, "ClusterAg": 0.1, "ContextAg": 0.3},
-    Segment.THIN: {"RatAg": 1, "FrAg": 0.6, "TrAg": 0.6, "ClusterAg": 0.1, "ContextAg": 0.8},
-    Segment.NEW: {"FrAg": 1, "TrAg": 1, "ContextAg": 0.5},
-    Segment.KNOWN_POSITIONED: {"RatAg": 0.3, "FrAg": 0.1, "TrAg": 0.1, "ClusterAg": 0.05, "ContextAg": 1},
-    Segment.NEW_POSITIONED: {"FrAg": 0.15, "TrAg": 0.15, "ContextAg": 1},
+    Segment.REGULAR: {"RatAg": 1, "FrAg": 0.3, "TrAg": 0.3, "ClusterAg": 0.6, "ContextAg": 0.3},
+    Segment.THIN: {"RatAg": 1, "FrAg": 0.6, "TrAg": 0.6, "ClusterAg": 1.6, "ContextAg": 0.8},
+    Segment.NEW: {"FrAg": 1, "TrAg": 1, "ClusterAg": 1, "ContextAg": 0.5},
+    Segment.KNOWN_POSITIONED: {"RatAg": 0.3, "FrAg": 0.1, "TrAg": 0.1, "ClusterAg": 2, "ContextAg": 1},
+    Segment.NEW_POSITIONED: {"FrAg": 0.15, "TrAg": 0.15, "ClusterAg": 2, "ContextAg": 1},
 }
 OUTSIDER = 0.3
 """The built-in weight of any other voter."""
@@ -29,5 +29,5 @@ def built_in(voter: str, segment: Segment) -> float:
 
 
 def can_vote(voter: str, segment: Segment) -> bool:
-    """Whether the voter may have a ballot. RatAg and ClusterAg have none for a user who has been nowhere."""
+    """Whether the voter may have a ballot. RatAg has none for a user who has been nowhere."""
     return voter in BUILT_IN[segment] or voter not in BUILT_IN[Segment.REGULAR]

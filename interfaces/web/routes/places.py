@@ -14,6 +14,7 @@ from interfaces.web.paging import After, Limit, Page, Search, page
 from interfaces.web.state import AppState, Caller, State
 from ontology.accounts import CLUSTERAG, Account, Role
 from ontology.columns import Holds
+from ontology.credits import Credit
 from ontology.errors import NotReady
 from ontology.fields import Id
 from ontology.records import Key, Listing, Particulars, Receipt
@@ -92,7 +93,7 @@ def search_places(
 @routes.get("/places/{id:path}")
 def get_place(id: Id, state: State, caller: Caller) -> Listed:
     evidence = state.mirror.latest()
-    if found := browsing.shown(evidence, evidence.places.find([id]), _viewer(caller)).tolist():
+    if found := browsing.shown(evidence, evidence.places.find([id]), _viewer(caller), hidden_too=True).tolist():
         return _listed(evidence, found[0])
     raise HTTPException(404, f"there is no place with the id {id}; ids are kept exactly as imported")
 
@@ -114,6 +115,12 @@ async def change_place(id: Id, given: Given, state: State, caller: Caller) -> Re
 async def remove_place(id: Id, state: State, caller: Caller, key: Key | None = None) -> Receipt:
     """Its ratings and check-ins stay as evidence, except those of a private one's owner. For operators."""
     return await state.society.record(Listing(id=id, remove=True, key=key), caller.jid)
+
+
+@routes.get("/credits")
+def list_credits(state: State, caller: Caller) -> list[Credit]:
+    """Whose data the places are. Show these wherever you show places."""
+    return list(state.mirror.latest().credits)
 
 
 @routes.get("/map")
@@ -151,5 +158,5 @@ def _viewer(caller: Account) -> str | None:
 
 
 def _listed(evidence: Evidence, place: int) -> Listed:
-    row = evidence.places.row(place)
+    row = evidence.places.row(place) | {"attributes": evidence.places.attributes.text(place)}
     return Listed(**{name: column.from_stored(row[name]) for name, column in PLACE_COLUMNS.items()})

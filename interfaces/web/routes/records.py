@@ -1,4 +1,4 @@
-"""The routes for ratings, check-ins, friendship, trust and users.
+"""The routes for ratings, check-ins, friendship, trust, tastes and users.
 
 Pairs of ids go in the body or the query, not the path, because an id may hold a slash.
 """
@@ -12,9 +12,9 @@ from interfaces.web.paging import After, AfterNumber, Limit, Page, Search, page
 from interfaces.web.state import Caller, State, operators_only
 from ontology.access import vet_list
 from ontology.content import Problem, parse_item
-from ontology.fields import Id, Time
-from ontology.records import Befriend, CheckIn, Forget, Key, Rate, Receipt, Trust
-from ontology.rows import CheckInRow, FriendshipRow, RatingRow, Rows, RowsWanted, TrustRow
+from ontology.fields import Id, TasteCategory, Time
+from ontology.records import Befriend, CheckIn, Forget, Key, Rate, Receipt, Taste, Trust
+from ontology.rows import CheckInRow, FriendshipRow, RatingRow, Rows, RowsWanted, TasteRow, TrustRow
 from waymoot.evidence import browsing
 from waymoot.store.listing import rows_of
 
@@ -89,6 +89,19 @@ async def remove_trust(user: Named, trusts: Named, state: State, caller: Caller)
     return await _remove(state, caller, Trust, user=user, trusts=trusts)
 
 
+@routes.post("/tastes", tags=["tastes"])
+async def state_taste(taste: Taste, state: State, caller: Caller) -> Receipt:
+    """It shows in the very next answer. The receipt's `note` says if no place is of that category."""
+    return await state.society.record(taste, caller.jid)
+
+
+@routes.delete("/tastes", tags=["tastes"])
+async def remove_taste(
+    user: Named, category: Annotated[TasteCategory, Query()], state: State, caller: Caller
+) -> Receipt:
+    return await _remove(state, caller, Taste, user=user, category=category)
+
+
 @routes.get("/ratings", tags=["ratings"], response_model=Page[RatingRow])
 def list_ratings(
     user: Named, state: State, caller: Caller, place: Id | None = None, after: AfterNumber = None, limit: Limit = 50
@@ -122,6 +135,12 @@ def list_trust(
 ) -> Rows:
     """Whom `user` trusts, or who trusts the user `trusts`. The latest written come first."""
     return _list_rows(state, caller, table="trust", user=user, trusts=trusts, after=after, limit=limit)
+
+
+@routes.get("/tastes", tags=["tastes"], response_model=Page[TasteRow])
+def list_tastes(user: Named, state: State, caller: Caller, after: AfterNumber = None, limit: Limit = 50) -> Rows:
+    """One user's, the latest written first."""
+    return _list_rows(state, caller, table="tastes", user=user, after=after, limit=limit)
 
 
 @routes.get("/users", tags=["users"], dependencies=[Depends(operators_only)])

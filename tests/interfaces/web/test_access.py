@@ -19,6 +19,8 @@ FORBIDDEN_TO_ANA = {
     "POST /api/checkins": {"user": "bo", "place": "a"},
     "POST /api/friends": {"user": "bo", "friend": "ana"},
     "POST /api/trust": {"user": "bo", "trusts": "ana"},
+    "POST /api/tastes": {"user": "bo", "category": "cafe", "likes": True},
+    "DELETE /api/tastes?user=bo&category=cafe": None,
     "DELETE /api/ratings?user=bo&place=a": None,
     "DELETE /api/checkins?user=bo&place=home": None,
     "DELETE /api/friends?user=bo&friend=cy": None,
@@ -27,7 +29,7 @@ FORBIDDEN_TO_ANA = {
     "PUT /api/places/home": {"private_to": "ana"},
     "PATCH /api/places/home": {"private_to": None},
     "DELETE /api/places/home": None,
-    **{f"GET /api/{table}?user=bo": None for table in ("ratings", "checkins", "friends", "trust")},
+    **{f"GET /api/{table}?user=bo": None for table in ("ratings", "checkins", "friends", "trust", "tastes")},
     **{
         f"GET /api/{part}": None for part in ("users", "conversations", "conversations/c", "log", "society", "clusters")
     },

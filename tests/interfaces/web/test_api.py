@@ -37,6 +37,7 @@ async def test_each_write_is_listed_and_can_be_taken_back(operator):
         "checkins": ({"place": "b"}, {"time": "2026-07-04T18:30:00Z"}),
         "friends": ({"friend": "bo"}, {}),
         "trust": ({"trusts": "bo"}, {"degree": 3}),
+        "tastes": ({"category": "Café & bar"}, {"likes": False}),
     }
     for table, (key, rest) in writes.items():
         key = key | {"user": "a/../ü?"}
@@ -48,6 +49,22 @@ async def test_each_write_is_listed_and_can_be_taken_back(operator):
         assert await pages(operator, f"/api/{table}", user=key["user"]) == []
     assert await pages(operator, "/api/users", q="B") == ["bo"]
     assert [row["place"] for row in await pages(operator, "/api/ratings", user="bo")] == ["b", "a"]
+
+
+async def test_a_hidden_place_is_not_offered_or_searched_but_stays_in_histories(stage, operator, ana):
+    stage.load(credits="source,credit,licence\nGuide,© The Guide,CC0")
+    await operator.patch("/api/places/a", json={"hidden": True, "attributes": {"wifi": "yes"}})
+    answer = (await ana.post("/api/recommendations", json={})).json()
+    assert [place["id"] for place in answer["places"]] == ["b", "c"]
+    assert answer["credits"] == (await ana.get("/api/credits")).json() != []
+    assert [[place["id"] for place in await pages(http, "/api/places", q="caf")] for http in (ana, operator)] == [
+        [],
+        ["a"],
+    ]
+    assert (await ana.get("/api/places/a")).json()["attributes"] == {"wifi": "yes"}
+    assert (await ana.post("/api/ratings", json={"user": "ana", "place": "a", "rating": 4})).is_success
+    await operator.patch("/api/places/a", json={"hidden": False, "name": "Sunrise Corner"})
+    assert await offered(operator, None, text="sunrise") == ["a"]
 
 
 async def test_a_place_is_added_changed_and_removed_and_the_very_next_answer_shows_it(operator):

@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 from ontology.recommendation import Request
-from ontology.records import Befriend, CheckIn, Forget, Listing, Rate, Trust
+from ontology.records import Befriend, CheckIn, Forget, Listing, Rate, Taste, Trust
 from tests.support.data import ballot, load
 from tests.support.processes import ROOT
 from waymoot.clustering.summaries import ClusterMap
@@ -24,6 +24,7 @@ from waymoot.store import mirror as mirrors
 from waymoot.store.importing import import_tables
 from waymoot.store.mirror import Mirror
 from waymoot.store.recording import forget, record
+from waymoot.text.names import Names
 from waymoot.tuned.timing import Outings, Timing
 
 AT = 35.92, 0.12
@@ -54,6 +55,9 @@ def random_write(random, known):
         "categories": random.sample(["cafe", "Aviary", "museum", "zoo"], random.randint(0, 2)),
         "opening_hours": random.choice([None, "09:00-12:00", "24/7"]),
         "outdoor": random.choice([None, True, False]),
+        "attributes": random.choice([None, {"wheelchair": "yes"}, {"wikipedia": "en:A", "name:fi": "Kahvila"}]),
+        "prominence": random.choice([None, None, 3, 50]),
+        "hidden": random.choice([None, None, None, True]),
         "private_to": random.choice([None, None, None, user]),
     }
     writes = {
@@ -61,6 +65,9 @@ def random_write(random, known):
         CheckIn(user=user, place=place, time=time, remove=remove): 6,
         Befriend(user=user, friend=other, remove=remove, pending=random.random() < 0.2): 3,
         Trust(user=user, trusts=other, degree=random.randint(1, 5), remove=remove): 2,
+        Taste(
+            user=user, category=random.choice(["Café", "cafe", "zoo"]), likes=random.random() < 0.6, remove=remove
+        ): 3,
         Forget(user=user): 1,
     }
     listings = [Listing(id=place, particulars=particulars, remove=remove), Listing(id=place, only=["name"])]
@@ -99,6 +106,7 @@ def by_id(known):
         "totals": [total[in_use].round(9).tolist() for total in history.totals],
         "means": {users[user]: round(known.mean_ratings[user], 9) for user in everyone if history.ratings_by[user]},
         "ties": (ties(known.friendships), ties(known.trust_ties)),
+        "tastes": {users[user]: stated for user in everyone if (stated := known.tastes.stated(user))},
         "places": [{**places.row(place), "seq": 0} for place in in_use],
         "names": [places.names[place] for place in in_use],
         "offered": (known.offered[in_use].tolist(), known.offered.sum(), closed.tolist()),
@@ -106,6 +114,15 @@ def by_id(known):
         "categories": [places.in_categories([word])[in_use].tolist() for word in ("cafe", "aviary", "zoo")],
         "where": (places.points[in_use].tolist(), sorted(places.named(places.in_box(35, 0, 36, 1)))),
         "outdoor": np.nan_to_num(places.outdoor[in_use], nan=-1).tolist(),
+        "attributes": (
+            list(map(places.attributes, in_use)),
+            places.attributes.having("wheelchair", ["yes"])[in_use].tolist(),
+        ),
+        "kinds": (
+            places.place_kinds.holding(["food"], ["sightseeing"])[in_use].tolist(),
+            places.fame[in_use].round(5).tolist(),
+        ),
+        "by name": sorted(places.named(Names(known, known.offered).whole(["kahvila"]))),
         "zones": [places.time_zones[0][zone] for zone in places.time_zones[1][in_use]],
         "table": places.table.iloc[in_use].drop(columns="seq").to_csv(index=False),
         "ratings": cells(known.ratings, places.ids),

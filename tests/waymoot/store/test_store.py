@@ -16,7 +16,7 @@ from waymoot.store.database import Store
 from waymoot.store.importing import import_tables
 from waymoot.store.migrations import migrate
 from waymoot.store.mirror import Mirror, read_tables
-from waymoot.store.places import is_offered
+from waymoot.store.places import is_known
 from waymoot.store.recording import forget, record
 from waymoot.tables.reader import read_files
 from waymoot.tables.writer import write_files
@@ -35,6 +35,7 @@ EVERYTHING = {
     "checkins": "user,place,time,count\nzed,z,,3\nal,ghost,2026-01-01,",
     "friends": "user,friend,pending\nzed,al,yes\nal,@ana,",
     "trust": "user,trusts,degree\nzed,al,2.5\nal,zed,",
+    "tastes": "user,category,likes\nzed,=Café,yes\nal,fast_food,no",
 }
 
 
@@ -167,7 +168,7 @@ def test_the_store_and_the_evidence_offer_the_same_places(store, places):
     known = Mirror(store).latest()
     with store.reading() as connection:
         for user in ("ana", "bo", None):
-            offered = [place for place in ("home", "listed", "typo", "visited") if is_offered(connection, place, user)]
+            offered = [place for place in ("home", "listed", "typo", "visited") if is_known(connection, place, user)]
             assert offered == known.places.named((known.offered & known.places.visible_to(user)).nonzero()[0]).tolist()
 
 

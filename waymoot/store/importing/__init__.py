@@ -1,9 +1,10 @@
 """Importing whole tables, in one transaction."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Sequence
 from contextlib import closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
+from operator import add
 from typing import NamedTuple
 
 import pandas as pd
@@ -23,15 +24,17 @@ from sqlalchemy import (
     update,
 )
 
+from ontology.errors import WaymootError
 from ontology.tables import TABLES
 from waymoot.home import Home
 from waymoot.progress import Progress, quietly
 from waymoot.store import schema, versions
 from waymoot.store.database import Store, Upsert, run_for_each, upsert
-from waymoot.store.importing import dependents
+from waymoot.store.importing import attributes, dependents, extracts, tastes
 from waymoot.store.migrations import scratch_store
 from waymoot.store.places import offers_unlisted
 from waymoot.tables import Tables
+from waymoot.towns.extract import Extract
 from waymoot.world.clock import daytime_as_written, zone_at
 
 CHUNK = 20_000
@@ -53,30 +56,61 @@ class Imported:
     """How many places are rated or visited, but not listed."""
     offers_unlisted: bool
     """Whether such places are offered."""
+    towns: list[tuple[int, int]] = field(default_factory=list)
+    """For each extract: how many places keep an operator's edit, and how many it hid as vanished."""
 
     @property
     def changed(self) -> bool:
         return any(map(any, self.changes.values()))
 
 
-def import_tables(store: Store, tables: Tables, replace: bool = False, progress: Progress = quietly) -> Imported:
+@dataclass(frozen=True)
+class Towns:
+    """Extracts to import before the tables. `whole` says that each has every place of its area."""
+
+    extracts: Sequence[Extract] = ()
+    whole: bool = False
+
+
+def import_tables(
+    store: Store, tables: Tables, replace: bool = False, progress: Progress = quietly, towns: Towns | None = None
+) -> Imported:
     """Store the tables. With `replace`, also remove the stored rows that they do not have.
 
     The tables are as `waymoot.tables.reader` gives them: plain Python values, and None for what is unknown.
     """
     with store.writing() as connection:
-        return import_within(connection, tables, replace, progress)
+        return _import_all(connection, towns or Towns(), tables, replace, progress)
 
 
-def dry_run_import(home: Home, tables: Tables, replace: bool, progress: Progress) -> Imported:
+def dry_run_import(
+    home: Home, tables: Tables, replace: bool, progress: Progress, towns: Towns | None = None
+) -> Imported:
     """Dry run: import, then roll back. If there is no store yet, a temporary one is used."""
     with (
         nullcontext(Store.open(home)) if Store(home).exists() else scratch_store() as store,
         store.writing() as connection,
     ):
-        imported = import_within(connection, tables, replace, progress)
+        imported = _import_all(connection, towns or Towns(), tables, replace, progress)
         connection.rollback()
     return imported
+
+
+def _import_all(connection: Connection, towns: Towns, tables: Tables, replace: bool, progress: Progress) -> Imported:
+    if replace and len(towns.extracts) + ("places" in tables) > 1:
+        raise WaymootError("--replace would have each file of places drop the others'; import them one after the other")
+    steps, updates = [], []
+    for extract in towns.extracts:
+        town = extracts.update_from(connection, extract, towns.whole, afresh=replace)
+        credits = pd.DataFrame([extract.credit.model_dump()], dtype=object)
+        steps.append(import_within(connection, {"places": town.places, "credits": credits}, replace, progress))
+        updates.append((town.edited, town.vanished))
+    if tables or not steps:
+        steps.append(import_within(connection, tables, replace, progress))
+    changes: dict[str, Change] = {}
+    for name, change in (pair for step in steps for pair in step.changes.items()):
+        changes[name] = Change(*map(add, change, changes.get(name, (0, 0, 0))))
+    return Imported(steps[-1].version, changes, steps[-1].unlisted, steps[-1].offers_unlisted, updates)
 
 
 def import_within(
@@ -88,7 +122,9 @@ def import_within(
     for name, table in schema.DATA.items():
         if name not in tables:
             continue
-        rows = _one_for_each_key(table, _with_stored_keys(connection, name, tables[name]))
+        rows = tastes.respelled(connection, tables[name], replace) if table is schema.tastes else tables[name]
+        rows = _one_for_each_key(table, _with_stored_keys(connection, name, rows))
+        rows = attributes.with_other_keys(connection, rows)
         rows = rows.assign(seq=versions.next_seq(connection, len(rows)))
         removed = _drop_others(connection, table, rows) if replace else 0
         before, written = _count(connection, table), 0
@@ -179,6 +215,10 @@ def _drop_others(connection: Connection, table: Table, rows: pd.DataFrame) -> in
         stored = stored.where(table.c.private_to.is_(None))
     if gone := set(map(tuple, connection.execute(stored))).difference(rows[key].itertuples(index=False, name=None)):
         run_for_each(connection, delete(table).where(_has_key(table)), [f"its_{name}" for name in key], gone)
+        if (
+            table is schema.places
+        ):  # or they would count as removed by an operator, and a town could not bring them back
+            run_for_each(connection, delete(schema.origins).filter_by(place=bindparam("id")), ["id"], gone)
     return len(gone)
 
 

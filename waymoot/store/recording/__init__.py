@@ -3,13 +3,13 @@
 from sqlalchemy import Connection
 
 from ontology.content import Problem
-from ontology.records import Befriend, CheckIn, Listing, Rate, Receipt, Trust, Visit
+from ontology.records import Befriend, CheckIn, Listing, Rate, Receipt, Taste, Trust, Visit
 from waymoot.store import users, versions
 from waymoot.store.database import Store
 from waymoot.store.receipts import once
-from waymoot.store.recording import listings, ties, visits
+from waymoot.store.recording import listings, tastes, ties, visits
 
-Entry = Rate | CheckIn | Befriend | Trust
+Entry = Rate | CheckIn | Befriend | Trust | Taste
 
 
 def record(store: Store, write: Entry | Listing, by_operator: bool, mark: str | None = None) -> Receipt | Problem:
@@ -44,11 +44,16 @@ def _write(connection: Connection, write: Entry | Listing, by_operator: bool) ->
         return ties.befriend(connection, write, by_operator)
     if isinstance(write, Trust):
         return ties.declare_trust(connection, write, by_operator)
+    if isinstance(write, Taste):
+        return tastes.write(connection, write)
     return visits.write(connection, write, by_operator)
 
 
 def _remove(connection: Connection, write: Entry) -> Receipt:
-    removed = visits.remove(connection, write) if isinstance(write, Visit) else ties.remove(connection, write)
+    if isinstance(write, Taste):
+        removed = tastes.remove(connection, write)
+    else:
+        removed = visits.remove(connection, write) if isinstance(write, Visit) else ties.remove(connection, write)
     if isinstance(write, Visit) and listings.drop_if_unvisited(connection, write.place, write.user):
         version = versions.touch(connection, [write.user], [write.place])
         return Receipt(version=version, note="done; the place, made from a photo, went too", private_to=write.user)
@@ -58,4 +63,6 @@ def _remove(connection: Connection, write: Entry) -> Receipt:
 
 
 def _is_stored(connection: Connection, row: Entry) -> bool:
+    if isinstance(row, Taste):
+        return tastes.is_stored(connection, row)
     return visits.is_stored(connection, row) if isinstance(row, Visit) else ties.is_stored(connection, row)

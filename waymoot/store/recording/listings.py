@@ -8,7 +8,7 @@ from ontology.content import Problem
 from ontology.records import Listing, Receipt
 from ontology.tables import PLACE_COLUMNS, TABLES_WITH_PLACE
 from waymoot.store import versions
-from waymoot.store.places import PHOTO_ID, is_offered, no_place, offers_unlisted
+from waymoot.store.places import PHOTO_ID, is_known, no_place, offers_unlisted
 from waymoot.store.rows import holds, put
 from waymoot.store.schema import DATA, checkins, places, ratings
 from waymoot.world.hours import tidied
@@ -43,7 +43,7 @@ def drop_if_unvisited(connection: Connection, place: str, user: str) -> bool:
 def _add(connection: Connection, listing: Listing, cells: dict[str, Any]) -> Receipt | Problem:
     if listing.remove or listing.only is not None:
         return no_place(listing.id)
-    if all(cell is None for cell in cells.values()) and is_offered(connection, listing.id):
+    if all(cell is None for cell in cells.values()) and is_known(connection, listing.id):
         return Receipt(version=versions.current(connection))  # listing it would withdraw all other unlisted places
     if holds(connection, places, id=listing.id.strip()):
         return Problem(error=f"id: it has space around it; leave that out for {listing.id.strip()}", cause="invalid")

@@ -9,7 +9,7 @@ from ontology.content import Problem
 from ontology.fields import CLOCK_SKEW, Position
 from ontology.records import CONTEXT, CheckIn, Rate, Receipt
 from waymoot.store import schema, versions
-from waymoot.store.places import is_offered, no_place, position
+from waymoot.store.places import is_known, no_place, position
 from waymoot.store.rows import holds, put
 from waymoot.store.schema import NO_TIME, checkins, ratings
 from waymoot.world.clock import zone_at
@@ -27,7 +27,7 @@ def is_stored(connection: Connection, visit: Rate | CheckIn) -> bool:
 
 def write(connection: Connection, visit: Rate | CheckIn, by_operator: bool) -> Receipt | Problem:
     """Store a rating or a check-in. It is refused at a place that is not offered to the user, or in the future."""
-    if not is_offered(connection, visit.place, visit.user):
+    if not is_known(connection, visit.place, visit.user):
         return no_place(visit.place)
     at = position(connection, visit.place)
     row = _row(visit, at)

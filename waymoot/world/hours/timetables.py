@@ -58,6 +58,9 @@ class Timetable:
         opening, _, on_request = self._on(day)
         return not (opening.possible | on_request) >> minute & 1
 
+    def is_open(self, day: date, minute: int) -> bool:
+        return bool(self._on(day).opening.sure >> minute & 1)
+
     def closing_time(self, day: date, minute: int) -> datetime | None:
         """When it next closes. None unless it is surely open now, and surely closes then."""
         start = minute
@@ -131,7 +134,8 @@ class Hours:
         numbers = {timetable: number for number, timetable in enumerate(known)}
         self._of = np.array([numbers.setdefault(_timetable(*place), len(numbers)) for place in places], dtype=int)
         self._timetables = list(numbers)
-        count = len(numbers)
+        self._is_told, count = np.array([timetable is not None for timetable in numbers], dtype=bool), len(numbers)
+        self.any_told = bool(self._is_told.any())
         self._states = lru_cache(16)(lambda _minute, _has_clock: np.full(count, UNASKED, dtype=np.int8))
 
     def replaced(self, indices: Indices, places: Iterable[tuple[object, float, float]], count: int) -> "Hours":
@@ -162,6 +166,26 @@ class Hours:
             timetables = map(self._timetables.__getitem__, unasked.tolist())
             states[unasked] = [bool(t and (t.zone or has_clock) and t.is_closed(*clock(t.zone))) for t in timetables]
         return states[numbers] == 1
+
+    def are_told(self, places: Indices) -> Mask:
+        """Which of some places have hours that can be read."""
+        return self._is_told[self._of[places]]
+
+    def surely_open(self, moment: datetime, has_clock: bool, places: Indices) -> Mask:
+        """`is_open` for a few places."""
+        _, first, which = np.unique(self._of[places], return_index=True, return_inverse=True)
+        clock = cache(lambda zone: _local_day_and_minute(moment, zone))
+        timetables = map(self._timetables.__getitem__, self._of[places[first]].tolist())
+        states = [bool(t and (t.zone or has_clock) and t.is_open(*clock(t.zone))) for t in timetables]
+        return np.array(states, dtype=bool)[which]
+
+    def is_open(self, place: int, moment: datetime, has_clock: bool) -> bool | None:
+        """True if the place is surely open at that moment, False if it is surely closed, and otherwise None."""
+        timetable = self._timetables[self._of[place]]
+        if not (timetable and (timetable.zone or has_clock)):
+            return None
+        clock = _local_day_and_minute(moment, timetable.zone)
+        return timetable.is_open(*clock) or (False if timetable.is_closed(*clock) else None)
 
     def open_until(self, place: int, moment: datetime, has_clock: bool) -> datetime | None:
         """When the place closes, if it is surely open at that moment and its closing time is sure."""

@@ -13,6 +13,12 @@ export function weatherCredit() {
 /** The credit, if the answer shows weather that the request did not state. */
 export const creditFor = (request, answer) => answer.situation.weather && !request.weather && weatherCredit();
 
+/** Whose data the places are. Only an address on the web becomes a link. */
+export function dataCredits({ credits = [] }) {
+  const terms = ({ licence, licence_url: url }) => (/^https?:\/\//.test(url) ? link(url, licence ?? "terms") : licence);
+  return credits.map((each) => h("p.muted.credit", {}, `Places: ${each.credit} `, terms(each)));
+}
+
 /** The map's credit as text, with "OpenStreetMap" linked to its copyright page. Its own tiles always credit it. */
 export function tileCredit({ url, credit }) {
   const unnamed = /^https?:\/\/[^/]*\.openstreetmap\.org\//.test(url) && !credit.includes(OSM);

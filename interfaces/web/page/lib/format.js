@@ -24,3 +24,9 @@ export function closing(until, now) {
   const soon = new Date(until.slice(0, 19)) - new Date(now.slice(0, 19)) < 86_400_000;
   return `open until ${soon ? "" : `${until.slice(0, 10)} `}${until.slice(11, 16)}`;
 }
+
+/** What was made of a request's text. */
+export function understood({ name, filters, preferences }) {
+  const terms = [name, ...filters, ...preferences].filter(Boolean).map(({ means }) => means);
+  return terms.length > 0 && `Understood: ${terms.join("; ")}`;
+}

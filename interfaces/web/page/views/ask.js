@@ -1,8 +1,8 @@
 // Ask: a request on the left, and its answer as cards and on the map.
 
-import { creditFor } from "../lib/credits.js";
+import { creditFor, dataCredits } from "../lib/credits.js";
 import { button, h } from "../lib/dom.js";
-import { count, sentence, situation } from "../lib/format.js";
+import { count, sentence, situation, understood } from "../lib/format.js";
 import { PlaceMap } from "../lib/map.js";
 import { written } from "../lib/ratings.js";
 import { linkTo, recommend, savedRequest, saveRequest } from "../lib/request.js";
@@ -105,6 +105,7 @@ export function ask(main, me, signal) {
           { role: "status" },
           h("h2", {}, `${count(cards.length, "place")} for ${request.user}`),
           h("p.muted", {}, situation(answer.situation), creditFor(request, answer)),
+          answer.understood && h("p.muted", {}, understood(answer.understood)),
         ),
         h(
           "div.links",
@@ -116,6 +117,7 @@ export function ask(main, me, signal) {
       missing,
       answer.notes.map((note) => h("p.notice", {}, sentence(note))),
       h("ol.cards", {}, cards),
+      dataCredits(answer),
     ];
   }
 }

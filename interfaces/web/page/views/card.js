@@ -9,6 +9,7 @@ const MAX_NAMED = 3;
 /** Every reason is shown, since any of them might speak against the place. The distance is shown with the facts. */
 export function card(place, number, { situation }, stars) {
   const facts = [
+    place.categories.slice(0, MAX_NAMED).join(", ").replaceAll("_", " "),
     place.distance_km !== null && distance(place.distance_km),
     place.open_until && closing(place.open_until, situation.local_time),
     place.rating !== null && `${place.rating.toFixed(1)} stars expected`,

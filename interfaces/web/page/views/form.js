@@ -50,6 +50,7 @@ export class RequestForm {
     this.element = h(
       "form.panel.request",
       { onsubmit, onchange: debounced(() => this.changed(false), 120) },
+      field("Looking for", h("input", { name: "text", value: request.text, maxLength: 200, placeholder: "Anything" })),
       field("User", user),
       field("Position", at),
       field("Local time", h("input", { name: "when", type: "datetime-local", value: request.when })),

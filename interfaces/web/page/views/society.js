@@ -7,7 +7,14 @@ import { clusterColour, PlaceMap } from "../lib/map.js";
 import { empty, failed, loader } from "../lib/states.js";
 import { badge, DESCRIPTIONS, sortVoters, stackedBar } from "../lib/voters.js";
 
-const TABLES = { places: "Places", ratings: "Ratings", checkins: "Check-ins", friends: "Friendships", trust: "Trust" };
+const TABLES = {
+  places: "Places",
+  ratings: "Ratings",
+  checkins: "Check-ins",
+  friends: "Friendships",
+  trust: "Trust",
+  tastes: "Tastes",
+};
 const SEGMENTS = {
   regular: "Five places or more",
   thin: "One to four places",

@@ -1,0 +1,109 @@
+"""What anyone knows of how a place suits a moment: breakfast in the morning, bars at night, no park in a storm.
+
+Each signal is a log ratio of the chance of a visit, as a context lift is.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ontology.recommendation import Request, Situation
+from ontology.vocabulary import Weather
+from waymoot.arrays import Floats, Indices, Mask
+from waymoot.evidence.catalogue import Catalogue
+from waymoot.evidence.kind_hours import JUST_CLOSED, OPEN, curve, suitability
+from waymoot.kinds.table import Kind
+from waymoot.world.clock import in_zone
+
+COMMON_SENSE = ("suits the hour", "known to be open", "probably closed", "suits the mood", "in season", "shelter")
+KNOWN_OPEN, PROBABLY_CLOSED, MOOD, OUT_OF_SEASON = 0.5, -4, 0.8, -1.5
+STORM, WET = -4, -1.2
+"""For an outdoor place, beyond its context lift. WET holds only until visits with weather have been recorded."""
+TROPICS = 28
+"""Nearer than this latitude to the equator, no place is out of season."""
+ANY_PLACE = curve(Kind(""))
+
+
+@dataclass(frozen=True)
+class CommonSense:
+    places: Catalogue
+    request: Request
+    situation: Situation
+    model: dict[str, NDArray[Any]]
+
+    def signals(self, places: Indices) -> dict[str, Floats]:
+        """Those of COMMON_SENSE that apply, for a shortlist.
+
+        A place is probably closed if nothing but its kind tells. That counts only beside one that is known to be open.
+        """
+        values, time = self._apart_from_hours(places), self.situation.local_time
+        if time and self._minds_the_hour:
+            is_open = np.zeros(len(places), dtype=bool)
+            if self.request.wants_open:
+                is_open = self.places.hours.surely_open(time, self.request.has_clock, places)
+            values["suits the hour"] = self._suits_the_hour(places, is_open)
+            values["known to be open"] = KNOWN_OPEN * is_open
+            values["probably closed"] = PROBABLY_CLOSED * is_open.any() * (self.out_of_hours(places) & ~is_open) * 1.0
+        return values
+
+    def hopes(self, places: Indices) -> Floats | float:
+        """Their sum, for choosing a shortlist among many. Any place with hours counts as open, as closed ones go."""
+        total = sum(self._apart_from_hours(places).values())
+        if self._minds_the_hour:
+            may_be_open = self.places.hours.are_told(places) & self.request.wants_open
+            total = total + self._suits_the_hour(places, may_be_open) + KNOWN_OPEN * may_be_open
+        return total
+
+    def hour_fit(self, places: Indices) -> Floats:
+        """How well each place's kind suits the hour. Without a position, that is the hour on its own clock."""
+        zone_row, fits = self._hour_fits
+        profiles = self.places.place_kinds.profile[places]
+        return fits[0].take(profiles) if len(fits) == 1 else fits[zone_row[self.places.time_zones[1][places]], profiles]
+
+    def out_of_hours(self, places: Indices) -> Mask:
+        return self.hour_fit(places) < JUST_CLOSED / 2
+
+    def suits_the_mood(self, places: Indices) -> Floats:
+        kinds = self.places.place_kinds
+        suits = np.array([self.situation.mood in kind.moods for kind in kinds.kinds], dtype=float)
+        return kinds.mean(suits, 0).take(kinds.profile[places])
+
+    @property
+    def _minds_the_hour(self) -> bool:
+        """Not if the request names the places, nor if nothing is known by which they could differ."""
+        is_told = self.places.place_kinds.are_known or self.places.hours.any_told
+        return bool(self.situation.local_time) and is_told and not self.request.names_by_text
+
+    def _suits_the_hour(self, places: Indices, is_open: Mask) -> Floats:
+        """An indoor place that is open suits at least fairly. A park is no better at night for having no gate."""
+        return np.log(np.maximum(self.hour_fit(places), OPEN * (is_open & (self.places.outdoor[places] != 1))))
+
+    @cached_property
+    def _hour_fits(self) -> tuple[Indices, Floats]:
+        """For each time zone the row of its hour, and those hours by profiles."""
+        time = self.situation.local_time
+        assert time
+        is_local = self.request.at or not time.tzinfo or not self.places.located.any()
+        clocks = [time] if is_local else [in_zone(time, zone) for zone in self.places.time_zones[0]]
+        hours, rows = np.unique([clock.hour for clock in clocks], return_inverse=True)
+        return rows, np.array([self.places.place_kinds.mean(suitability(self.model, h), ANY_PLACE[h]) for h in hours])
+
+    def _apart_from_hours(self, places: Indices) -> dict[str, Floats]:
+        situation, at, kinds, values = self.situation, self.request.at, self.places.place_kinds, {}
+        if situation.mood and kinds.are_known:
+            values["suits the mood"] = MOOD * self.suits_the_mood(places)
+        if at and abs(at[0]) > TROPICS and situation.season and kinds.are_known:
+            values["in season"] = self._in_season.take(kinds.profile[places])
+        is_wet = situation.weather in (Weather.RAINY, Weather.SNOWY) and "lift weather" not in self.model
+        if is_wet or situation.weather == Weather.STORMY:
+            values["shelter"] = np.where(self.places.outdoor[places] == 1, WET if is_wet else STORM, 0.0)
+        return values
+
+    @cached_property
+    def _in_season(self) -> Floats:
+        kinds, season = self.places.place_kinds, self.situation.season
+        is_out = [bool(kind.seasons) and season not in kind.seasons for kind in kinds.kinds]
+        return OUT_OF_SEASON * kinds.mean(np.array(is_out, dtype=float), 0)

@@ -1,0 +1,38 @@
+"""The filters on what a place is: its categories, its attributes, and what was understood of a request's text."""
+
+import numpy as np
+
+from ontology.recommendation import Request
+from ontology.understood import Filter
+from waymoot.arrays import Mask
+from waymoot.evidence.catalogue import Catalogue
+
+
+def narrowed(mask: Mask, places: Catalogue, request: Request) -> Mask:
+    """Those places of a mask that pass these filters. The mask is changed."""
+    if request.categories:
+        mask &= places.in_categories(request.categories)
+    if request.not_categories:
+        mask &= ~places.in_categories(request.not_categories)
+    for key, values in (request.where or {}).items():
+        mask &= places.attributes.having(key, values)
+    if said := request.understood:
+        for each in said.filters:
+            mask &= passing(places, each)
+        if said.name or said.is_nothing:
+            mask &= places.mask(said.name.exact + said.name.partial if said.name else ())
+    return mask
+
+
+def passing(places: Catalogue, wanted: Filter) -> Mask:
+    """For every place, whether it passes one filter."""
+    mask = np.zeros(len(places), dtype=bool)
+    if wanted.kinds or wanted.good_for:
+        mask |= places.place_kinds.holding(wanted.kinds, wanted.good_for)
+    if wanted.categories:
+        mask |= places.in_categories(wanted.categories)
+    for key, values in wanted.attributes.items():
+        mask |= places.attributes.having(key, values)
+    if wanted.outdoor is not None:
+        mask |= places.outdoor == wanted.outdoor
+    return np.logical_not(mask, out=mask) if wanted.excludes else mask

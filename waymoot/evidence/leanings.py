@@ -1,0 +1,73 @@
+"""What the asker has made plain about places: tastes that they stated, kinds that they keep disliking, and a name."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ontology.recommendation import Request
+from waymoot.arrays import Floats, Indices, Mask, among, column_counts
+from waymoot.evidence import Evidence
+from waymoot.evidence.filters import passing
+from waymoot.evidence.history import DISLIKED
+from waymoot.kinds.wishes import filter_for_taste
+
+LEANINGS = ("stated taste", "disliked kind", "named")
+LIKE, DISLIKE, NAMED = 1.2, -5, 4
+FEWEST_DISLIKES = 3
+
+
+class Leanings:
+    def __init__(self, evidence: Evidence, request: Request) -> None:
+        self.evidence = evidence
+        self.request = request
+        self.user = evidence.user(request.user)
+        self.tastes = evidence.tastes.stated(self.user)
+
+    def signals(self, places: Indices) -> dict[str, Floats]:
+        """Those of LEANINGS that apply, as log ratios of the chance of a visit."""
+        catalogue, said, values = self.evidence.places, self.request.understood, {}
+        if self.tastes:
+            values["stated taste"] = np.array([*(LIKE if yes else DISLIKE for yes in self.tastes.values()), 0.0])[
+                self._taste_of[places]
+            ]
+        if self.disliked_kinds is not None:
+            values["disliked kind"] = self.disliked_kinds.take(catalogue.place_kinds.profile[places])
+        if said and said.name:
+            values["named"] = NAMED * 1.0 * among(places, catalogue.find(said.name.exact), len(catalogue))
+        return values
+
+    def said_to_like(self, places: Indices) -> Mask:
+        return np.array([*self.tastes.values(), False])[self._taste_of[places]]
+
+    def taste_for(self, place: int) -> str | None:
+        """The category of the stated taste that holds for a place."""
+        return [*self.tastes, None][self._taste_of[place]]
+
+    @cached_property
+    def disliked_kinds(self) -> Floats | None:
+        """For each profile, the least log((others + 1) / (dislikes + 1)) over its most specific features.
+
+        A feature counts if the user disliked three of its places, and over twice as many as they did not.
+        """
+        history, kinds = self.evidence.history, self.evidence.places.place_kinds
+        entries = history.of(self.user)
+        if (is_low := history.stars[entries] <= DISLIKED).sum() < FEWEST_DISLIKES:
+            return None
+        own = kinds.profile[history.place[entries]]
+        bad, others = column_counts(kinds.specific, own[is_low]), column_counts(kinds.matrix, own[~is_low])
+        if not (counts := (bad >= FEWEST_DISLIKES) & (bad > 2 * others)).any():
+            return None
+        return -(kinds.matrix * (counts * np.log((bad + 1) / (others + 1)))).max(axis=1).toarray()
+
+    @cached_property
+    def _taste_of(self) -> Indices:
+        """For every place, the position of the stated taste that holds for it, or -1.
+
+        The narrowest holds, so one can like sushi and dislike restaurants, or the reverse.
+        """
+        catalogue = self.evidence.places
+        members = [passing(catalogue, filter_for_taste(category)).nonzero()[0] for category in self.tastes]
+        taste_of = np.full(len(catalogue), -1, dtype=np.int8)
+        for number in sorted(range(len(members)), key=lambda number: -len(members[number])):
+            taste_of[members[number]] = number
+        return taste_of

@@ -1,0 +1,51 @@
+"""Finding words despite typos."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from waymoot.kinds.words import UNSPACED
+
+MOST_PARTS = 2000
+
+
+def typos_allowed(word: str) -> int:
+    """A typo is a letter that is added, lost or changed, or two that are swapped."""
+    if word.isdigit():
+        return 0
+    return 2 if len(word) >= 9 else 1 if len(word) >= (3 if UNSPACED.search(word) else 4) else 0
+
+
+class Vocabulary:
+    """Distinct words, numbered in the order of their lengths."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self.words = sorted(set(words), key=lambda word: (len(word), word))
+        self._text = "\n".join(self.words)
+        self._ends = np.cumsum([len(word) + 1 for word in self.words], dtype=int)
+
+    def exactly(self, word: str) -> list[int]:
+        at = bisect_left(self.words, (len(word), word), key=lambda other: (len(other), other))
+        return [at] if self.words[at : at + 1] == [word] else []
+
+    def containing(self, word: str) -> list[int]:
+        """The shortest words that it is part of, as of a compound. Three letters are too few, if spaces end words."""
+        if len(word) < (2 if UNSPACED.search(word) else 4):
+            return self.exactly(word)
+        starts = (found.start() for found in re.finditer(re.escape(word), self._text))
+        return self._ends.searchsorted(list(islice(starts, MOST_PARTS)), side="right").tolist()
+
+    def resembling(self, word: str) -> list[int]:
+        """The words that are the fewest typos away, if that is few enough."""
+        allowed = typos_allowed(word)
+        start, end = (
+            bisect_left(self.words, len(word) - allowed, key=len),
+            bisect_right(self.words, len(word) + allowed, key=len),
+        )
+        found = process.extract(word, self.words[start:end], scorer=OSA.distance, score_cutoff=allowed, limit=None)
+        return [start + at for _, typos, at in found if typos == found[0][1]]

@@ -61,7 +61,7 @@ async def _compare_with_surprise(city: Society, client: Client) -> None:
         for turn in range(TURNS):
             requests = city.requests(30, seed=100 + turn)
             batches = [city.requests(MAX_ITEMS, seed=first + turn) for first in (200, 300)]
-            theirs += [1000 * seconds(partial(top_ten, request.user)) for request in requests[:5]]
+            theirs += [1000 * seconds(partial(top_ten, str(request.user))) for request in requests[:5]]
             ours["XMPP"] += await milliseconds(asking(client), requests)
             ours["HTTP"] += await milliseconds(api.ask, requests)
             batched += [ms / MAX_ITEMS for ms in await milliseconds(api.ask_all, batches)]

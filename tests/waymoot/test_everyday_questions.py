@@ -25,7 +25,7 @@ ESPLANADE = 60.1675, 24.948
 MORNING, NOON, EVENING, NIGHT, DAWN = (f"2026-07-10T{time}" for time in ("07:45", "12:30", "19:30", "23:30", "04:15"))
 CAFES, MEALS = {"cafe", "coffee_shop", "bakery"}, {"restaurant", "fast_food", "food_court"}
 BARS, OUTDOORS = (
-    {"bar", "pub", "nightclub"},
+    {"bar", "pub", "brewery", "nightclub"},
     {"park", "garden", "beach", "square", "memorial", "artwork", "peak", "viewpoint"},
 )
 SIGHTS = {"museum", "attraction", "place_of_worship", "gallery", "monument", "marketplace", "castle"}

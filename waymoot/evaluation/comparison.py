@@ -64,11 +64,9 @@ def compare(
     """Tune on each split and measure every system. `with_context` also measures the society without the context."""
     results = Results("The society beside its agents and the baselines", description, SOCIETY, METRICS)
     compared = systems(outsiders, join)
+    kinds: dict[str, type[Proposer]] = {**SKILLS, **BASELINES, CHANCE: Chance, **outsiders}
     for number, split in enumerate(splits):
-        society = OfflineSociety(
-            split.train,
-            {name: kind(settings) for name, kind in {**SKILLS, **BASELINES, CHANCE: Chance, **outsiders}.items()},
-        )
+        society = OfflineSociety(split.train, {name: kind(settings) for name, kind in kinds.items()})
         for done, name in enumerate(society.proposers):
             progress((number + TUNING_SHARE * done / len(society.proposers)) / len(splits))
             (society.tune if name in SKILLS or (join and name in outsiders) else society.learn)(name)
@@ -82,7 +80,7 @@ def compare(
                     Variant(WITHHELD, k): list_places(society, {SOCIETY: compared[SOCIETY]}, bare, [k])[SOCIETY, k]
                 }
                 measured = {Variant(SOCIETY, k): measured[Variant(SOCIETY, k)]} | blind | measured
-            results.add(trial.request.user, is_cold(split.train, trial), measured)
+            results.add(trial.user, is_cold(split.train, trial), measured)
     return results
 
 

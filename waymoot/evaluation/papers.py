@@ -42,7 +42,7 @@ def msrpra(splits: list[Split], description: str, settings: Settings, progress: 
                 stars = predict_stars(society, compared, trial)
                 lists = list_places(society, compared, trial, LENGTHS)
                 measured |= {Variant(name, k, n): parts | stars[name] for (name, k), parts in lists.items()}
-            results.add(trial.request.user, is_cold(split.train, trial), measured)
+            results.add(trial.user, is_cold(split.train, trial), measured)
     return results
 
 

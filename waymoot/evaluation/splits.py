@@ -28,6 +28,10 @@ class Trial:
     """Held-out places that the user checked in at, or gave 3.5 stars or more."""
     stars: Mapping[str, float]
 
+    @property
+    def user(self) -> str:
+        return self.request.user or ""
+
 
 @dataclass(frozen=True)
 class Split:

@@ -19,9 +19,11 @@ from waymoot.kinds.table import Kind
 from waymoot.world.clock import in_zone
 
 COMMON_SENSE = ("suits the hour", "known to be open", "probably closed", "suits the mood", "in season", "shelter")
-KNOWN_OPEN, PROBABLY_CLOSED, MOOD, OUT_OF_SEASON = 0.5, -4, 0.8, -1.5
+KNOWN_OPEN, PROBABLY_CLOSED, MOOD, OUT_OF_SEASON = 0.5, -4, 1.2, -1.5
 STORM, WET = -4, -1.2
-"""For an outdoor place, beyond its context lift. WET holds only until visits with weather have been recorded."""
+"""For an outdoor place, beyond its context lift."""
+TRUSTED_FOR = 200
+"""What the table says of a mood, a season or wet weather counts half once so many visits have recorded one."""
 TROPICS = 28
 """Nearer than this latitude to the equator, no place is out of season."""
 ANY_PLACE = curve(Kind(""))
@@ -78,8 +80,12 @@ class CommonSense:
         return bool(self.situation.local_time) and is_told and not self.request.names_by_text
 
     def _suits_the_hour(self, places: Indices, is_open: Mask) -> Floats:
-        """An indoor place that is open suits at least fairly. A park is no better at night for having no gate."""
-        return np.log(np.maximum(self.hour_fit(places), OPEN * (is_open & (self.places.outdoor[places] != 1))))
+        """An open place suits at least fairly, if it is indoors or of no kind. A park is no better at night for having no gate."""
+        kinds = self.places.place_kinds
+        has_a_door = (self.places.outdoor[places] == 0) | (np.diff(kinds.shares.indptr) == 0).take(
+            kinds.profile[places]
+        )
+        return np.log(np.maximum(self.hour_fit(places), OPEN * (is_open & has_a_door)))
 
     @cached_property
     def _hour_fits(self) -> tuple[Indices, Floats]:
@@ -89,18 +95,22 @@ class CommonSense:
         is_local = self.request.at or not time.tzinfo or not self.places.located.any()
         clocks = [time] if is_local else [in_zone(time, zone) for zone in self.places.time_zones[0]]
         hours, rows = np.unique([clock.hour for clock in clocks], return_inverse=True)
-        return rows, np.array([self.places.place_kinds.mean(suitability(self.model, h), ANY_PLACE[h]) for h in hours])
+        kinds = self.places.place_kinds
+        return rows, np.array([kinds.mean(suitability(self.model, h), ANY_PLACE[h]) for h in map(int, hours)])
 
     def _apart_from_hours(self, places: Indices) -> dict[str, Floats]:
         situation, at, kinds, values = self.situation, self.request.at, self.places.place_kinds, {}
         if situation.mood and kinds.are_known:
-            values["suits the mood"] = MOOD * self.suits_the_mood(places)
+            values["suits the mood"] = MOOD * self._trust("mood") * self.suits_the_mood(places)
         if at and abs(at[0]) > TROPICS and situation.season and kinds.are_known:
-            values["in season"] = self._in_season.take(kinds.profile[places])
-        is_wet = situation.weather in (Weather.RAINY, Weather.SNOWY) and "lift weather" not in self.model
-        if is_wet or situation.weather == Weather.STORMY:
-            values["shelter"] = np.where(self.places.outdoor[places] == 1, WET if is_wet else STORM, 0.0)
+            values["in season"] = self._trust("season") * self._in_season.take(kinds.profile[places])
+        if situation.weather in (Weather.RAINY, Weather.SNOWY, Weather.STORMY):
+            exposed = STORM if situation.weather == Weather.STORMY else WET * self._trust("weather")
+            values["shelter"] = np.where(self.places.outdoor[places] == 1, exposed, 0.0)
         return values
+
+    def _trust(self, column: str) -> float:
+        return TRUSTED_FOR / (TRUSTED_FOR + float(self.model.get(f"recorded {column}", 0)))
 
     @cached_property
     def _in_season(self) -> Floats:

@@ -39,7 +39,7 @@ class EditedCatalogue(Catalogue):
         self.lat, self.lon = self._with(base.lat, self._cells("lat")), self._with(base.lon, self._cells("lon"))
         self.private = self._with(base.private, [owner is not None for owner in self._cells("private_to")])
         self.hidden = self._with(base.hidden, list(map(bool, self._cells("hidden"))))
-        written = {place: row and row[ATTRIBUTES] for place, row in rows.items() if place is not None}
+        written = {place: row[ATTRIBUTES] if row else None for place, row in rows.items() if place is not None}
         self.attributes = before.attributes.replaced(written, len(self))
         self.names = base.names + [None] * (len(self) - len(base))
         for place, name in zip(self._rows, self._cells("name"), strict=True):

@@ -12,8 +12,8 @@ from waymoot.evidence.privacy import CROWD_AND_ASKER
 from waymoot.evidence.visits import local_times
 from waymoot.kinds.table import Kind, kind_table
 
-BEST, OPEN, JUST_CLOSED, CLOSED = 1, 0.45, 0.12, 0.02
-TABLE_VISITS = 60
+BEST, OPEN, JUST_CLOSED, CLOSED = 1, 0.5, 0.12, 0.025
+TABLE_VISITS = 40
 """The table counts for as much as this many people's visits to a kind."""
 
 

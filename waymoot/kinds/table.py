@@ -145,8 +145,8 @@ class KindTable:
         if parent and (parent not in self._rows or parent in (name, *below)):
             raise WaymootError(f"{where}, column parent: {parent!r} is no kind that {name!r} can belong to")
         above = self._kind(parent, (name, *below)) if parent else Kind(name)
-        noun = f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
-        return replace(above, name=name, line=(name, *above.line), **{"noun": noun} | row)
+        row.setdefault("noun", f"{'an' if name[0] in 'aeiou' else 'a'} {name}")
+        return replace(above, name=name, line=(name, *above.line), **row)
 
 
 @cache

@@ -14,7 +14,7 @@ KEYS = "attribute keys"
 
 def gathered(keys: Sequence[str | None], texts: Sequence[str]) -> str:
     """One cell of `attributes`, from a row's cells and their keys. A cell that has no key holds a whole object."""
-    attributes = {}
+    attributes: dict[str, object] = {}
     for key, text in zip(keys, texts, strict=True):
         if key is None and not cells.is_unknown(text):
             if not isinstance(whole := _parsed(cells.unescape_formulas(text)), dict):

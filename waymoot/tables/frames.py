@@ -33,7 +33,7 @@ def frame(table: str, rows: Sequence[Row], texts: dict[str, str] | None = None) 
 
 
 def array(column: Column, cells: Sequence[Any], texts: dict[str, str]) -> Any:
-    """One column of a data frame. That of a number, a time or a flag with a default is a NumPy array."""
+    """One column of a data frame. A NumPy array, for a number, a time, a category or a flag that is never blank."""
     if column.holds in DTYPES:
         return np.array(cells, dtype=DTYPES[column.holds])
     if column.holds is Holds.WORD:
@@ -44,6 +44,8 @@ def array(column: Column, cells: Sequence[Any], texts: dict[str, str]) -> Any:
         return np.array(cells, dtype=bool)
     if column.holds is Holds.FLAG:
         return pd.Series([None if cell is None else bool(cell) for cell in cells], dtype=object)
+    if column.holds is Holds.CATEGORY:
+        return np.array(cells, dtype=object)
     return pd.Series(list(map(texts.setdefault, cells, cells)), dtype=object)
 
 

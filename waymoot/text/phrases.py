@@ -96,7 +96,7 @@ def phrases_of(words: list[str], is_category: Callable[[str], bool]) -> list[Phr
 def _segmented(words: list[str]) -> Iterator[str]:
     """Split each run of a script without spaces into known words, if it is made of nothing else."""
     for word in words:
-        parts, rest = [], word if UNSPACED.search(word) else ""
+        parts, rest = list[str](), word if UNSPACED.search(word) else ""
         while part := next(
             (rest[:end] for end in range(len(rest), 0, -1) if rest[:end] in wishes() or rest[:end] in FILLERS), ""
         ):

@@ -109,8 +109,8 @@ class Reading:
 
     def _name(self, words: list[str], found: Indices) -> Name:
         """The nearest or the best known of the places that have just that name, and of the others that were found."""
-        exact = self.names.whole(words)
-        exact, partial = (self._foremost(each) for each in (exact, np.setdiff1d(found, exact)))
+        whole = self.names.whole(words)
+        exact, partial = self._foremost(whole), self._foremost(np.setdiff1d(found, whole))
         ids, text = self.places.ids, " ".join(words)
         first = self.places.names[[*exact, *partial][0]] or text
         means = f"a name, such as {first[:200]}"

@@ -43,13 +43,9 @@ OVERTURE_ATTRIBUTES = {
 }
 OVERTURE_KINDS = ("categories.primary", "taxonomy.primary", "basic_category")
 OVERTURE_OTHERS = (
-    "names.primary",
-    "names.common.key",
-    "names.common.value",
-    "categories.alternate",
-    "taxonomy.hierarchy",
+    *("names.primary", "names.common.key", "names.common.value", "categories.alternate", "taxonomy.hierarchy"),
+    *("lat", "lon", "bbox.xmin", "bbox.xmax", "bbox.ymin", "bbox.ymax", "operating_status", "open"),
 )
-OVERTURE_OTHERS += ("lat", "lon", "bbox.xmin", "bbox.xmax", "bbox.ymin", "bbox.ymax", "operating_status", "open")
 FOURSQUARE_ATTRIBUTES = {
     name: name for name in ("address", "locality", "postcode", "region", "country", "website", "email")
 }

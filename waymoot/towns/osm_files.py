@@ -52,8 +52,8 @@ def _read(file: Path, extract: Extract) -> Extract:
             place.lat, place.lon = found.lat, found.lon
     members = np.unique(np.array([way for _, _, ways in outlined for way in ways], dtype=int))
     corners = {way.id: _corners(way) for way in _with_ids(file, osmium.osm.WAY, members)}
-    for _, nodes, ways in outlined:
-        nodes.extend(node for way in ways for node in corners.get(way, ()))
+    for _, own_nodes, ways in outlined:
+        own_nodes.extend(node for way in ways for node in corners.get(way, ()))
     ids, which = np.unique(np.frombuffer(b"".join(nodes for _, nodes, _ in outlined), np.int64), return_inverse=True)
     positions, ends = _positions(file, ids), np.cumsum([0, *(len(nodes) for _, nodes, _ in outlined)])
     for (place, _, _), (start, end) in zip(outlined, pairwise(ends), strict=True):

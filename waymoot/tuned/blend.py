@@ -27,6 +27,8 @@ from waymoot.tuning.segments import Segment, segment_of
 SHORTLIST = 150
 CONTEXT = (*(f"lift {column}" for column in WORDS), *COMMON_SENSE)
 """Signals that every Blend has: log ratios by which the situation changes the chance of a visit. Their weight is 1."""
+OF_THE_HOUR = ("lift daytime", "suits the hour")
+"""Two estimates of one thing. Where both are learned from the same check-ins, each counts half."""
 DISLIKES = "disliked by ties"
 """Another that every Blend has: minus the share of the asker's friends and trusted people who disliked the place."""
 FIRM = (DISLIKES, *LEANINGS)
@@ -84,6 +86,8 @@ class Blend(Proposer):
 
     WEIGHTS: ClassVar[Mapping[str, float]]
     """Every signal, in any order, with the weight that serves until there is enough data to learn one."""
+    POSITIONED: ClassVar[Mapping[str, float]] = {}
+    """Other built-in weights, for a request with a position."""
     EITHER_WAY: ClassVar[frozenset[str]] = frozenset()
     """The signals whose weight may be learned as negative. The others' stay at zero or above."""
     READS_CHECKINS: ClassVar[bool] = True
@@ -94,8 +98,8 @@ class Blend(Proposer):
         """Shortlist places and measure them, or raise Abstain. Each signal needs its line in WEIGHTS."""
 
     def rank(self, query: Query) -> Scores:
-        signals, key = self.signals(query), _weights_key(segment_of(query.evidence, query.request))
-        weights = named_weights.from_model(query.model, key, self._built_in())
+        signals, segment = self.signals(query), segment_of(query.evidence, query.request)
+        weights = named_weights.from_model(query.model, _weights_key(segment), self._built_in(segment))
         values = self._table(query, signals, weights) @ np.array(list(weights.values()), dtype=float)
         return Scores(signals.places, values, personal=signals.personal)
 
@@ -125,8 +129,9 @@ class Blend(Proposer):
                 measured[number] = signals.places, table
                 lists.setdefault(case.segment, []).append((table, np.isin(signals.places, case.truth)))
 
-        prior, bounds = np.array(list(built_in.values()), dtype=float), np.array(list(map(self._lowest, built_in)))
-        weights = {segment: softmax.fit(tables, prior, bounds) for segment, tables in lists.items()}
+        priors = {segment: np.array(list(self._built_in(segment).values()), dtype=float) for segment in lists}
+        bounds = np.array(list(map(self._lowest, built_in)))
+        weights = {segment: softmax.fit(tables, priors[segment], bounds) for segment, tables in lists.items()}
 
         scores: list[Scores | None] = [None] * len(replay.cases)
         for number, (places, table) in measured.items():
@@ -140,8 +145,9 @@ class Blend(Proposer):
         """What people's visits show of the situations that places suit."""
         return learn_lifts(evidence, self.READS_CHECKINS) | (learn_kind_hours(evidence) if self.READS_CHECKINS else {})
 
-    def _built_in(self) -> dict[str, float]:
-        return {**self.WEIGHTS, **dict.fromkeys((*CONTEXT, *FIRM), 1.0)}
+    def _built_in(self, segment: Segment = Segment.REGULAR) -> dict[str, float]:
+        others = self.POSITIONED if segment in (Segment.KNOWN_POSITIONED, Segment.NEW_POSITIONED) else {}
+        return {**self.WEIGHTS, **dict.fromkeys((*CONTEXT, *FIRM), 1.0), **others}
 
     def _lowest(self, signal: str) -> float:
         """The lower bound on a learned weight."""
@@ -153,6 +159,8 @@ class Blend(Proposer):
         lifts = {f"lift {column}": lift for column, lift in query.lifts.logs(signals.places).items()}
         values = {**signals.values, **lifts, DISLIKES: -query.dislikes.share(signals.places)}
         values |= query.common_sense.signals(signals.places) | query.leanings.signals(signals.places)
+        if "lift daytime" in query.model and "kind hours" in query.model and "suits the hour" in values:
+            values |= {name: values.get(name, absent) / 2 for name in OF_THE_HOUR}
         for name in values.keys() - names:
             _warn_once_of_unweighted(type(self).__name__, name)
         return np.array([values.get(name, absent) for name in names], dtype=float).T

@@ -7,27 +7,36 @@ from waymoot.arrays import Floats, Indices
 from waymoot.proposer import Abstain, Query
 from waymoot.tuned.appeal import APPEAL, appeal, draw
 from waymoot.tuned.blend import Blend, Signals, shortlist
-from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, nearness
+from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, ON_THE_MOVE, nearness
 from waymoot.tuned.likeness import Likeness
 from waymoot.tuned.profile import Profile
 
 
 class TunedClusters(Blend):
-    WEIGHTS = {"likeness": 7.0, "said to like": 2.5, "likes": 0.4, **APPEAL, **AMONG_FREQUENT_PLACES, **NEARNESS}
+    WEIGHTS = {
+        "likeness": 7.0,
+        "said to like": 2.5,
+        "category": 0.2,
+        "likes": 0.6,
+        **APPEAL,
+        **AMONG_FREQUENT_PLACES,
+        **NEARNESS,
+    }
+    POSITIONED = ON_THE_MOVE
 
     def signals(self, query: Query) -> Signals:
         own, area, likes = Profile(query), query.area, query.evidence.history.likes
         if not (len(own.places) or query.leanings.tastes):
             raise Abstain("this user has been nowhere yet, and has stated no taste")
         if not ((likeness := Likeness(own)).is_known or query.leanings.tastes):
-            raise Abstain("the places this user has been to have no categories")
+            raise Abstain("this user's places show no taste yet: they are too few, or have no categories")
         (slots,) = area.pick(query.choices.may_pass).nonzero()
         near, support = area.places(slots), np.zeros(len(area))
         taste = sum(self.WEIGHTS[name] * values for name, values in self._taste(query, likeness, near).items())
         support[slots] = np.exp(taste) * np.sqrt(likes[near] + 1) * draw(query, near)
         places = shortlist(query, support * ((query.km + 0.2) ** -1.5 if query.request.at else own.around()))
         values = self._taste(query, likeness, places) | {"likes": np.log1p(likes[places])} | appeal(query, places)
-        return Signals(places, values | own.frequent_places(places) | nearness(query, places))
+        return Signals(places, values | own.categories(places) | own.frequent_places(places) | nearness(query, places))
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         likeness = Likeness(Profile(query))

@@ -9,7 +9,7 @@ from waymoot.evidence.privacy import CROWD
 from waymoot.proposer import Query
 from waymoot.tuned.appeal import APPEAL, appeal, draw, well_known
 from waymoot.tuned.blend import Blend, Signals, shortlist
-from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, few_rivals, nearness
+from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, ON_THE_MOVE, few_rivals, nearness
 from waymoot.tuned.popularity import POPULARITY, popularity
 from waymoot.tuned.profile import Profile
 from waymoot.tuned.timing import Outings, Timing, phases, recent_visits
@@ -24,12 +24,12 @@ WITH_POSITION = {
     "step length from here": 0.1,
     "own step length": 0.1,
     "arrivals": 0.0,
-    "few rivals": 0.0,
-    "popular and far": 0.0,
+    "few rivals": 0.1,
+    "popular and far": 0.6,
     "unvisited next door": 0.0,
     "as busy as here": 0.0,
 }
-CYCLES = {"hour": 0.6, "half day": 0.3, "weekday": 0.3}
+CYCLES = {"hour": 0.2, "half day": 0.1, "weekday": 0.1}
 
 
 class TunedContext(Blend):
@@ -45,6 +45,7 @@ class TunedContext(Blend):
         **WITH_POSITION,
         **CYCLES,
     }
+    POSITIONED = {"likes": 0.5, "unvisited": 0.45, "category": 0.2, **ON_THE_MOVE}  # one visit says next to nothing
     EITHER_WAY = frozenset({"return visits", "trend", "nearest frequent place", "unvisited next door"})
 
     def signals(self, query: Query) -> Signals:

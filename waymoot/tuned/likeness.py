@@ -8,6 +8,11 @@ from waymoot.evidence import Evidence, row
 from waymoot.evidence.catalogue import Catalogue
 from waymoot.tuned.profile import Profile
 
+CHECK_IN, FAINT = 0.1, 0.26
+"""What a visit without a rating says of a taste, beside a good rating. People often go to what is simply near.
+
+A taste u that is shorter than FAINT is unknown: it takes one rating, or three visits to like places.
+"""
 BROAD = {"food", "nightlife", "sight", "attraction", "nature", "entertainment", "errand"}
 """Kinds that say too little to be a reason."""
 
@@ -33,13 +38,13 @@ class Likeness:
         self.weights = np.append(known, np.full(len(kinds.features) - len(known), known.max()))  # for newer categories
         self._lengths = np.maximum(np.sqrt(kinds.matrix @ self.weights**2), 1e-9)
         profiles = kinds.profile[own.places]
-        liking = (2 * own.preference - 1) * (0.7 + 0.3 * own.recency)
+        liking = (2 * own.preference - 1) * (0.7 + 0.3 * own.recency) * np.where(own.rated, 1, CHECK_IN)
         liking = liking / self._lengths[profiles]
         liked, disliked = liking.clip(min=0), liking.clip(max=0)
         taste = (
             times_rows(liked, kinds.matrix, profiles) + times_rows(disliked, kinds.specific, profiles)
         ) * self.weights
-        self.is_known = bool(taste.any())
+        self.is_known = bool(np.linalg.norm(taste) >= FAINT)
         self._by_profile = kinds.matrix @ (taste * self.weights) / self._lengths / (np.linalg.norm(taste) + 1)
 
     def of(self, places: Indices) -> Floats:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from waymoot.arrays import Floats, Indices, rows_times, times_rows
+from waymoot.arrays import Floats, Indices, Mask, rows_times, times_rows
 from waymoot.evidence import Evidence
 from waymoot.proposer import Query
 from waymoot.tuned.geography import among_frequent_places
@@ -25,6 +25,7 @@ class Profile:
         entries = self.history.of(query.user)
         self.places: Indices = self.history.place[entries][-PROFILE:]
         self.preference: Floats = self.history.preference[entries][-PROFILE:]
+        self.rated: Mask = self.history.rated[entries][-PROFILE:]
         self.visits: Floats = self.history.visits[entries][-PROFILE:]
         self.recency: Floats = np.exp(-np.arange(len(self.places))[::-1] / RECENT)
 

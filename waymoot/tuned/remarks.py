@@ -51,7 +51,7 @@ def _mood_or_hour(query: Query, places: Indices) -> list[Reason | None]:
     hours = sense.hour_fit(places).round(DECIMALS) if situation.local_time else none
     doubts = sense.out_of_hours(places) & ~catalogue.hours.are_told(places) if situation.local_time else none
 
-    def remark(kind: Kind, mood: float, hour: float, is_in_doubt: bool) -> Reason | None:
+    def remark(kind: Kind, mood: float, hour: float, is_in_doubt: float) -> Reason | None:
         if kind.name and is_in_doubt:
             return Reason(kind="hours", text="its hours are unknown, and few go to such a place at this time")
         if mood == 1:

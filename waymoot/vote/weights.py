@@ -7,7 +7,7 @@ BUILT_IN = {
     Segment.REGULAR: {"RatAg": 1, "FrAg": 0.3, "TrAg": 0.3, "ClusterAg": 0.6, "ContextAg": 0.3},
     Segment.THIN: {"RatAg": 1, "FrAg": 0.6, "TrAg": 0.6, "ClusterAg": 1.6, "ContextAg": 0.8},
     Segment.NEW: {"FrAg": 1, "TrAg": 1, "ClusterAg": 1, "ContextAg": 0.5},
-    Segment.KNOWN_POSITIONED: {"RatAg": 0.3, "FrAg": 0.1, "TrAg": 0.1, "ClusterAg": 2, "ContextAg": 1},
+    Segment.KNOWN_POSITIONED: {"RatAg": 0.2, "FrAg": 0.1, "TrAg": 0.1, "ClusterAg": 2, "ContextAg": 1},
     Segment.NEW_POSITIONED: {"FrAg": 0.15, "TrAg": 0.15, "ClusterAg": 2, "ContextAg": 1},
 }
 OUTSIDER = 0.3

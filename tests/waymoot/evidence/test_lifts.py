@@ -125,10 +125,11 @@ def test_a_remark_is_made_where_the_situation_mattered_and_three_others_agree():
     checkins = went("bar", daytime="night") + went("cafe", mood="tired", daytime="morning")
     checkins += went("few", ["ana", *PEOPLE[:2]], daytime="night")
     known = evidence([*places, "few"], checkins=checkins)
-    assert remarks(known, mood="tired") == {}
+    assert remarks(known, mood="tired") == {"cafe": "a café suits someone who feels tired"}  # by the table alone
     assert remarks(known, when="2026-01-05T23:00") == {
         "bar": "people tend to come here at night",
         "new": "people tend to choose such places at night",
+        "cafe": "its hours are unknown, and few go to such a place at this time",
     }
 
 

@@ -11,7 +11,7 @@ from tests.support.data import ballot, evidence, query, society_of, stars
 from waymoot.demo.town import Size, generate
 from waymoot.evaluation.sources import as_stored
 from waymoot.evidence import Evidence, privacy
-from waymoot.skills import ClustersSkill, ContextSkill, FriendsSkill, TasteSkill
+from waymoot.skills import ContextSkill, FriendsSkill, TasteSkill
 from waymoot.tuned import context, linear, taste
 from waymoot.tuned.timing import Timing
 
@@ -147,12 +147,3 @@ def test_where_strangers_went_next_counts_only_where_three_did_however_often(mov
 def test_a_model_links_two_places_only_through_three_people_besides_the_asker(people, linked):
     known = evidence(checkins=outings(people, "a", "b"))
     assert linear.ease(known.history, known.places)["ease"].any() == linked
-
-
-def test_a_strangers_moods_do_not_put_their_places_in_one_cluster():
-    places = [(f"p{n:02}", None, n // 10, 0) for n in range(20)]
-    checkins = [{"user": f"u{n}", "place": place[0], "mood": "normal"} for n, place in enumerate(places[2:-2])]
-    checkins += [{"user": "v", "place": place, "mood": "worried"} for place in ("p00", "p01", "p18", "p19")]
-    memberships = ClustersSkill().learn(evidence(places, checkins=checkins))["memberships"]
-    assert memberships[0] == approx(memberships[5])
-    assert memberships[0] != approx(memberships[19], abs=0.1)

@@ -180,9 +180,9 @@ def test_but_for_the_statistics_that_lag_the_very_next_tuned_answer_is_that_of_a
     assert lists(known) == lists(fresh)
 
 
-def without_lagging_signals(blend):
+def without_lagging_signals(blend, segment=None):
     lagging = {"trend", "share who liked", "return visits", "category", "this season", "this week", "arrivals", "hour"}
-    lagging |= {"half day", "weekday", "step length from here", "own step length"}
+    lagging |= {"half day", "weekday", "step length from here", "own step length", "likeness", "popular kind"}
     lagging |= {"likes"} if "trusted" in blend.WEIGHTS else set()
     return {
         name: 0 if name in lagging else weight for name, weight in (blend.WEIGHTS | {"disliked by ties": 1}).items()

@@ -23,8 +23,8 @@ from waymoot.tables.writer import write_files
 
 EVERYTHING = {
     "places": """
-        id,name,lat,lon,categories,opening_hours,outdoor,private_to
-        z,"=1+1, ""x"" é",40.75,-73.98,cafe;bar,Mo-Fr 09:00-17:00,no,
+        id,name,lat,lon,categories,opening_hours,outdoor,private_to,attributes,prominence,hidden
+        z,"=1+1, ""x"" é",40.75,-73.98,cafe;bar,Mo-Fr 09:00-17:00,no,,"{""a"": ""é""}",2.5,yes
         -5,,,,,,,@ana
     """,
     "ratings": """
@@ -35,6 +35,7 @@ EVERYTHING = {
     "checkins": "user,place,time,count\nzed,z,,3\nal,ghost,2026-01-01,",
     "friends": "user,friend,pending\nzed,al,yes\nal,@ana,",
     "trust": "user,trusts,degree\nzed,al,2.5\nal,zed,",
+    "credits": "source,credit,licence,licence_url\nGuide,© The Guide,CC0,",
     "tastes": "user,category,likes\nzed,=Café,yes\nal,fast_food,no",
 }
 
@@ -78,8 +79,8 @@ def test_an_export_keeps_every_column_and_the_order_and_imports_to_the_same(stor
     load(store, **EVERYTHING)
     exported = export(store, tmp_path / "first")
     assert exported["places.csv"].splitlines()[1:] == [
-        'z,"\'=1+1, ""x"" é",40.75,-73.98,cafe;bar,Mo-Fr 09:00-17:00,no,',
-        "-5,,,,,,,'@ana",
+        'z,"\'=1+1, ""x"" é",40.75,-73.98,cafe;bar,Mo-Fr 09:00-17:00,no,,"{""a"": ""é""}",2.5,yes',
+        "-5,,,,,,,'@ana,,,",
     ]
     assert exported["ratings.csv"].splitlines()[1:] == [
         "'@ana,z,4.25,2026-07-04T22:30:00.250000Z,rainy,upset,heavy,-1.5,autumn,night,weather;daytime",

@@ -31,7 +31,7 @@ def test_a_field_is_read_from_a_file_by_its_type():
     [
         ("score", "-1", "from 0 up"),
         ("score", "1e999", "from 0 up"),
-        ("tags", '{"a": 1}', "JSON"),
+        ("tags", '{"a": [1]}', "JSON"),
         ("tags", "a", "JSON"),
     ],
 )

@@ -10,12 +10,13 @@ from waymoot.tables.hints import Hints
 from waymoot.towns import extract, osm_files
 from waymoot.towns.formats import read_town, reader_of
 
+OUTLINE = {"type": "way", "ref": 3, "role": "outer"}
 TOWN = [
     node(1, "Mill Café", amenity="cafe", cuisine="sushi; cake", wheelchair="yes", opening_hours="Mo-Fr 08:00-17:00"),
     node(2, "Town Museum", 2, tourism="museum", opening_hours="10:00-17:00"),
     *building(2, "Town museum", 2.1, tourism="museum", wikidata="Q1", building="yes", fee="no"),
     *building(3, None, 5),
-    {"type": "relation", "id": 3, "members": [{"type": "way", "ref": 3, "role": "outer"}], "tags": {"name": "Green", "leisure": "park"}},
+    {"type": "relation", "id": 3, "members": [OUTLINE], "tags": {"name": "Green", "leisure": "park"}},
     node(4, "Green", 5, amenity="cafe"),
     node(5, "Bank of Mills", amenity="bank"),
     node(6, None, amenity="cafe"),
@@ -26,7 +27,7 @@ TOWN = [
     node(11, "New Bar", amenity="bar", was__amenity="cafe"),
     node(12, "High Street", highway="bus_stop"),
     node(13, "Falls", waterway="waterfall"),
-]  # fmt: skip
+]
 
 
 def by_id(file, everything=False):

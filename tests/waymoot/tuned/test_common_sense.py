@@ -131,9 +131,9 @@ def test_a_reason_claims_only_the_likeness_that_exists(method):
     clusters = society_of(known, tuned=False).proposers["ClusterAg"]
     told = give_reasons(clusters, query(known, method=method), ["art", "sushi", "war", "pub"]).reasons
     assert {place: reason.text for place, reason in told.items()} == {
-        "sushi": "near a place you have been to",
-        "war": "museum, like a place you have been to",
-    }
+        "tuned": {"war": "a museum, like art"},
+        "paper": {"sushi": "near a place you have been to", "war": "museum, like a place you have been to"},
+    }[method]
     assert give_reasons(clusters, query(evidence(places, [("ana", "art", 1)]), method=method), ["war"]).reasons == {}
 
 

@@ -5,10 +5,12 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from ontology.recommendation import Request
 from tests.support.data import answer_of, ballot, evidence, query, society_of, town
-from waymoot.proposer import Abstain, tune_on_replay
+from waymoot.proposer import Abstain, Query, tune_on_replay
 from waymoot.skills import SKILLS
 from waymoot.store import generations
+from waymoot.text.understanding import understand
 from waymoot.tuned import stars
 from waymoot.tuned.blend import Blend, Signals
 from waymoot.tuned.taste import TunedTaste
@@ -98,6 +100,9 @@ def test_each_of_our_proposers_measures_exactly_the_signals_in_its_weights(socie
             with suppress(Abstain):
                 asked = query(society.evidence, user, model, method="tuned", **fields)
                 measured |= proposer.signals(asked).values.keys()
+    known = evidence([{"id": "a", "categories": "museum", "prominence": 1}], tastes=[("ana", "museum", True)])
+    with suppress(Abstain):  # for the signals that the demo's town has no data for
+        measured |= proposer.signals(Query(known, understand(known, Request(user="ana", text="sights")))).values.keys()
     assert measured == set(proposer.WEIGHTS)
 
 

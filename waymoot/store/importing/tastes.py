@@ -13,7 +13,7 @@ from waymoot.store.schema import tastes
 
 def respelled(connection: Connection, rows: pd.DataFrame, replace: bool) -> pd.DataFrame:
     """The rows with each user's categories as that user first spelled them. Raises if anyone would have too many."""
-    stored = [] if replace else connection.execute(select(tastes.c.user, tastes.c.category))
+    stored = () if replace else connection.execute(select(tastes.c.user, tastes.c.category)).all()
     spellings = {(user, category_key(category)): category for user, category in stored}
     given = zip(rows["user"], rows["category"], strict=True)
     categories = [spellings.setdefault((user, category_key(category)), category) for user, category in given]

@@ -184,8 +184,9 @@ class Hours:
         timetable = self._timetables[self._of[place]]
         if not (timetable and (timetable.zone or has_clock)):
             return None
-        clock = _local_day_and_minute(moment, timetable.zone)
-        return timetable.is_open(*clock) or (False if timetable.is_closed(*clock) else None)
+        if timetable.is_open(*_local_day_and_minute(moment, timetable.zone)):
+            return True
+        return False if self.closed(moment, has_clock, slice(place, place + 1))[0] else None
 
     def open_until(self, place: int, moment: datetime, has_clock: bool) -> datetime | None:
         """When the place closes, if it is surely open at that moment and its closing time is sure."""

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontology.recommendation import Request, Situation
-from ontology.vocabulary import Weather
+from ontology.vocabulary import Season, Weather
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence.catalogue import Catalogue
 from waymoot.evidence.kind_hours import JUST_CLOSED, OPEN, curve, suitability
+from waymoot.evidence.lifts import WORDS
 from waymoot.kinds.table import Kind
 from waymoot.world.clock import in_zone
 
@@ -22,8 +23,10 @@ COMMON_SENSE = ("suits the hour", "known to be open", "probably closed", "suits 
 KNOWN_OPEN, PROBABLY_CLOSED, MOOD, OUT_OF_SEASON = 0.5, -4, 1.2, -1.5
 STORM, WET = -4, -1.2
 """For an outdoor place, beyond its context lift."""
-TRUSTED_FOR = 200
-"""What the table says of a mood, a season or wet weather counts half once so many visits have recorded one."""
+TRUSTED_FOR = 50
+"""What the table says of a mood, a season or wet weather counts half once so many visits have had that one."""
+WINTRY = 0.4
+"""How far an outdoor kind that names no seasons is out of season in winter."""
 TROPICS = 28
 """Nearer than this latitude to the equator, no place is out of season."""
 ANY_PLACE = curve(Kind(""))
@@ -110,10 +113,14 @@ class CommonSense:
         return values
 
     def _trust(self, column: str) -> float:
-        return TRUSTED_FOR / (TRUSTED_FOR + float(self.model.get(f"recorded {column}", 0)))
+        recorded, word = self.model.get(f"recorded {column}"), WORDS[column].index(getattr(self.situation, column))
+        return TRUSTED_FOR / (TRUSTED_FOR + (0 if recorded is None else float(recorded[word])))
 
     @cached_property
     def _in_season(self) -> Floats:
         kinds, season = self.places.place_kinds, self.situation.season
-        is_out = [bool(kind.seasons) and season not in kind.seasons for kind in kinds.kinds]
+        is_out = [
+            season not in kind.seasons if kind.seasons else WINTRY * (season == Season.WINTER and bool(kind.outdoor))
+            for kind in kinds.kinds
+        ]
         return OUT_OF_SEASON * kinds.mean(np.array(is_out, dtype=float), 0)

@@ -43,7 +43,7 @@ def learn_lifts(evidence: Evidence, checkins: bool = True) -> dict[str, NDArray[
     """A model of the lifts, for each column that anyone recorded.
 
     `lift COLUMN` holds the log lifts, and `witness COLUMN` how each is confirmed. Both are words by offered places,
-    whose ids are in `habit places`. `recorded COLUMN` is how many visits they rest on.
+    whose ids are in `habit places`. `recorded COLUMN` is how many visits had each word.
     """
     history, offered = evidence.history, np.flatnonzero(evidence.offered)
     model: dict[str, NDArray[Any]] = {}
@@ -59,7 +59,7 @@ def learn_lifts(evidence: Evidence, checkins: bool = True) -> dict[str, NDArray[
             counted = WordCounts(recorded, word, (recorded["preference"] * share).to_numpy(float))
             lift, confirmed = _lifts(counted, column, evidence.places)
             model[f"lift {column}"], model[f"witness {column}"] = lift[:, offered], confirmed[:, offered]
-            model[f"recorded {column}"] = np.array(counted.weight.sum())
+            model[f"recorded {column}"] = np.bincount(word, counted.weight, len(words))
     return model | {"habit places": evidence.places.named(offered)} if model else {}
 
 

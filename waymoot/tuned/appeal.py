@@ -7,7 +7,7 @@ from waymoot.arrays import Floats, Indices
 from waymoot.evidence import Evidence
 from waymoot.proposer import Query
 
-APPEAL = {"fame": 0.5, "worth a trip": 1.0, "popular kind": 1.0, "worth seeing": 1.0}
+APPEAL = {"fame": 0.5, "worth a trip": 1.0, "popular kind": 0.5, "worth seeing": 1.0}
 FAME = 3.5
 """A fame of f stands in for exp(FAME f) - 1 visits: 32 for the best known."""
 TRIP = np.array([-1.2, 0, 0.2, 0.4])

@@ -11,8 +11,8 @@ RIVALS_KM = 0.3
 ONSETS_KM = {"next door": 0.005, "very near": 0.05, "near": 0.4, "in reach": 5}
 NEARNESS = {"near": 0.6, "very near": 0.9, "in reach": 0.05, "next door": 0.0, "few nearer": 0.25}
 AMONG_FREQUENT_PLACES = {"nearest frequent place": 0.1, "street": 0.0, "quarter": 0.1, "city": 0.2, "latest area": 0.1}
-ON_THE_MOVE = {"quarter": 0.0, "city": 0.0, "latest area": 0.0, "lift weekday": 0.2}
-"""With a position, where the user usually is matters little, and so does the weekday."""
+ON_THE_MOVE = {"quarter": 0.0, "city": 0.0, "latest area": 0.0, "lift weekday": 0.2, "lift daytime": 0.5}
+"""With a position, where the user usually is matters little, and the visit may be some hours ahead."""
 
 
 def within_reach(query: Query, support: Floats) -> Floats:

@@ -1,7 +1,11 @@
 """Compares a country of a hundred towns with ten of them. Only those ten have people, so both tune quickly."""
 
+import json
+from collections.abc import Callable
 from pathlib import Path
+from random import Random
 from statistics import median
+from string import ascii_lowercase
 
 import pandas as pd
 
@@ -24,8 +28,8 @@ async def measure(folder: Path) -> None:
     towns = [_town(number) for number in range(TOWNS)]
     region, country = Society(folder / "region"), Society(folder / "country")
     people = {name: pd.concat(town[name] for town in towns[:INHABITED]) for name in USER_COLUMNS}
-    for society, listed in ((region, towns[:INHABITED]), (country, towns)):
-        society.load(people | {"places": pd.concat(town["places"] for town in listed)})
+    region.load(people | {"places": pd.concat(town["places"] for town in towns[:INHABITED])})
+    country.load(people | {"places": (places := _as_mapped(pd.concat(town["places"] for town in towns)))})
     few = f"{INHABITED * TOWN.places:,} places"
     with country.up():
         with region.up():
@@ -37,6 +41,7 @@ async def measure(folder: Path) -> None:
             row("`import`", country.import_s, "s", few, region.import_s)
             row("From `up` to the end of the first tuning", country.first_up_s, "s", few, region.first_up_s)
             row("Memory", country.memory_mb(), "MB", few, region.memory_mb())
+        await _compare_words(country, dict(zip(places["id"], places["name"], strict=True)))
         await writes.compare_with_usual(country, {"renaming a place": Api.rename})
 
 
@@ -51,6 +56,42 @@ async def _take_turns(country: Society, region: Society) -> tuple[float, float]:
             ours += await milliseconds(large.ask, requests)
             theirs += await milliseconds(small.ask, requests)
     return median(ours), median(theirs)
+
+
+async def _compare_words(country: Society, names: dict[str, str]) -> None:
+    """Each way of asking, in turns with the same request without it."""
+    ways: dict[str, Callable[[str], dict[str, object]]] = {
+        "the usual": lambda _: {},
+        "`where`": lambda _: {"where": {"wheelchair": ["yes"]}},
+        '"vegan lunch"': lambda _: {"text": "vegan lunch"},
+        '"wheelchair accessible musuem"': lambda _: {"text": "wheelchair accessible musuem"},
+        "a name with a typo": lambda name: {"text": name[:-2] + name[-1]},
+    }
+    times, first = {way: list[float]() for way in ways}, 0.0
+    async with api_of(country) as api:
+        for _ in range(TURNS):
+            spots = [country.spot() for _ in range(REQUESTS_PER_TURN // 2)]
+            for way, fields in ways.items():
+                requests = [spot.request.model_copy(update=fields(names[spot.place])) for spot in spots]
+                times[way] += await milliseconds(api.ask, requests)
+                first = max(first, times[way][0])
+    usual = median(times.pop("the usual"))
+    for way, measured in times.items():
+        row(f"A request with {way}", median(measured), "ms", "the usual", usual)
+    row("The slowest first request of those", first, "ms")
+
+
+def _as_mapped(places: pd.DataFrame) -> pd.DataFrame:
+    """The places with names that all differ, and with about as many attributes as OpenStreetMap gives."""
+    random = Random(0)
+    words = ["".join(random.choices(ascii_lowercase, k=7)) for _ in range(len(places))]
+    tags = (
+        {"addr:street": f"{word[:3]} street", "addr:housenumber": str(random.randrange(200)), "addr:city": word[0]}
+        | {"website": f"https://{word}.example", "phone": str(random.randrange(10**9)), "name:fr": f"Chez {word}"}
+        | {key: random.choice(["yes", "no"]) for key in random.sample(["wheelchair", "diet:vegan", "takeaway"], 2)}
+        for word in words
+    )
+    return places.assign(name=places["name"] + [f" {word}" for word in words], attributes=list(map(json.dumps, tags)))
 
 
 def _town(number: int) -> Tables:

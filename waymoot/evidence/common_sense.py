@@ -83,11 +83,10 @@ class CommonSense:
         return bool(self.situation.local_time) and is_told and not self.request.names_by_text
 
     def _suits_the_hour(self, places: Indices, is_open: Mask) -> Floats:
-        """An open place suits at least fairly, if it is indoors or of no kind. A park is no better at night for having no gate."""
+        """An open place suits at least fairly, if it is indoors or of no kind. A park at night does not."""
         kinds = self.places.place_kinds
-        has_a_door = (self.places.outdoor[places] == 0) | (np.diff(kinds.shares.indptr) == 0).take(
-            kinds.profile[places]
-        )
+        has_no_kind = (np.diff(kinds.shares.indptr) == 0).take(kinds.profile[places])
+        has_a_door = (self.places.outdoor[places] == 0) | has_no_kind
         return np.log(np.maximum(self.hour_fit(places), OPEN * (is_open & has_a_door)))
 
     @cached_property

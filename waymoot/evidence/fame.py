@@ -7,8 +7,7 @@ import numpy as np
 
 from waymoot.arrays import Floats, Mask
 
-TAGS = {"wikipedia": 0.35, "wikidata": 0.15, "heritage": 0.05, "wikimedia_commons": 0.05, "opening_hours": 0.02}
-TAGS |= {"website": 0.03, "contact:website": 0.03}
+TAGS = {"wikipedia": 0.35, "wikidata": 0.15, "heritage": 0.05, "wikimedia_commons": 0.05, "website": 0.05}
 ATTRACTION, LANGUAGES, MANY_LANGUAGES = 0.15, 0.3, 20
 """What it adds to be tagged as an attraction, and to have a name in that many languages."""
 TOP, STEEPNESS = 0.99, 20

@@ -89,7 +89,7 @@ origins = Table(  # the places that came from a town's file; see `importing.extr
     metadata,
     Column("place", Text, primary_key=True),
     Column("source", Text, nullable=False),
-    Column("extract", BigInteger, nullable=False),  # the store's version when it first came, shared with its town
+    Column("extract", BigInteger, nullable=False),  # a number that it shares with its town
     Column("aliases", Text),  # its other ids in the source, split on ";"
     Column("said", Text, nullable=False),  # as JSON, the cells that the source last gave it
 )

@@ -21,7 +21,7 @@ from waymoot.tables.limits import MAX_BYTES
 from waymoot.tables.origin import Notify
 from waymoot.towns.extract import Extract
 from waymoot.towns.formats import finished
-from waymoot.towns.osm_tags import MAIN_KEYS, rules
+from waymoot.towns.osm_tags import MAIN_KEYS, NOTABLE, rules
 from waymoot.towns.overpass import read_overpass
 
 QUERY_S, PAUSE_S, LONGEST_PAUSE_S, TRIES = 180, 30, 120, 3
@@ -64,8 +64,7 @@ def download_town(name: str, settings: Settings, everything: bool, notify: Notif
         notify(f"Asking Overpass at {httpx.URL(settings.overpass_url).host} for the places of {town}")
         request = client.build_request("POST", settings.overpass_url, data={"data": _query(town, everything)})
         extract = read_overpass("the download", _fetch(client, request, "Overpass", notify), everything)
-    south, north, west, east = town.boundingbox
-    extract.name, extract.box = town.display_name, (south, west, north, east)
+    extract.name, extract.boundary = town.display_name, -town.osm_id
     return finished(extract)
 
 
@@ -115,6 +114,7 @@ def _tag_filters(everything: bool) -> Iterator[str]:
             yield f"[{_quoted(key)}]"
         elif values:
             yield f"[{_quoted(key)}~{_quoted(f'(^|;)({_either(values)})(;|$)')}]"
+    yield from (f'["wikipedia"][{_quoted(key)}]' for key in NOTABLE)
     yield from (f'["{prefix}:{key}"]' for prefix in ("disused", "was") for key in MAIN_KEYS)
 
 

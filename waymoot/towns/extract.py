@@ -51,11 +51,13 @@ class Extract:
     """Whether it also keeps the places that people do not go out to."""
     box: Box | None = None
     """The area that it covers, if its file says so."""
+    boundary: int | None = None
+    """For a town that was downloaded: minus its id. Its box would take in parts of its neighbours."""
     places: list[Listed] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """How many objects, by why or by their category."""
     other_ids: set[str] = field(default_factory=set)
-    """The ids of the named objects that were left out for their kind."""
+    """The ids of objects that are there, but are no place of their own: closed, merged, or left out for their kind."""
     merged: int = 0
 
     def keeps(self, id_: str, name: str, categories: list[str], goes_out: bool) -> bool:

@@ -15,7 +15,7 @@ from waymoot.towns.twins import merge_twins
 
 Reader = Callable[[Path, Hints, bool], Extract]
 OVERPASS = re.compile(r'"osm3s"\s*:|"elements"\s*:\s*\[\s*\{[^\[]{0,300}"type"\s*:\s*"(node|way|relation)"')
-OSM_ID = re.compile(r'"@?id"\s*:\s*"(node|way|relation)\\?/-?\d+"')
+OSM_ID = re.compile(r'"@?id"\s*:\s*"((node|way|relation)\\?/-?|[nwra])\d+"|"@type"\s*:\s*"(node|way|relation)"')
 OSM_KIND = re.compile(r'"(amenity|tourism|leisure|shop|historic|natural)"\s*:')
 
 

@@ -43,7 +43,7 @@ OVERTURE_ATTRIBUTES = {
 }
 OVERTURE_KINDS = ("categories.primary", "taxonomy.primary", "basic_category")
 OVERTURE_OTHERS = (
-    *("names.primary", "names.common.key", "names.common.value", "categories.alternate", "taxonomy.hierarchy"),
+    *("names", "categories.alternate", "taxonomy.alternates", "taxonomy.hierarchy"),
     *("lat", "lon", "bbox.xmin", "bbox.xmax", "bbox.ymin", "bbox.ymax", "operating_status", "open"),
 )
 FOURSQUARE_ATTRIBUTES = {
@@ -66,11 +66,10 @@ def read_overture(file: Path, hints: Hints, everything: bool) -> Extract:
         main += _nearest_known([*_listed(row.get("taxonomy.hierarchy", "")), *main])
         if extract.keeps(row["id"], name := row.get("names.primary", ""), main, is_outing(main)):
             attributes = {key: ";".join(_listed(row[name])) for name, key in OVERTURE_ATTRIBUTES.items() if name in row}
-            languages, names = (_listed(row.get(f"names.common.{part}", "")) for part in ("key", "value"))
-            attributes |= {f"name:{language}": text for language, text in zip(languages, names, strict=False)}
+            attributes |= _other_names(row)
             closed = row.get("operating_status") == "permanently_closed" or row.get("confidence") == "0"
             closed |= cells.FLAGS.get(row.get("open", "").lower()) is False
-            categories = main + lists.split(row.get("categories.alternate", ""))
+            categories = main + lists.split(row.get("categories.alternate") or row.get("taxonomy.alternates", ""))
             place = extract.add(row["id"], name, categories, "", {k: v for k, v in attributes.items() if v}, closed)
             _locate(
                 place,
@@ -97,13 +96,20 @@ def read_foursquare(file: Path, hints: Hints, everything: bool) -> Extract:
 
 def _rows(file: Path, hints: Hints, id_column: str, wanted: tuple[str, ...]) -> Iterator[Row]:
     """The filled cells of each row, by their columns' names."""
-    renames = ((id_column, "id"), *((name, "attributes") for name in wanted))
+    renames = (*[(id_column, "id")] * (id_column != "id"), *((name, "attributes") for name in wanted))
     sheet = Source(file, "places").read(replace(hints, renames=renames))
     if "id" not in sheet.names:
         raise WaymootError(sheet.fault(None, id_column, "it is missing"))
     names = ["id" if sheet.names[at] == "id" else column_key(sheet.header[at]) for at in sheet.texts]
     for row in zip(*sheet.texts.values(), strict=True):
         yield {"id": ""} | {name: cell.strip() for name, cell in zip(names, row, strict=True) if _is_filled(name, cell)}
+
+
+def _other_names(row: Row) -> dict[str, str]:
+    """Overture's names by language, which Parquet gives as two lists and JSON as an object."""
+    names = {name.removeprefix("names.common."): cell for name, cell in row.items() if name.startswith("names.common.")}
+    pairs = zip(_listed(names.pop("key", "")), _listed(names.pop("value", "")), strict=False)
+    return {f"name:{language}": text for language, text in (*pairs, *names.items())}
 
 
 def _is_filled(column: str, cell: str) -> bool:
@@ -119,7 +125,7 @@ def _listed(cell: str) -> list[str]:
 
 
 def _labels(cell: str) -> list[str]:
-    return re.split(r"['\"],? *['\"]", cell) if cell[1:2] in "'\"" else NEXT_LABEL.split(cell)
+    return re.split(r"['\"],?\s*['\"]", cell) if cell[1:2] in "'\"" else NEXT_LABEL.split(cell)
 
 
 def _nearest_known(path: list[str]) -> list[str]:

@@ -22,8 +22,10 @@ OPENSTREETMAP = Credit(
 )
 ENDED = ("disused", "abandoned", "was", "closed", "demolished", "razed", "removed", "destroyed")
 """A key with one of these prefixes, as in `disused:amenity`, tells what a place used to be."""
+TYPES = {"n": "node", "w": "way", "r": "relation"}
 MAIN_KEYS = ("amenity", "shop", "tourism", "leisure")
 ENDED_KEYS = {f"{prefix}:{key}": key for prefix in ENDED for key in MAIN_KEYS}
+NOTABLE = {"building": (None, "notable building"), "natural": ("water", "lake")}
 CLOSED_IN_NAME = re.compile(r"[(\[] *(permanently )?closed( down| permanently)? *[)\]]", re.IGNORECASE)
 YEAR = re.compile(r"\d{4}(-\d\d){0,2}")
 Tags = Mapping[str, str]
@@ -47,7 +49,9 @@ def add_object(extract: Extract, id_: str, tags: Tags) -> Listed | None:
     found = list(_kinds(tags))
     if has_ended := all(value == "vacant" for value, _ in found) and not tags.keys().isdisjoint(ENDED_KEYS):
         found = list(_kinds({key: tags[ended] for ended, key in ENDED_KEYS.items() if ended in tags}))
-    if not found:
+    if has_ended or tags.get("shop") == "vacant":
+        extract.other_ids.add(id_)
+    if not (found := found or list(_notable(tags))):
         return None
     is_public = tags.get("access") not in ("private", "no")
     categories = [category for value, kind in found for category in _categories(value, kind)]
@@ -77,6 +81,13 @@ def _kinds(tags: Tags) -> Iterator[tuple[str, Kind]]:
                 yield value, (is_misplaced and kind_table().tag_values.get(value)) or kind
 
 
+def _notable(tags: Tags) -> Iterator[tuple[str, Kind]]:
+    """A building or a lake of no other kind is a sight if Wikipedia has a page on it."""
+    for key, (value, name) in NOTABLE.items() if "wikipedia" in tags else ():
+        if key in tags and value in (tags[key], None):
+            yield "yes", kind_table().kinds[name]
+
+
 @lru_cache(4096)
 def _categories(value: str, kind: Kind) -> list[str]:
     """The tag's own value and, if that does not tell the kind, the kind's name. `shop=tea` must not give `tea`."""
@@ -99,5 +110,5 @@ def _is_closed(tags: Tags) -> bool:
         return True
     end = tags.get("end_date", "")
     has_ended = bool(YEAR.fullmatch(end)) and end < date.today().isoformat()[: len(end)]
-    is_sight = "historic" in tags or tags.get("tourism") == "attraction"
+    is_sight = ("historic" in tags and "amenity" not in tags) or tags.get("tourism") == "attraction"
     return (has_ended or "yes" in (tags.get("disused"), tags.get("abandoned"), tags.get("closed"))) and not is_sight

@@ -1,5 +1,6 @@
 """Reading what the Overpass API gives: its own JSON, or GeoJSON as Overpass Turbo exports it."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,7 @@ from ontology.errors import WaymootError
 from waymoot.tables import geojson
 from waymoot.tables.sheet import as_text
 from waymoot.towns.extract import Extract
-from waymoot.towns.osm_tags import OPENSTREETMAP, add_object, locate
+from waymoot.towns.osm_tags import OPENSTREETMAP, TYPES, add_object, locate
 
 UNKNOWN_RADIUS_KM = 0.05
 """For an outline of which only the centre is given."""
@@ -57,14 +58,22 @@ def _elements(elements: list[dict[str, Any]]) -> Iterator[Object]:
         return [corner for part in parts if part in by_id and part[0] != "relation" for corner in corners(by_id[part])]
 
     for element in elements:
-        if element.get("tags") and element["type"] in ("node", "way", "relation"):
+        if element.get("tags") and element["type"] in TYPES.values():
             yield f"{element['type']}/{element['id']}", element["tags"], corners(element)
 
 
 def _features(document: dict[str, Any]) -> Iterator[Object]:
     for feature in document["features"]:
         own = dict(feature.get("properties") or {})
-        ids = (own.get("@id"), feature.get("id"), own.pop("id", None))
-        id_, *_ = (id_ for id_ in ids if isinstance(id_, str) and "/" in id_)
+        ids = (own.get("@id"), feature.get("id"), own.pop("id", None), f"{own.get('@type')}/{own.get('@id')}")
+        id_, *_ = filter(None, map(_in_full, map(str, ids)))
         tags = own["tags"] if isinstance(own.get("tags"), dict) else own
         yield id_, tags, list(geojson.corners_of(feature.get("geometry")))
+
+
+def _in_full(id_: str) -> str | None:
+    """osmium's `w501` is `way/501`. Its area 1002 is that way too, and 1003 is the relation."""
+    if short := re.fullmatch(r"([nwra])(\d+)", id_):
+        number = int(short[2])
+        return f"{TYPES[short[1]]}/{number}" if short[1] != "a" else f"{TYPES['wr'[number % 2]]}/{number // 2}"
+    return id_ if id_.partition("/")[0] in TYPES.values() else None

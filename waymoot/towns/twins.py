@@ -14,7 +14,7 @@ from waymoot.kinds.words import words_of
 from waymoot.towns.extract import Extract, Listed
 from waymoot.world.geo import EARTH_KM
 
-SAME_SPOT_KM, OUTLINE_KM = 0.01, 0.05
+SAME_SPOT_KM, OUTLINE_KM = 0.02, 0.05
 """How far apart two points can be twins, and how much farther than their outlines reach two others can."""
 CELL_DEGREES = 0.02
 MOST_COMPARED = 200
@@ -56,6 +56,7 @@ def merge_twins(extract: Extract) -> None:
         else:
             seen.add(place)
     extract.places, extract.merged = [place for place in by_id.values() if place.id not in gone], len(gone)
+    extract.other_ids |= gone
 
 
 def _take_in(place: Listed, twin: Listed) -> None:

@@ -41,7 +41,7 @@ def test_a_town_is_found_before_its_district_its_point_and_its_station_and_fetch
         result("Porto, Portugal", 3),
     ]
     extract = download(services, [*found, result("Porto, Rua", 4, "railway", category="railway")], PLACES)
-    assert ([place.name for place in extract.places], extract.box) == (["Mill Café"], (41.1, -8.7, 41.2, -8.5))
+    assert ([place.name for place in extract.places], extract.name) == (["Mill Café"], "Porto, Portugal")
     (_, asked), (_, form) = services.calls
     assert (asked["q"], asked["format"]) == ("Porto, Portugal", "jsonv2")
     assert "relation(3);map_to_area" in form["data"]

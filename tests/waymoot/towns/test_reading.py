@@ -67,9 +67,10 @@ def test_two_branches_of_a_chain_are_two_places(tmp_path):
     assert len(by_id(write_pbf(tmp_path / "a.pbf", branches))[1]) == 2
 
 
-def test_overpass_turbos_geojson_is_a_town_unless_its_columns_are_mapped(tmp_path):
+@pytest.mark.parametrize("id_", [{"@id": "way/7"}, {"id": "w7"}, {"id": "a14"}, {"@type": "way", "@id": 7}])
+def test_openstreetmaps_geojson_is_a_town_unless_its_columns_are_mapped(tmp_path, id_):
     ring = [[0, 50], [0.002, 50], [0.002, 50.002], [0, 50.002], [0, 50]]
-    tags = {"@id": "way/7", "name": "Hall", "amenity": "theatre", "capacity": 300}
+    tags = id_ | {"name": "Hall", "amenity": "theatre", "capacity": 300}
     feature = {"type": "Feature", "properties": tags, "geometry": {"type": "Polygon", "coordinates": [ring]}}
     (file := tmp_path / "export.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [feature]}))
     (hall,) = by_id(file)[1].values()
@@ -99,6 +100,19 @@ def test_overtures_places_are_read_from_parquet(tmp_path):
     assert (places["a"].categories, places["a"].lat) == ("sushi_restaurant;bar", approx(48.0001))
     assert json.loads(places["a"].attributes) == {"website": "https://a.example;https://b.example", "name:ja": "店"}
     assert (places["c"].hidden, found.left_out, found.credit.source) == (True, {"lawyer": 1}, "Overture")
+
+
+def test_overtures_places_are_read_from_geojson(tmp_path):
+    own = {"names": {"primary": "Ume", "common": {"ja": "梅"}}, "taxonomy": {"primary": "cafe", "alternates": ["bar"]}}
+    feature = {"type": "Feature", "id": "a", "geometry": {"type": "Point", "coordinates": [2, 48]}, "properties": own}
+    (file := tmp_path / "a.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [feature]}))
+    (ume,) = by_id(file)[1].values()
+    assert (ume.id, ume.lat, ume.categories, ume.attributes) == ("a", 48, "cafe;bar", '{"name:ja": "梅"}')
+
+
+def test_a_building_is_a_sight_only_if_it_is_notable(tmp_path):
+    houses = [*building(1, "Palace", building="yes", wikipedia="en:P"), *building(2, "Flats", building="yes")]
+    assert [p.categories for p in by_id(write_pbf(tmp_path / "a.pbf", houses))[1].values()] == ["notable_building"]
 
 
 @pytest.mark.parametrize("mark", [",", "\t"])

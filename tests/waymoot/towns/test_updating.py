@@ -1,5 +1,7 @@
 """A newer extract of a town, under either kind of database."""
 
+from dataclasses import replace
+
 import pytest
 
 from ontology.errors import WaymootError
@@ -8,12 +10,14 @@ from tests.support.data import load, new_store
 from tests.support.osm import building, import_town, node, overpass_json
 from waymoot.store import backups
 from waymoot.store.database import Store
-from waymoot.store.importing import import_tables
+from waymoot.store.importing import Towns, import_tables
 from waymoot.store.migrations import migrate
 from waymoot.store.mirror import Mirror, whole_store
 from waymoot.store.recording import record
 from waymoot.tables.reader import read_files
 from waymoot.tables.writer import write_files
+from waymoot.towns.formats import finished
+from waymoot.towns.overpass import read_overpass
 
 CAFES = [node(number, f"Café {number}", number % 6, number // 6, amenity="cafe") for number in range(1, 31)]
 PARKS = [part for number in range(1, 7) for part in building(number, f"Park {number}", number, 2.5, leisure="park")]
@@ -85,6 +89,21 @@ def test_a_point_that_became_a_building_keeps_its_id_its_ratings_and_its_edits(s
         assert (known.offered.sum(), known.visitors[known.places.index["node/1"]]) == (36, 1)
 
 
+def test_replacing_keeps_a_redrawn_places_id_and_reopens_what_the_source_had_closed(store, update):
+    redrawn = building(99, "Café 1", 1.2, amenity="cafe")
+    update([*redrawn, node(2, None, 2, disused__amenity="cafe"), *TOWN[2:]])
+    assert hidden(store) == {"node/2"}
+    update([*redrawn, *TOWN[1:]], replace=True)
+    assert (hidden(store), place(store, "node/1")["lat"]) == (set(), pytest.approx(41.1512))
+
+
+def test_a_downloaded_town_hides_only_what_an_earlier_download_of_it_brought(store, update):
+    for elements, gone in ((TOWN[2:], set()), (TOWN[3:], {"node/3"})):
+        extract = replace(finished(read_overpass("Porto", overpass_json(elements), False)), boundary=-7)
+        import_tables(store, {}, towns=Towns([extract], whole=True))
+        assert hidden(store) == gone
+
+
 def test_vanished_places_are_hidden_only_from_a_whole_file_and_until_they_reappear(store, update):
     load(store, places="id,name,lat,lon\nown,Our own,41.152,-8.608")
     edit(store, "node/2", hidden=True)
@@ -108,8 +127,9 @@ def test_a_cafe_that_is_now_a_bank_is_hidden_and_a_bank_that_was_asked_for_stays
     "elements", [CAFES, CAFES[::3] + PARKS, CAFES[:1] + CAFES[-1:]], ids=["cut off", "thinned", "two"]
 )
 def test_a_filtered_or_cut_off_file_never_empties_a_town(store, update, elements):
-    with pytest.raises(WaymootError, match="looks filtered or cut off"):
-        update(elements, whole=True)
+    for option in ("whole", "replace"):
+        with pytest.raises(WaymootError, match="looks filtered or cut off"):
+            update(elements, **{option: True})
     assert not hidden(store)
 
 

@@ -39,24 +39,22 @@ class Update:
 
 
 def update_from(connection: Connection, extract: Extract, whole: bool, afresh: bool) -> Update:
-    """Work out the places' new rows, and store their origins. `afresh` drops the edits, and every other origin."""
-    if afresh:
-        connection.execute(delete(origins))
+    """Work out the places' new rows, and store their origins. `afresh` drops the edits, but for hiding."""
     query = select(*origins.c["place", "aliases"]).filter_by(source=extract.credit.source)
     known = {id_: place for place, aliases in connection.execute(query) for id_ in (*(aliases or "").split(";"), place)}
     said, new = _by_stored_id(extract.places, known)
     absent = list(_origins(connection, sorted(set(known.values()) - said.keys())))
     said |= _redrawn(new, absent)
     absent = [each for each in absent if each.place.id not in said]
-    gone = vanished(extract, absent, _towns(connection, extract, said), whole)
-    said |= {place.id: replace(place, hidden=True) for place in gone}
+    gone = vanished(extract, absent, _towns(connection, extract, said), whole or afresh)
+    said |= {place.id: replace(place, hidden=True) for place in gone if not afresh}
     rows, edited, ids, version = list[Sequence[Any]](), 0, list(said), versions.current(connection) + 1
     for start in range(0, len(ids), CHUNK):
         chunk = {id_: said[id_] for id_ in ids[start : start + CHUNK]}
-        cells = _merge(connection, chunk, extract.credit.source, version)
+        cells = _merge(connection, chunk, extract, version, afresh)
         rows += [(id_, *map(own.get, COLUMNS)) for id_, own in cells.items()]
         edited += sum(cells.get(id_) != _cells(place) for id_, place in chunk.items())
-    return Update(pd.DataFrame(rows, columns=["id", *COLUMNS], dtype=object), edited, len(gone))
+    return Update(pd.DataFrame(rows, columns=["id", *COLUMNS], dtype=object), edited, 0 if afresh else len(gone))
 
 
 def _by_stored_id(listed: list[Listed], known: Mapping[str, str]) -> tuple[dict[str, Listed], list[Listed]]:
@@ -95,7 +93,9 @@ def _origins(connection: Connection, ids: list[str]) -> Iterator[Origin]:
             )
 
 
-def _merge(connection: Connection, listed: Mapping[str, Listed], source: str, version: int) -> dict[str, Cells]:
+def _merge(
+    connection: Connection, listed: Mapping[str, Listed], extract: Extract, version: int, afresh: bool
+) -> dict[str, Cells]:
     """The new cells of some places. Their origins are written."""
     before = {each.place.id: each for each in _origins(connection, list(listed))}
     query = select(*places.c[("id", "private_to", *COLUMNS)]).where(places.c.id.in_(listed))
@@ -107,13 +107,12 @@ def _merge(connection: Connection, listed: Mapping[str, Listed], source: str, ve
         if row:
             ours = _cells(row)
             old = _cells(origin.place) if origin else ours | {"hidden": None}
-            merged[id_], said = _with_edits(old, ours, said)
-        elif not origin:
+            merged[id_], said = _with_edits(ours | {"hidden": old["hidden"]} if afresh else old, ours, said)
+        elif afresh or not origin:
             merged[id_] = said
         aliases = ";".join(other for other in (place.id, *place.aliases) if other != id_) or None
-        written.append(
-            (id_, source, origin.extract if origin else version, aliases, to_json(list(said.values())).decode())
-        )
+        number = extract.boundary or (origin.extract if origin else version)
+        written.append((id_, extract.credit.source, number, aliases, to_json(list(said.values())).decode()))
     run_for_each(connection, delete(origins).where(origins.c.place == bindparam("id")), ["id"], zip(before))
     run_for_each(connection, insert(origins).inline(), origins.c.keys(), written)
     return merged

@@ -22,7 +22,7 @@ class Origin(NamedTuple):
     place: Listed
     """As the source last had it, under its stored id."""
     extract: int
-    """Shared by the places that first came in one file."""
+    """Shared by the places that first came in one file, or were last downloaded for one boundary."""
 
 
 def vanished(extract: Extract, absent: list[Origin], present: Mapping[int, int], whole: bool) -> list[Listed]:
@@ -39,7 +39,9 @@ def vanished(extract: Extract, absent: list[Origin], present: Mapping[int, int],
             by_extract[number].append(place)
         box = extract.box or _box_of(extract.places)
         for number, places in by_extract.items():
-            gone |= {place.id: place for place in _in_area(places, present.get(number, 0), box, bool(extract.box))}
+            if not extract.boundary:
+                places = _in_area(places, present.get(number, 0), box, bool(extract.box))
+            gone |= {place.id: place for place in places if extract.boundary in (None, number)}
         _check_is_complete(extract, list(gone.values()))
     return list(gone.values())
 
@@ -75,7 +77,7 @@ def _check_is_complete(extract: Extract, gone: list[Listed]) -> None:
     if what:
         raise WaymootError(
             f"{extract.name} lacks {what[0]}, so it looks filtered or cut off, and nothing was imported. "
-            "Without --whole it updates its own places and hides no others"
+            "Without --whole and --replace it updates its own places and hides no others"
         )
 
 

@@ -30,6 +30,7 @@ class Filter(Term):
     categories: list[str] = unless_empty([])
     attributes: dict[str, list[str]] = unless_empty({})
     outdoor: bool | None = OMITTED
+    places: Ids = unless_empty([])
     excludes: bool = unless_empty(False)
 
 
@@ -50,7 +51,7 @@ class Understood(Strict):
     corrected: dict[str, str] = {}
     """Words that were taken for typos, and what they were read as."""
     unknown: list[str] = []
-    """Words that were not understood, and so had no effect."""
+    """Words that had no effect: they were not understood, or no place of the kind asked for fits them."""
 
     @property
     def terms(self) -> list[Term]:

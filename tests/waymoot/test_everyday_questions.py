@@ -75,7 +75,7 @@ def count(places, categories):
         ("Helsinki", {"user": "mia"}, {"museum"}, 4, ()),
         ("Helsinki", {"user": "mia", "when": NIGHT}, BARS, 5, {"museum"}),
         ("Helsinki", {"user": "noe", "when": MORNING}, {"bakery"}, 1, {"cafe"}),
-        ("Andorra", {"when": EVENING}, MEALS | BARS, 7, {"peak", "museum"}),
+        ("Andorra", {"when": "2026-07-10T21:00"}, MEALS | BARS, 8, {"peak", "museum"}),
         ("Andorra", {"weather": "snowy", "when": "2026-01-10T12:30"}, MEALS | SIGHTS | CAFES, 8, {"peak", "park"}),
         ("Andorra", {"text": "a hike"}, {"peak", "lake", "waterfall", "nature_reserve"}, 10, ()),
         ("Andorra", {"text": "museus"}, {"museum"}, 10, ()),

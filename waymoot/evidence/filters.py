@@ -26,7 +26,7 @@ def narrowed(mask: Mask, places: Catalogue, request: Request) -> Mask:
 
 def passing(places: Catalogue, wanted: Filter) -> Mask:
     """For every place, whether it passes one filter."""
-    mask = np.zeros(len(places), dtype=bool)
+    mask = places.mask(wanted.places)
     if wanted.kinds or wanted.good_for:
         mask |= places.place_kinds.holding(wanted.kinds, wanted.good_for)
     if wanted.categories:

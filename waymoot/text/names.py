@@ -4,7 +4,8 @@ import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
-from itertools import chain
+from itertools import chain, zip_longest
+from operator import attrgetter
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,12 +15,12 @@ from waymoot.arrays import Indices, Mask, among, ranges
 from waymoot.evidence import Evidence
 from waymoot.evidence.catalogue import Catalogue
 from waymoot.kinds.words import words_of
-from waymoot.text.spelling import Vocabulary
+from waymoot.text.spelling import Groups, Vocabulary
 
 OTHER_NAME = re.compile(r'"(?:(?:(?:alt|int|loc|official|old|short)_)?name(?::[\w-]{2,7})?|brand)": "((?:[^"\\]|\\.)+)')
 """Finds a place's further names in the stored text of its attributes."""
 NOWHERE = np.zeros(0, dtype=int)
-Match = Callable[[Vocabulary, str], list[int]]
+Match = Callable[[Vocabulary, str], Groups]
 
 
 class Postings:
@@ -41,9 +42,11 @@ class Postings:
         self._starts = self._sizes.cumsum() - self._sizes
         del self._numbers, self._word, self._place
 
-    def places(self, word: str, match: Match) -> Indices:
-        numbers = match(self.vocabulary, word)
-        return self._places[ranges(self._starts[numbers], self._sizes[numbers])[0]]
+    def places(self, word: str, match: Match) -> list[Indices]:
+        """The places of each group of words that match."""
+        return [
+            self._places[ranges(self._starts[group], self._sizes[group])[0]] for group in match(self.vocabulary, word)
+        ]
 
 
 class NameIndex:
@@ -82,31 +85,27 @@ class Names:
 
     def whole(self, words: list[str], typos: bool = False) -> Indices:
         """The places that have just that name, however it is spaced."""
-        match = Vocabulary.resembling if typos else Vocabulary.exactly
-        return self._first_found("".join(words), lambda index, word: index.whole.places(word, match))
+        return self._best("".join(words), attrgetter("whole"), Vocabulary.resembling if typos else Vocabulary.exactly)
 
-    def having(self, words: list[str], *matches: Match) -> Indices:
-        """The places whose names have all the words, each by the first of these ways of matching that finds any."""
+    def having(self, words: list[str], typos: bool = False) -> Indices:
+        """The places whose names contain all the words. A typo is allowed in a word that no name contains."""
 
         def with_word(word: str) -> Indices:
-            ways = (
-                self._first_found(word, lambda index, each, way=way: index.words.places(each, way)) for way in matches
-            )
-            return next(filter(len, ways), NOWHERE)
+            found = self._best(word, attrgetter("words"), Vocabulary.containing)
+            return self._best(word, attrgetter("words"), Vocabulary.resembling) if typos and not len(found) else found
 
         return reduce(np.intersect1d, map(with_word, words)) if words else NOWHERE
 
-    def _first_found(self, word: str, find: Callable[..., Indices]) -> Indices:
-        """By the word as it was typed or, failing that, in Latin letters."""
+    def _best(self, word: str, postings: Callable[[NameIndex], Postings], match: Match) -> Indices:
+        """The best group of matches that has a visible place: as the word was typed, or else in Latin letters."""
         places, evidence = self.evidence.places, self.evidence
         for spelling in dict.fromkeys(map("".join, _spellings(word))):
-            found = find(evidence.statistic(name_index), spelling)
-            if places.base is not places:
-                found = np.append(
-                    found[~among(found, places.changed, len(places))], find(name_index(evidence), spelling)
-                )
-            if len(found := np.unique(found[self.visible[found]])):
-                return found
+            groups = postings(evidence.statistic(name_index)).places(spelling, match)
+            later = [] if places.base is places else postings(name_index(evidence)).places(spelling, match)
+            for old, new in zip_longest(groups, later, fillvalue=NOWHERE):
+                found = np.append(old[~among(old, places.changed, len(places))], new)
+                if len(found := np.unique(found[self.visible[found]])):
+                    return found
         return NOWHERE
 
 

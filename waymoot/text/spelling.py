@@ -12,6 +12,8 @@ from rapidfuzz.distance import OSA
 from waymoot.kinds.words import UNSPACED
 
 MOST_PARTS = 2000
+Groups = list[list[int]]
+"""The numbers of some words, the best matches first."""
 
 
 def typos_allowed(word: str) -> int:
@@ -29,23 +31,21 @@ class Vocabulary:
         self._text = "\n".join(self.words)
         self._ends = np.cumsum([len(word) + 1 for word in self.words], dtype=int)
 
-    def exactly(self, word: str) -> list[int]:
+    def exactly(self, word: str) -> Groups:
         at = bisect_left(self.words, (len(word), word), key=lambda other: (len(other), other))
-        return [at] if self.words[at : at + 1] == [word] else []
+        return [[at]] if self.words[at : at + 1] == [word] else []
 
-    def containing(self, word: str) -> list[int]:
+    def containing(self, word: str) -> Groups:
         """The shortest words that it is part of, as of a compound. Three letters are too few, if spaces end words."""
         if len(word) < (2 if UNSPACED.search(word) else 4):
             return self.exactly(word)
         starts = (found.start() for found in re.finditer(re.escape(word), self._text))
-        return self._ends.searchsorted(list(islice(starts, MOST_PARTS)), side="right").tolist()
+        return [self._ends.searchsorted(list(islice(starts, MOST_PARTS)), side="right").tolist()]
 
-    def resembling(self, word: str) -> list[int]:
-        """The words that are the fewest typos away, if that is few enough."""
+    def resembling(self, word: str) -> Groups:
+        """The words that are no typo away, then one, and so on, as far as is allowed."""
         allowed = typos_allowed(word)
-        start, end = (
-            bisect_left(self.words, len(word) - allowed, key=len),
-            bisect_right(self.words, len(word) + allowed, key=len),
-        )
-        found = process.extract(word, self.words[start:end], scorer=OSA.distance, score_cutoff=allowed, limit=None)
-        return [start + at for _, typos, at in found if typos == found[0][1]]
+        start = bisect_left(self.words, len(word) - allowed, key=len)
+        alike = self.words[start : bisect_right(self.words, len(word) + allowed, key=len)]
+        found = process.extract(word, alike, scorer=OSA.distance, score_cutoff=allowed, limit=None)
+        return [[start + at for _, distance, at in found if distance == typos] for typos in range(allowed + 1)]

@@ -1,210 +1,223 @@
 """Turning a request's `text` into filters, the names of places, and other fields of the request."""
 
 from datetime import datetime
-from functools import cached_property, reduce
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from ontology.recommendation import MAX_K, Request
 from ontology.understood import Filter, Name, Term, Understood
-from waymoot.arrays import Indices, Mask, best
+from waymoot.arrays import Indices, best
 from waymoot.evidence import Evidence
-from waymoot.evidence.filters import narrowed, passing
+from waymoot.evidence.filters import narrowed
 from waymoot.kinds.words import stem, words_of
-from waymoot.text.moments import moment_for
+from waymoot.text.conditions import Conditions
+from waymoot.text.moments import is_about_time, moment_for
 from waymoot.text.names import NOWHERE, Names
-from waymoot.text.phrases import FILLERS, NEAR, Phrase, known_words, phrases_of
-from waymoot.text.spelling import Vocabulary
+from waymoot.text.phrases import FILLERS, NEAR, NOT, Phrase, is_common, is_kind, known_words, phrases_of, without_idioms
 from waymoot.world.clock import in_zone, now, zone_at
 from waymoot.world.geo import distance_km
 
-MOST_WORDS = 20
+MOST_WORDS, LONGEST_NAME = 20, 8
+HERE = {"me", "us", "here", "by", "now"}
+"""After "near", "close" or "around", these words point to no landmark."""
 SURE_TYPO = 6
 """From this length, a word that resembles a known one is a typo of it, even if it is also part of a place's name."""
 
 
 def understand(evidence: Evidence, request: Request) -> Request:
     """The request with `understood`, and with the fields that its text sets and that it left out."""
-    words = words_of(request.text or "")
-    return request.model_copy(update=Reading(evidence, request, words).fields() if words else {"understood": None})
+    text = (request.text or "").strip()
+    if not (words := words_of(text)):
+        return request.model_copy(update={"understood": Understood(unknown=[text]) if text else None})
+    return request.model_copy(update=Reading(evidence, request).fields(words))
 
 
 class Reading:
     """Only the places that the asker may see take part, so no other shows in a match or changes one."""
 
-    def __init__(self, evidence: Evidence, request: Request, words: list[str]) -> None:
+    def __init__(self, evidence: Evidence, request: Request) -> None:
         self.request = request
         self.places = evidence.places
         self.visible = evidence.offered & evidence.places.visible_to(request.user)
-        self.names = Names(evidence, self.visible)
-        self.words, self.unread = words[:MOST_WORDS], words[MOST_WORDS:]
+        self.names, self.conditions = Names(evidence, self.visible), Conditions(self.places, self.visible)
         self.at = request.at
+        self.preferences: list[Term] = []
         self.corrected: dict[str, str] = {}
+        self.unknown: list[str] = []
 
-    def fields(self) -> dict[str, Any]:
-        landmark = self._landmark()
-        phrases, name = self._read()
-        fields, preferences = self._preferences(phrases)
+    def fields(self, words: list[str]) -> dict[str, Any]:
+        words, unread = words[:MOST_WORDS], words[MOST_WORDS:]
+        if len(found := self._named_by_all(words)):
+            return {"understood": Understood(name=self._name(words, found), unknown=unread)}
+        phrases = self._mended(self._without_landmark(self._with_names_joined(without_idioms(words))))
+        filters, dropped = self.conditions.eased(self.conditions.of(phrases), self._with_word)
+        name, refused = self._names_among([phrase for phrase in phrases if phrase.is_unknown], filters)
+        fields = self._settings([phrase for phrase in phrases if not phrase.is_negated])
+        if self.unknown and all(map(is_common, self.unknown)) and not (filters or refused or name or self.preferences):
+            self.preferences.append(Term(words="", means="anywhere"))  # "somewhere warm" is no name that was not found
         understood = Understood(
-            filters=self._filters(phrases),
+            filters=filters + refused,
             name=name,
-            preferences=landmark + preferences,
+            preferences=self.preferences,
             corrected=self.corrected,
-            unknown=[phrase.text for phrase in phrases if phrase.is_unknown] + self.unread,
+            unknown=[*self.unknown, *dropped, *unread],
         )
         return fields | {"at": self.at, "understood": understood}
-
-    def _read(self) -> tuple[list[Phrase], Name | None]:
-        """The first of these readings that holds: known phrases, a name, phrases with typos, part of a name."""
-        phrases = self._phrases(self.words)
-        unknown = [phrase.text for phrase in phrases if phrase.is_unknown and not phrase.is_negated]
-        is_plain = not unknown and self._matching(phrases).any()
-        if is_plain and (len(self.words) < 2 or not self._is_rather_a_name(phrases)):
-            return self._with_typos(phrases, 0) or phrases, None
-        if len(self.names.whole(self.words)):
-            return [], self._name(self.words, self.names.having(self.words, Vocabulary.containing))
-        if not unknown:
-            return phrases, None
-        if mended := self._with_typos(phrases, SURE_TYPO):
-            return mended, None
-        known = [phrase for phrase in phrases if phrase.text not in unknown]
-        for matches in ((Vocabulary.containing,), (Vocabulary.containing, Vocabulary.resembling)):
-            words = [word for word in self.words if stem(word) not in FILLERS]
-            if len(found := self.names.having(words, *matches)):
-                return [], self._name(words, found)
-            found = self.names.having(unknown, *matches) if len(matches) == 1 or len(known) < 2 else NOWHERE
-            if len(found := found[self._matching(known)[found]]) and (
-                len(matches) == 1 or len("".join(unknown)) >= SURE_TYPO
-            ):
-                return known, self._name(unknown, found)
-            if mended := self._with_typos(phrases, 0):
-                return mended, None
-            if len(found := self.names.whole(self.words, typos=True)):
-                return [], self._name(self.words, found)
-        return self._with_typos(phrases, 0, partly=True) or phrases, None
-
-    def _is_rather_a_name(self, phrases: list[Phrase]) -> bool:
-        """Whether known words name a place, as `The Bar` and `Beach Cafe` may, unlike `the bars` or `sushi bar`."""
-        if not len(named := self.names.whole(self.words)):
-            return False
-        return not self._matching(phrases)[named].any() or stem(self.words[0]) == "the" or not phrases
 
     def _phrases(self, words: list[str]) -> list[Phrase]:
         return phrases_of(words, lambda text: bool((self.places.in_categories([text]) & self.visible).any()))
 
-    def _with_typos(self, phrases: list[Phrase], shortest: int, partly: bool = False) -> list[Phrase] | None:
-        """The phrases with unknown words corrected, if all become known or, `partly`, if some do."""
-        unknown, vocabulary, typos = [phrase.text for phrase in phrases if phrase.is_unknown], known_words(), {}
-        for word in (word for word in unknown if len(word) >= shortest):
-            alike = (vocabulary.words[n] for each in (word, stem(word)) for n in vocabulary.resembling(each))
-            if meant := next((other for other in alike if other[0] == word[0] and other != stem(word)), None):
-                typos[word] = meant
-        mended = self._phrases([typos.get(word, word) for word in self.words]) if typos else []
-        left = [phrase.text for phrase in mended if phrase.is_unknown]
-        if not mended or (left and not partly) or set(left) & set(typos.values()):
-            return None
-        self.corrected = typos
-        return mended
+    def _named_by_all(self, words: list[str]) -> Indices:
+        """The places that the text as a whole names, unless it rather says what they are, as `sushi bar` does."""
+        phrases, exact = self._phrases(words), self.names.whole(words)
+        unknown = [word for phrase in phrases if phrase.is_unknown for word in phrase.words]
+        telling = [word for word in words if stem(word) not in FILLERS]
+        if len(exact):
+            is_plain = all(phrase.filter and not phrase.is_negated for phrase in phrases) or len(words) == 1
+            is_plain &= not unknown and sum(len(phrase.words) for phrase in phrases) == len(words)
+            is_description = is_plain and self._describe(phrases, exact, words)
+            return NOWHERE if is_description else np.union1d(exact, self.names.having(words))
+        mended = self._phrases([self._meant(word) or word if word in unknown else word for word in words])
+        is_mended = not any(phrase.is_unknown for phrase in mended)
+        if not unknown or any(phrase.is_negated or phrase.after in ("in", *NEAR) for phrase in phrases):
+            return self.names.whole(words, typos=True) if unknown and len(words) > 2 else NOWHERE
+        near = self.names.whole(words, typos=True) if len(words) > 1 else NOWHERE
+        if len(near) and not (is_mended and self._describe(mended, near, words)):
+            return near
+        if (is_mended and min(map(len, unknown)) >= SURE_TYPO) or (all(map(is_common, unknown)) and len(telling) < 3):
+            return NOWHERE
+        found = self.names.having(telling)
+        if len(found) or is_mended or all(map(is_common, unknown)):
+            return found
+        return near if len(near := self.names.whole(words, typos=True)) else self.names.having(telling, typos=True)
+
+    def _describe(self, phrases: list[Phrase], named: Indices, words: list[str]) -> bool:
+        """Whether phrases say what one of these places is. One known word need only say what any place is."""
+        fitting = self.conditions.met(phrase.filter for phrase in phrases)
+        return bool((fitting if len(words) == 1 else fitting[named]).any())
+
+    def _meant(self, word: str) -> str | None:
+        """The known word of which this one is a typo."""
+        vocabulary = known_words()
+        groups = () if is_common(word) else (*vocabulary.resembling(word), *vocabulary.resembling(stem(word)))
+        alike = (vocabulary.words[number] for group in groups for number in group)
+        return next((other for other in alike if other[0] == word[0] and other != stem(word)), None)
+
+    def _mended(self, words: list[str]) -> list[Phrase]:
+        """The phrases, with each typo corrected that gives a known one and is no place's name."""
+        unknown = [
+            phrase for phrase in self._phrases(words) if phrase.is_unknown and not len(self.names.whole(phrase.words))
+        ]
+        typos = {word: meant for phrase in unknown for word in phrase.words if (meant := self._meant(word))}
+        mended = self._phrases([typos.get(word, word) for word in words])
+        known = {word for phrase in mended if not phrase.is_unknown for word in phrase.words}
+        self.corrected = {word: meant for word, meant in typos.items() if meant in known}
+        return self._phrases([self.corrected.get(word, word) for word in words])
+
+    def _names_among(self, unknown: list[Phrase], filters: list[Filter]) -> tuple[Name | None, list[Filter]]:
+        """Read unknown words as names: of places that are wanted, of those that are not, or of a landmark."""
+        wanted, refused, fitting = list[Name](), list[Filter](), self.conditions.met(filters)
+        for phrase in unknown:
+            words, is_telling = phrase.words, not all(map(is_common, phrase.words))
+            found = whole = self.names.whole(words) if is_telling or not filters else NOWHERE
+            if is_telling and not (filters and phrase.after == "in") and not len(found):
+                found = self.names.having(words, typos=not filters or len(phrase.text) >= SURE_TYPO)
+                found = found if len(found) else self.names.whole(words, typos=True)
+            if phrase.is_negated and len(found):
+                ids = self._foremost(np.union1d(found, self.names.having(words)))
+                refused.append(Filter(words=phrase.text, means=f"not {self._called(ids)}", places=ids, excludes=True))
+            elif fitting[found].any():
+                wanted.append(self._name(words, found[fitting[found]]))
+            elif phrase.is_negated or not self._stand_at(whole, phrase.text):
+                self.unknown += words
+        lists = {part: [id_ for name in wanted for id_ in getattr(name, part)] for part in ("exact", "partial")}
+        return wanted[0].model_copy(update=lists) if wanted else None, refused
+
+    def _with_names_joined(self, words: list[str]) -> list[str]:
+        """Make one word of a name after "not", so that `not Espresso House` does not refuse all coffee."""
+        for at in (at + 1 for at, word in enumerate(words) if word in NOT):
+            for end in range(min(at + LONGEST_NAME, len(words)), at + 1, -1):
+                if len(self.names.whole(words[at:end])) and any(p.is_unknown for p in self._phrases(words[at:end])):
+                    return [*words[:at], "".join(words[at:end]), *self._with_names_joined(words[end:])]
+        return words
+
+    def _without_landmark(self, words: list[str]) -> list[str]:
+        """Take "near X" out of the words, and stand there. X is a name, or a kind such as "the cathedral"."""
+        for at in (at for at, word in enumerate(words) if word in NEAR and HERE.isdisjoint(words[at + 1 : at + 3])):
+            start = at + 1 + len(list(takewhile(lambda word: stem(word) in FILLERS, words[at + 1 :])))
+            spans = [(first, end) for end in range(start + LONGEST_NAME, start, -1) for first in (start - 1, start)]
+            for first, end in (span for span in spans if at < span[0] < span[1] <= len(words)):
+                is_telling = end - first > 1 or not is_common(words[first])
+                if is_telling and self._stand_at(self.names.whole(words[first:end]), " ".join(words[at:end])):
+                    after = self._phrases(words[end : end + 1])  # as in "near the Ateneum museum"
+                    return words[:at] + words[end + any(is_kind(phrase.filter) for phrase in after) :]
+            if not (phrases := self._phrases(words[start:])) or not (
+                phrases[0].is_unknown or is_kind(phrases[0].filter)
+            ):
+                continue
+            if (what := phrases[0]).is_unknown:
+                found = NOWHERE if all(map(is_common, what.words)) else self.names.having(what.words, typos=True)
+            elif "my" in words[at:start]:
+                found = NOWHERE
+            else:
+                found = self.conditions.met([what.filter]).nonzero()[0]
+            end = start + len(what.words)
+            self.unknown += [] if self._stand_at(found, " ".join(words[at:end])) else what.words
+            return words[:at] + words[end:]
+        return words
+
+    def _stand_at(self, found: Indices, typed: str) -> bool:
+        """Ask from the best known of some places, or the nearest of equals. False if none has a position."""
+        if not len(found := found[self.places.located[found]]):
+            return False
+        km = distance_km(self.at, self.places.lat[found], self.places.lon[found]) if self.at else 0
+        place = found[best(self.places.order(found), self.places.fame[found] - 0.3 * np.log1p(km), 1)[0]]
+        self.at = float(self.places.lat[place]), float(self.places.lon[place])
+        self.preferences.append(Term(words=typed, means=f"near {self._called([self.places.ids[place]])}"))
+        return True
 
     def _name(self, words: list[str], found: Indices) -> Name:
-        """The nearest or the best known of the places that have just that name, and of the others that were found."""
-        whole = self.names.whole(words)
-        exact, partial = self._foremost(whole), self._foremost(np.setdiff1d(found, whole))
-        ids, text = self.places.ids, " ".join(words)
-        first = self.places.names[[*exact, *partial][0]] or text
-        means = f"a name, such as {first[:200]}"
-        return Name(words=text, means=means, exact=[ids[p] for p in exact], partial=[ids[p] for p in partial])
+        is_exact = np.isin(found, self.names.whole(words))
+        exact, partial = self._foremost(found[is_exact]), self._foremost(found[~is_exact])
+        means = f"a name, such as {self._called(exact + partial)}"
+        return Name(words=" ".join(words), means=means, exact=exact, partial=partial)
 
-    def _foremost(self, places: Indices) -> list[int]:
-        places = places[self._allowed[places]] if self._allowed[places].any() else places
+    def _with_word(self, words: str) -> list[str]:
+        return self._foremost(self.names.having(list(map(stem, words.split()))))
+
+    def _foremost(self, places: Indices) -> list[str]:
+        """The ids of the nearest or the best known of some places, and first of those that the request allows."""
+        if len(places) > MAX_K:
+            allowed = narrowed(self.visible.copy(), self.places, self.request.model_copy(update={"understood": None}))
+            places = places[allowed[places]] if allowed[places].any() else places
         scores = self.places.fame[places]
         if self.at:
             scores = -np.nan_to_num(distance_km(self.at, self.places.lat[places], self.places.lon[places]), nan=np.inf)
-        return places[best(self.places.order(places), scores, MAX_K)].tolist()
+        return self.places.named(places[best(self.places.order(places), scores, MAX_K)]).tolist()
 
-    @cached_property
-    def _allowed(self) -> Mask:
-        return narrowed(self.visible.copy(), self.places, self.request.model_copy(update={"understood": None}))
+    def _called(self, ids: list[str]) -> str:
+        return (self.places.names[self.places.index[ids[0]]] or ids[0])[:200]
 
-    def _landmark(self) -> list[Term]:
-        """Take "near NAME" off the end of the words, and stand there."""
-        for at in (at for at, word in enumerate(self.words) if word in NEAR):
-            words = [word for word in self.words[at + 1 :] if stem(word) not in FILLERS]
-            if not any(phrase.is_unknown for phrase in self._phrases(words)) or len(self.names.whole(self.words)):
-                continue
-            ways = (self.names.whole(words), self.names.having(words, Vocabulary.containing, Vocabulary.resembling))
-            if len(found := next(filter(len, (each[self.places.located[each]] for each in ways)), NOWHERE)):
-                km = distance_km(self.at, self.places.lat[found], self.places.lon[found]) if self.at else 0
-                place = found[best(self.places.order(found), self.places.fame[found] - 0.1 * np.log1p(km), 1)[0]]
-                self.at = float(self.places.lat[place]), float(self.places.lon[place])
-                self.words, typed = self.words[:at], " ".join(self.words[at:])
-                return [Term(words=typed, means=f"near {(self.places.names[place] or typed)[:200]}")]
-        return []
-
-    def _matching(self, phrases: list[Phrase]) -> Mask:
-        return reduce(np.logical_and, (passing(self.places, each) for each in self._filters(phrases)), self.visible)
-
-    def _filters(self, phrases: list[Phrase]) -> list[Filter]:
-        """A filter for each wish. Kinds with "or" or "and" between them, or that no place has both of, are one."""
-        filters: list[Filter] = []
-        for phrase in phrases:
-            if not (wanted := phrase.wish and phrase.wish.filter):
-                continue
-            means = f"not {wanted.means}" if phrase.is_negated else wanted.means
-            wanted = wanted.model_copy(update={"words": phrase.text, "means": means, "excludes": phrase.is_negated})
-            if filters and self._are_alternatives(filters[-1], wanted, phrase):
-                wanted = _either(filters.pop(), wanted)
-            filters.append(wanted)
-        return filters
-
-    def _are_alternatives(self, one: Filter, other: Filter, phrase: Phrase) -> bool:
-        if one.excludes or other.excludes:
-            return False
-        are_kinds = not any(each.attributes or each.good_for or each.outdoor is not None for each in (one, other))
-        if phrase.joined_by:
-            return are_kinds or phrase.joined_by == "or" or bool(one.good_for and other.good_for)
-        if not are_kinds:
-            return False
-        these, those = (self.visible & passing(self.places, each) for each in (one, other))
-        return bool(these.any() and those.any() and not (these & those).any())
-
-    def _preferences(self, phrases: list[Phrase]) -> tuple[dict[str, Any], list[Term]]:
+    def _settings(self, phrases: list[Phrase]) -> dict[str, Any]:
         """The fields that the words set. One that the request states is kept."""
-        phrases, fields, terms = [phrase for phrase in phrases if not phrase.is_negated], dict[str, Any](), []
+        fields = dict[str, Any]()
         for phrase in phrases:
             for name, value in phrase.sets.items():
-                if name != "tomorrow" and getattr(self.request, name) is None:
-                    fields[name] = value
-                    terms.append(Term(words=phrase.text, means="open" if name == "open_now" else f"{name}: {value}"))
-        timed = [phrase for phrase in phrases if "tomorrow" in phrase.sets or (phrase.wish and phrase.wish.hours)]
-        said = " ".join(phrase.text for phrase in timed)
-        if timed and not self.request.when and (clock := self._clock()):
-            spans = [phrase.wish.hours for phrase in sorted(timed, key=_is_a_meal) if phrase.wish]
-            tomorrow = any("tomorrow" in phrase.sets for phrase in timed)
-            is_now = any(phrase.text.endswith("now") for phrase in phrases)
-            moment = None if is_now else moment_for(clock, spans[0] if spans else (), tomorrow)
+                if name != "day" and getattr(self.request, name) is None:
+                    fields[name], means = value, "open" if name == "open_now" else f"{name}: {value}"
+                    self.preferences.append(Term(words=phrase.text, means=means))
+        if (timed := list(filter(is_about_time, phrases))) and not self.request.when and (clock := self._clock()):
+            moment = None if any(phrase.text.endswith("now") for phrase in phrases) else moment_for(clock, timed)
             fields["when"] = moment or (None if self.at else clock.replace(tzinfo=None))
-            terms += [Term(words=said, means=f"at {moment:%H:%M on %A}")] if moment else []
-        return fields, terms
+            if moment:
+                said = " ".join(phrase.text for phrase in timed)
+                self.preferences.append(Term(words=said, means=f"at {moment:%H:%M on %A}"))
+        return fields
 
     def _clock(self) -> datetime | None:
         """The time now, at the position or else at one of the places."""
         (located,) = (self.visible & self.places.located).nonzero() if not self.at else (NOWHERE,)
         at = self.at or (len(located) and (self.places.lat[located[0]], self.places.lon[located[0]]))
         return in_zone(now(), zone_at(*at)) if at else None
-
-
-def _is_a_meal(phrase: Phrase) -> bool:
-    return bool(phrase.wish and phrase.wish.filter)
-
-
-def _either(one: Filter, other: Filter) -> Filter:
-    lists = {name: getattr(one, name) + getattr(other, name) for name in ("kinds", "good_for", "categories")}
-    return Filter(
-        words=f"{one.words} or {other.words}",
-        means=f"{one.means} or {other.means}",
-        attributes=one.attributes | other.attributes,
-        outdoor=other.outdoor if one.outdoor is None else one.outdoor,
-        **lists,
-    )

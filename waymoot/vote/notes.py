@@ -57,7 +57,7 @@ class Notes:
         if (said := self.request.understood) and said.unknown:
             words = ", ".join(f'"{word}"' for word in said.unknown[:NAMED])
             advice = '; try a kind of place, such as "coffee" or "things to see", or a name' if said.is_nothing else ""
-            yield f"not understood, and the name of no place that fits: {words}{advice}"
+            yield f"could make no use of {words}{advice}"
 
     def _unmet(self, winners: Indices) -> Iterator[str]:
         """For an empty answer, each condition that no place meets by itself."""

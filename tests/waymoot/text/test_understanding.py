@@ -9,6 +9,7 @@ from ontology.understood import Name, Understood
 from tests.support.data import evidence, explained, society_of
 from waymoot.text import understanding
 from waymoot.text.moments import moment_for
+from waymoot.text.phrases import phrases_of
 
 AT, NOON = (35.68, 139.76), "2026-07-08T12:30"
 PLACES = {
@@ -47,7 +48,7 @@ def town():
     }
     far = {"id": "far", "name": "Faraway Falls", "lat": 34, "lon": 135, "opening_hours": "02:00-03:00"}
     gone = {"id": "gone", "name": "Bygone Diner", "categories": "diner", "hidden": True}
-    places = [*rows, secret | {"attributes": '{"code": "1234"}'}, far, gone]
+    places = [*rows, secret | {"attributes": '{"alt_name": "Greenz", "code": "1234"}'}, far, gone]
     return society_of(evidence(places, ratings=[("ana", "far", 5)]), tuned=False)
 
 
@@ -74,6 +75,14 @@ def found(town, text=None, **fields):
         ("近くのカフェ", "cafe"),
         ("spieleabend", "own"),
         ("bars", "pub bar"),
+        ("show me a restaurant, anything but pizza and sushi", "greens"),
+        ("no idea where to eat after work, I don't eat pizza", "cafe sushi greens"),
+        ("a restaurant, but not Luigi's", "sushi greens"),
+        ("food, but not Blue Door", "sushi greens pizza"),
+        ("a restaurant in Luigi", "sushi greens pizza"),
+        ("a museum for kids within walking distance", "museum"),
+        ("cocktails", "pub bar"),
+        ("おいしい寿司が食べたい", "sushi"),
     ],
 )
 def test_words_become_filters(town, text, places, method):
@@ -96,6 +105,7 @@ def test_words_become_filters(town, text, places, method):
         ("luigis", "pizza"),
         ("luigi bar", "bar"),
         ("the bar", "pub"),
+        ("how do I get to the Hermitage?", "museum"),
     ],
 )
 def test_a_name_is_found_in_any_script_and_with_typos(town, text, first):
@@ -117,20 +127,37 @@ def test_the_answer_says_what_it_understood_and_names_what_it_did_not(town):
     nothing = ask(town, "xyzzy")
     assert (nothing.places, nothing.understood.unknown) == ([], ["xyzzy"])
     assert ask(town, "zoo").notes == ['no place is known to fit "zoo"']
-    assert ask(town, " ?! ").understood is None
+    assert (ask(town, "🍕").understood.unknown, ask(town, " ").understood) == (["🍕"], None)
 
 
-def test_near_a_name_asks_from_there(town):
-    assert ask(town, "a restaurant near the Hermitage", at=None).places[0].distance_km == pytest.approx(0.167, abs=0.01)
+@pytest.mark.parametrize(
+    "text", ["a restaurant near the Hermitage", "restaurant by the museum, open now", "東京タワーの近くのレストラン"]
+)
+def test_near_a_landmark_asks_from_there(town, text):
+    (nearest, *_) = ask(town, text, at=None).places
+    assert (nearest.id, nearest.distance_km) == ("pizza", pytest.approx(0.222 if "東京" in text else 0.167, abs=0.01))
 
 
 def test_a_meal_is_asked_for_at_its_next_time_unless_the_request_states_one(town, monkeypatch):
     monkeypatch.setattr(understanding, "now", lambda: datetime(2026, 7, 8, 13, tzinfo=UTC))  # 22:00 in Tokyo
     assert ask(town, "breakfast", when=None).situation.local_time.isoformat() == "2026-07-09T08:00:00+09:00"
     assert ask(town, "breakfast").situation.daytime == "noon"
-    evening, small_hours = datetime(2026, 7, 8, 20), datetime(2026, 7, 9, 1)
-    assert moment_for(evening, (19, 20, 21), tomorrow=False) is None
-    assert {moment_for(clock, (8, 9), tomorrow=True) for clock in (evening, small_hours)} == {datetime(2026, 7, 9, 9)}
+
+
+@pytest.mark.parametrize(
+    ("text", "hour", "moment"),
+    [
+        ("tonight", 20, None),
+        ("tomorrow morning", 20, "Thu 09"),
+        ("tomorrow morning", 1, "Wed 09"),
+        ("late lunch", 1, "Wed 12"),
+        ("dinner on saturday", 20, "Sat 19"),
+        ("dinner 9pm", 12, "Wed 21"),
+    ],
+)
+def test_words_for_a_time_mean_the_next_such_time(text, hour, moment):
+    found = moment_for(datetime(2026, 7, 8, hour), phrases_of(text.split(), lambda _: False))
+    assert (found and f"{found:%a %H}") == moment
 
 
 def test_where_needs_one_value_of_every_key_and_not_categories_leaves_out_any(town):
@@ -145,6 +172,7 @@ def test_where_needs_one_value_of_every_key_and_not_categories_leaves_out_any(to
     [
         {"text": "zanzibar hideout"},
         {"text": "zanzibr"},
+        {"text": "greenz"},
         {"text": "coffee near zanzibar"},
         {"text": "lair"},
         {"where": {"code": ["1234"]}},
@@ -160,7 +188,7 @@ def test_a_private_place_changes_no_one_elses_matches_or_hints(town, fields, use
 
 
 def test_a_hidden_place_is_no_match_and_a_client_cannot_say_what_was_understood(town):
-    assert found(town, "bygone diner") == found(town, candidates=["gone"]) == set()
+    assert found(town, "bygone") == found(town, candidates=["gone"]) == set()
     forged = Understood(name=Name(words="x", means="x", exact=["far"], partial=[]))
     assert ask(town, understood=forged) == ask(town)
 

@@ -8,10 +8,10 @@ from waymoot.evidence import Evidence, row
 from waymoot.evidence.catalogue import Catalogue
 from waymoot.tuned.profile import Profile
 
-CHECK_IN, FAINT = 0.1, 0.26
+CHECK_IN, FAINT = 0.1, 0.45
 """What a visit without a rating says of a taste, beside a good rating. People often go to what is simply near.
 
-A taste u that is shorter than FAINT is unknown: it takes one rating, or three visits to like places.
+A taste u that is shorter than FAINT is unknown: it takes one rating, or five visits to like places.
 """
 BROAD = {"food", "nightlife", "sight", "attraction", "nature", "entertainment", "errand"}
 """Kinds that say too little to be a reason."""

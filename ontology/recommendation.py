@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
-from pydantic.json_schema import SkipJsonSchema
 
 from ontology.content import Content, Strict, example
 from ontology.credits import Credit
@@ -41,7 +40,7 @@ class Request(Content):
     method: Method | None = OMITTED
     voters: Annotated[Ids, Field(min_length=1)] | None = OMITTED
     ballots: bool = False
-    understood: SkipJsonSchema[Understood | None] = OMITTED
+    understood: Annotated[Understood | None, Field(json_schema_extra={"readOnly": True})] = OMITTED
     """CorAg fills this in from `text`, whatever a client sent."""
 
     @model_validator(mode="after")

@@ -15,7 +15,7 @@ NOT_TEXT, NOT_NUMBER, NOT_LIST = (
     ["a", 7, [[]], [""], {}],
 )
 WRONG = {
-    "user": [None, *TEXT, *NOT_TEXT],
+    "user": [*TEXT, *NOT_TEXT],
     "place": [None, *TEXT, *NOT_TEXT],
     "k": [0, 101, -1, 10**30, 2.5, "3", None, *NOT_NUMBER],
     "at": [[91, 0], [0, 181], [1], [1, 2, 3], "here", [float("nan"), 0], ["a", "b"], *JUNK],
@@ -31,6 +31,8 @@ WRONG = {
     "exclude": NOT_LIST,
     "candidates": NOT_LIST,
     "voters": [[], ["NoAg"], *NOT_LIST],
+    "text": ["x" * 201, "a\0", *NOT_TEXT],
+    "where": [{"a": []}, {"": "x"}, ["a"], "a=b"],
     "colour": [1, None, "red"],
 }
 ASKED = [name for name in WRONG if name in (*Request.model_fields, "colour")]

@@ -60,7 +60,7 @@ def test_ask_prints_place_distance_rating_voters_and_reasons(demo):
 
 def test_ask_shows_closing_times_and_why_a_place_suits_the_hour(demo):
     table = demo.run("ask", "--user", "ana", "--when", "2026-07-04T22:30", "-k", 3).stdout
-    assert re.search(r"\(p\d+\) until (23|00):00", table)
+    assert re.search(r"\(\w+; p\d+\) until (23|00):00", table)
     assert "people tend to come here at night" in table
 
 
@@ -143,7 +143,7 @@ def test_trace_follows_the_log_and_users_text_stays_text(demo, tmp_path):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("ask", "--user"),
+        ("ask --where wifi", "--where wheelchair=yes"),
         ("ask --user ana --k 0", "k: should be greater than or equal to 1"),
         ("ask --user ana --at 35.9", "latitude and a longitude"),
         ("rate ana atlantis 4", "there is no place with the id atlantis"),

@@ -79,9 +79,7 @@ def ica_fcm(split: Split, description: str, k: int, settings: Settings, progress
     for done, trial in enumerate(split.trials):
         progress(0.5 + done / len(split.trials) / 2)
         lists = list_places(society, compared, trial, [k])
-        results.add(
-            trial.request.user, is_cold(split.train, trial), {variant: lists[str(variant), k] for variant in variants}
-        )
+        results.add(trial.user, is_cold(split.train, trial), {variant: lists[str(variant), k] for variant in variants})
     return results
 
 

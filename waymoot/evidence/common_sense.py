@@ -23,8 +23,8 @@ COMMON_SENSE = ("suits the hour", "known to be open", "probably closed", "suits 
 KNOWN_OPEN, PROBABLY_CLOSED, MOOD, OUT_OF_SEASON = 0.5, -4, 1.2, -1.5
 STORM, WET = -4, -1.2
 """For an outdoor place, beyond its context lift."""
-TRUSTED_FOR = 50
-"""What the table says of a mood, a season or wet weather counts half once so many visits have had that one."""
+TRUSTED_FOR = 150
+"""What the table says of a mood, a season or wet weather fades to nothing as so many visits have that one."""
 WINTRY = 0.4
 """How far an outdoor kind that names no seasons is out of season in winter."""
 TROPICS = 28
@@ -62,14 +62,15 @@ class CommonSense:
             total = total + self._suits_the_hour(places, may_be_open) + KNOWN_OPEN * may_be_open
         return total
 
-    def hour_fit(self, places: Indices) -> Floats:
-        """How well each place's kind suits the hour. Without a position, that is the hour on its own clock."""
-        zone_row, fits = self._hour_fits
-        profiles = self.places.place_kinds.profile[places]
-        return fits[0].take(profiles) if len(fits) == 1 else fits[zone_row[self.places.time_zones[1][places]], profiles]
+    def hour_fit(self, places: Indices, in_full: bool = False) -> Floats:
+        """The `suitability` of each place's kind. Without a position, the hour is that on its own clock."""
+        (hours, of_zone), kinds = self._hours, self.places.place_kinds
+        fits = np.array([kinds.mean(suitability(self.model, hour, in_full), ANY_PLACE[hour]) for hour in hours])
+        profiles = kinds.profile[places]
+        return fits[0].take(profiles) if len(fits) == 1 else fits[of_zone[self.places.time_zones[1][places]], profiles]
 
     def out_of_hours(self, places: Indices) -> Mask:
-        return self.hour_fit(places) < JUST_CLOSED / 2
+        return self.hour_fit(places, in_full=True) < JUST_CLOSED / 2
 
     def suits_the_mood(self, places: Indices) -> Floats:
         kinds = self.places.place_kinds
@@ -90,15 +91,14 @@ class CommonSense:
         return np.log(np.maximum(self.hour_fit(places), OPEN * (is_open & has_a_door)))
 
     @cached_property
-    def _hour_fits(self) -> tuple[Indices, Floats]:
-        """For each time zone the row of its hour, and those hours by profiles."""
+    def _hours(self) -> tuple[list[int], Indices]:
+        """The hours that the places' clocks show, and for each time zone the position of its own among them."""
         time = self.situation.local_time
         assert time
         is_local = self.request.at or not time.tzinfo or not self.places.located.any()
         clocks = [time] if is_local else [in_zone(time, zone) for zone in self.places.time_zones[0]]
-        hours, rows = np.unique([clock.hour for clock in clocks], return_inverse=True)
-        kinds = self.places.place_kinds
-        return rows, np.array([kinds.mean(suitability(self.model, h), ANY_PLACE[h]) for h in map(int, hours)])
+        hours, of_zone = np.unique([clock.hour for clock in clocks], return_inverse=True)
+        return hours.tolist(), of_zone
 
     def _apart_from_hours(self, places: Indices) -> dict[str, Floats]:
         situation, at, kinds, values = self.situation, self.request.at, self.places.place_kinds, {}
@@ -113,7 +113,7 @@ class CommonSense:
 
     def _trust(self, column: str) -> float:
         recorded, word = self.model.get(f"recorded {column}"), WORDS[column].index(getattr(self.situation, column))
-        return TRUSTED_FOR / (TRUSTED_FOR + (0 if recorded is None else float(recorded[word])))
+        return 1 if recorded is None else max(1 - float(recorded[word]) / TRUSTED_FOR, 0)
 
     @cached_property
     def _in_season(self) -> Floats:

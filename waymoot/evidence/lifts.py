@@ -31,8 +31,8 @@ WORDS: dict[str, list[str]] = {
     "season": list(Season),
 }
 OUTDOORS = {"sunny": 2.0, "rainy": 0.1, "stormy": 0.05, "snowy": 0.15, "cold": 0.6, "foggy": 0.6}
-"""The built-in lift of an outdoor place in each weather. It counts for as much as OUTDOORS_VISITS visits."""
-OUTDOORS_VISITS = 10
+"""The built-in lift of an outdoor place in each weather. It counts as OUTDOORS_VISITS visits, while data is thin."""
+OUTDOORS_VISITS, OUTDOORS_UNTIL = 10, 50
 LEAST_PRIOR = 1.5
 """However strong the effects elsewhere, a lift is shrunk as if this many visits had shown none."""
 UNCONFIRMED, BY_CATEGORY, BY_PLACE = range(3)
@@ -86,7 +86,7 @@ def _lifts(counted: WordCounts, column: str, places: Catalogue) -> tuple[Floats,
     """The log lifts of one column, and how each is confirmed, as words by places.
 
     It goes from indoor or outdoor, to categories, to single places. Each level explains what the broader ones left:
-    lift *= (seen + a) / (expected + a), with `a` from `_prior_visits`.
+    lift *= (seen + a) / (expected + a), with `a` from `prior_visits`.
     """
     words = WORDS[column]
     counts = counted.counts((len(words), len(places)))
@@ -105,7 +105,7 @@ def _lifts(counted: WordCounts, column: str, places: Catalogue) -> tuple[Floats,
         seen, expected = counts @ groups * enough_people, expected @ groups * enough_people
         if groups is indoor_outdoor:
             lift += np.log(_indoor_outdoor_lifts(seen, expected, built_in)) @ groups.T
-        elif np.isfinite(prior := _prior_visits(seen, expected)):
+        elif np.isfinite(prior := prior_visits(seen, expected)):
             lift += np.log((seen + prior) / (expected + prior)) @ groups.T
         agree = np.array([counted.people(groups, word) >= CROWD_AND_ASKER for word in range(len(words))])
         above = seen > usual * seen.sum(axis=0)
@@ -114,12 +114,13 @@ def _lifts(counted: WordCounts, column: str, places: Catalogue) -> tuple[Floats,
 
 
 def _indoor_outdoor_lifts(seen: Floats, expected: Floats, built_in: Floats) -> Floats:
-    """(seen + a * built_in) / (expected + a). Where the built-in lift is 1, a difference must exceed chance."""
-    prior = np.where(built_in != 1, OUTDOORS_VISITS, min(_prior_visits(seen, expected), 1e9))
-    return (seen + prior * built_in) / (expected + prior)
+    """(seen + a * built_in) / (expected + a). A difference must exceed chance, unless a built-in lift still serves."""
+    serves = (built_in != 1) & (expected < OUTDOORS_UNTIL)
+    prior = np.where(serves, OUTDOORS_VISITS, min(prior_visits(seen, expected), 1e9))
+    return (seen + prior * np.where(serves, built_in, 1)) / (expected + prior)
 
 
-def _prior_visits(seen: Floats, expected: Floats) -> float:
+def prior_visits(seen: Floats, expected: Floats) -> float:
     """The `a` by which lifts are shrunk, or infinity if they differ no more than by chance.
 
     By empirical Bayes it is one over the variance of the true lifts: sum expected / (chi^2 - df - sqrt(2 df)).

@@ -48,7 +48,7 @@ def _mood_or_hour(query: Query, places: Indices) -> list[Reason | None]:
     catalogue, situation, sense = query.evidence.places, query.situation, query.common_sense
     none = np.zeros(len(places))
     moods = sense.suits_the_mood(places) if situation.mood else none
-    hours = sense.hour_fit(places).round(DECIMALS) if situation.local_time else none
+    hours = sense.hour_fit(places, in_full=True).round(DECIMALS) if situation.local_time else none
     doubts = sense.out_of_hours(places) & ~catalogue.hours.are_told(places) if situation.local_time else none
 
     def remark(kind: Kind, mood: float, hour: float, is_in_doubt: float) -> Reason | None:

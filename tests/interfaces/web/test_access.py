@@ -35,7 +35,14 @@ FORBIDDEN_TO_ANA = {
     },
     "GET /metrics": None,
 }
-FOR_EVERY_TOKEN = {"GET /api/places", "GET /api/places/x", "GET /api/map", "GET /api/session", "DELETE /api/session"}
+FOR_EVERY_TOKEN = {
+    "GET /api/places",
+    "GET /api/places/x",
+    "GET /api/map",
+    "GET /api/credits",
+    "GET /api/session",
+    "DELETE /api/session",
+}
 
 
 async def operations(operator):

@@ -225,6 +225,7 @@ def test_another_tab_follows_a_change_of_account(page, demo):
         expect(page.get_by_role("heading", name="10 places for noor")).to_be_visible()
         other.get_by_role("button", name="Sign out").click()
         expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+        page.problems[:] = [problem for problem in page.problems if "401" not in problem]  # of a call under way
     finally:
         demo.run("account", "remove", "laptop")
 

@@ -27,7 +27,7 @@ TURNS, REQUESTS_PER_TURN = 10, 50
 async def measure(folder: Path) -> None:
     towns = [_town(number) for number in range(TOWNS)]
     region, country = Society(folder / "region"), Society(folder / "country")
-    people = {name: pd.concat(town[name] for town in towns[:INHABITED]) for name in USER_COLUMNS}
+    people = {name: pd.concat(town[name] for town in towns[:INHABITED]) for name in towns[0] if name != "places"}
     region.load(people | {"places": pd.concat(town["places"] for town in towns[:INHABITED])})
     country.load(people | {"places": (places := _as_mapped(pd.concat(town["places"] for town in towns)))})
     few = f"{INHABITED * TOWN.places:,} places"

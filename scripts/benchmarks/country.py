@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -13,6 +14,7 @@ from benchmarks import writes
 from benchmarks.api import Api, api_of
 from benchmarks.report import heading, row
 from benchmarks.society import Society, milliseconds
+from ontology.recommendation import Request
 from ontology.tables import USER_COLUMNS
 from waymoot.demo.town import Size, generate
 from waymoot.tables import Tables
@@ -73,12 +75,18 @@ async def _compare_words(country: Society, names: dict[str, str]) -> None:
             spots = [country.spot() for _ in range(REQUESTS_PER_TURN // 2)]
             for way, fields in ways.items():
                 requests = [spot.request.model_copy(update=fields(names[spot.place])) for spot in spots]
-                times[way] += await milliseconds(api.ask, requests)
+                times[way] += await milliseconds(partial(_answered, api), requests)
                 first = max(first, times[way][0])
     usual = median(times.pop("the usual"))
     for way, measured in times.items():
         row(f"A request with {way}", median(measured), "ms", "the usual", usual)
     row("The slowest first request of those", first, "ms")
+
+
+async def _answered(api: Api, request: Request) -> None:
+    """A name has few places, so the list may be short."""
+    if (answer := await api.answer(request)).missing or not answer.places:
+        raise RuntimeError(f"no answer, or not every voter's: {answer.notes}, {answer.missing}")
 
 
 def _as_mapped(places: pd.DataFrame) -> pd.DataFrame:

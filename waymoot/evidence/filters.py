@@ -1,11 +1,17 @@
 """The filters on what a place is: its categories, its attributes, and what was understood of a request's text."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
+from cachetools import LRUCache
 
 from ontology.recommendation import Request
 from ontology.understood import Filter
 from waymoot.arrays import Mask
 from waymoot.evidence.catalogue import Catalogue
+
+MASKS_CACHED = 16
+_MASKS: WeakKeyDictionary[Catalogue, LRUCache[str, Mask]] = WeakKeyDictionary()
 
 
 def narrowed(mask: Mask, places: Catalogue, request: Request) -> Mask:
@@ -25,7 +31,14 @@ def narrowed(mask: Mask, places: Catalogue, request: Request) -> Mask:
 
 
 def passing(places: Catalogue, wanted: Filter) -> Mask:
-    """For every place, whether it passes one filter."""
+    """For every place, whether it passes one filter. The mask is cached, and must not be changed."""
+    masks = _MASKS.setdefault(places, LRUCache(MASKS_CACHED))
+    if (mask := masks.get(key := wanted.model_dump_json(exclude={"words", "means"}))) is None:
+        mask = masks[key] = _passing(places, wanted)
+    return mask
+
+
+def _passing(places: Catalogue, wanted: Filter) -> Mask:
     mask = places.mask(wanted.places)
     if wanted.kinds or wanted.good_for:
         mask |= places.place_kinds.holding(wanted.kinds, wanted.good_for)

@@ -17,11 +17,10 @@ class Conditions:
     def __init__(self, places: Catalogue, visible: Mask) -> None:
         self.places = places
         self.visible = visible
-        self._masks: dict[str, Mask] = {}
 
     def met(self, filters: Iterable[Filter | None]) -> Mask:
         """The places that the asker may see, and that pass them all."""
-        return reduce(np.logical_and, map(self._passing, filter(None, filters)), self.visible)
+        return reduce(np.logical_and, (passing(self.places, each) for each in filters if each), self.visible)
 
     def of(self, phrases: list[Phrase]) -> list[Filter]:
         """A filter for each wish. Alternatives, such as two kinds with "and" or "or" between them, are one."""
@@ -66,11 +65,6 @@ class Conditions:
             return True
         are_kinds = is_kind(one) and is_kind(other)
         return are_kinds and all(self.met([each]).any() for each in (one, other)) and not self.met([one, other]).any()
-
-    def _passing(self, wanted: Filter) -> Mask:
-        if (key := wanted.model_dump_json()) not in self._masks:
-            self._masks[key] = passing(self.places, wanted)
-        return self._masks[key]
 
 
 def _either(one: Filter, other: Filter) -> Filter:

@@ -9,6 +9,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from waymoot.arrays import Indices
 from waymoot.kinds.words import UNSPACED
 
 MOST_PARTS = 2000
@@ -30,6 +31,7 @@ class Vocabulary:
         self.words = sorted(set(words), key=lambda word: (len(word), word))
         self._text = "\n".join(self.words)
         self._ends = np.cumsum([len(word) + 1 for word in self.words], dtype=int)
+        self._letters = _letters(self.words)
 
     def exactly(self, word: str) -> Groups:
         at = bisect_left(self.words, (len(word), word), key=lambda other: (len(other), other))
@@ -46,6 +48,15 @@ class Vocabulary:
         """The words that are no typo away, then one, and so on, as far as is allowed."""
         allowed = typos_allowed(word)
         start = bisect_left(self.words, len(word) - allowed, key=len)
-        alike = self.words[start : bisect_right(self.words, len(word) + allowed, key=len)]
+        end = bisect_right(self.words, len(word) + allowed, key=len)
+        near = start + (np.bitwise_count(self._letters[start:end] ^ _letters([word])) <= 2 * allowed).nonzero()[0]
+        alike = {number: self.words[number] for number in near.tolist()}
         found = process.extract(word, alike, scorer=OSA.distance, score_cutoff=allowed, limit=None)
-        return [[start + at for _, distance, at in found if distance == typos] for typos in range(allowed + 1)]
+        return [[number for _, distance, number in found if distance == typos] for typos in range(allowed + 1)]
+
+
+def _letters(words: list[str]) -> Indices:
+    """For each word, 64 bits for the letters that it has. A typo changes at most two, so few need comparing."""
+    codes = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
+    sizes = np.array(list(map(len, words)), dtype=int)
+    return np.bitwise_or.reduceat(np.uint64(1) << (codes % 64).astype(np.uint8), sizes.cumsum() - sizes)

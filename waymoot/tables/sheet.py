@@ -119,9 +119,8 @@ class Sheet:
             theirs = (self.header or self.names)[at].strip()
             if self.names[at] != ATTRIBUTES:
                 return theirs
-            if column_key(theirs) == ATTRIBUTES or any(
-                cell.lstrip().startswith("{") for cell in self.sample(at)[:20] if "." not in theirs
-            ):
+            has_objects = "." not in theirs and any(cell.lstrip().startswith("{") for cell in self.texts[at][:SAMPLE])
+            if has_objects or column_key(theirs) == ATTRIBUTES:
                 return None
             return theirs if column_key(theirs) in self.origin.renames else theirs.partition(".")[2]
 

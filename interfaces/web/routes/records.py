@@ -91,7 +91,7 @@ async def remove_trust(user: Named, trusts: Named, state: State, caller: Caller)
 
 @routes.post("/tastes", tags=["tastes"])
 async def state_taste(taste: Taste, state: State, caller: Caller) -> Receipt:
-    """It shows in the very next answer. The receipt's `note` says if no place is of that category."""
+    """It shows in the very next answer. The receipt's `note` says if the category is no known kind of place."""
     return await state.society.record(taste, caller.jid)
 
 

@@ -35,7 +35,9 @@ def test_a_user_has_one_taste_for_a_category_however_it_is_spelled(store):
     load(store, tastes=HEADER + "ana,Fast Food,yes\nana,fast_food,no\nana,Café,no\nbo,cafe,no")
     assert stated(store) == {"Fast Food": False, "Café": False}
     load(store, tastes=HEADER + "ana,CAFE,yes")
-    say(store, " fast-food ", likes=True)
+    assert say(store, " fast-food ", likes=True).note is None
+    assert "no known kind" in say(store, "sushy", likes=True).note
+    say(store, "sushy", remove=True)
     assert stated(store) == {"fast-food": True, "Café": True}
     assert say(store, "cafe", remove=True).note is None
     assert say(store, "cafe", remove=True).note == "there was nothing to take back"

@@ -88,9 +88,8 @@ def _origins(connection: Connection, ids: list[str]) -> Iterator[Origin]:
     for start in range(0, len(ids), CHUNK):
         for row in connection.execute(select(origins).where(origins.c.place.in_(ids[start : start + CHUNK]))):
             aliases = tuple(row.aliases.split(";")) if row.aliases else ()
-            yield Origin(
-                Listed(row.place, **dict(zip(COLUMNS, from_json(row.said), strict=True)), aliases=aliases), row.extract
-            )
+            cells = dict(zip(COLUMNS, from_json(row.said), strict=True))
+            yield Origin(Listed(row.place, aliases=aliases, **cells), row.extract)
 
 
 def _merge(

@@ -6,6 +6,9 @@ from ontology.content import Problem
 from ontology.fields import MAX_TASTES
 from ontology.records import Receipt, Taste
 from waymoot.evidence.categories import category_key
+from waymoot.kinds.table import kind_table
+from waymoot.kinds.wishes import wishes
+from waymoot.kinds.words import phrase_key
 from waymoot.store import versions
 from waymoot.store.rows import holds, put
 from waymoot.store.schema import tastes
@@ -20,7 +23,9 @@ def write(connection: Connection, taste: Taste) -> Receipt | Problem:
     if not remove(connection, taste) and len(_categories(connection, taste.user)) >= MAX_TASTES:
         return Problem(error=f"a user can state at most {MAX_TASTES} tastes; remove one first", cause="invalid")
     put(connection, tastes, {"user": taste.user, "category": taste.category, "likes": taste.likes})
-    return Receipt(version=versions.touch(connection, [taste.user]))
+    is_known = phrase_key(taste.category) in wishes() or kind_table().of_category(taste.category)
+    note = None if is_known else "done, but that is no known kind of place, so it counts only for that very category"
+    return Receipt(version=versions.touch(connection, [taste.user]), note=note)
 
 
 def remove(connection: Connection, taste: Taste) -> bool:

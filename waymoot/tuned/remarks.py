@@ -39,26 +39,27 @@ def remarks(query: Query, places: Indices) -> list[Reason | None]:
         phrase = PHRASES.get(word, PHRASES[column]).format(word.title() if column == "weekday" else word)
         return Reason(kind=column, text=f"{SUBJECTS[confirmed[column][number]]} {phrase}")
 
-    sensible = zip(_weather(query, places), _mood_or_hour(query, places), strict=True)
-    return list(map(remark, range(len(places)), (weather or other for weather, other in sensible)))
+    return list(map(remark, range(len(places)), _common_sense(query, places)))
 
 
-def _mood_or_hour(query: Query, places: Indices) -> list[Reason | None]:
-    """Say that a place is probably closed, or else that its kind suits the mood or the hour."""
+def _common_sense(query: Query, places: Indices) -> list[Reason | None]:
+    """Say that a place is probably closed, or else that it suits the weather, the mood or the hour."""
     catalogue, situation, sense = query.evidence.places, query.situation, query.common_sense
     none = np.zeros(len(places))
     moods = sense.suits_the_mood(places) if situation.mood else none
     hours = sense.hour_fit(places, in_full=True).round(DECIMALS) if situation.local_time else none
     doubts = sense.out_of_hours(places) & ~catalogue.hours.are_told(places) if situation.local_time else none
 
-    def remark(kind: Kind, mood: float, hour: float, is_in_doubt: float) -> Reason | None:
+    def remark(kind: Kind, weather: Reason | None, mood: float, hour: float, is_in_doubt: float) -> Reason | None:
         if kind.name and is_in_doubt:
             return Reason(kind="hours", text="its hours are unknown, and few go to such a place at this time")
+        if weather:
+            return weather
         if mood == 1:
             return Reason(kind="mood", text=f"{kind.noun[:200]} suits someone who feels {situation.mood}")
         return Reason(kind="daytime", text=f"a good time for {kind.noun[:200]}") if kind.name and hour >= BEST else None
 
-    return list(map(remark, map(catalogue.place_kinds.main, places), moods, hours, doubts))
+    return list(map(remark, map(catalogue.place_kinds.main, places), _weather(query, places), moods, hours, doubts))
 
 
 def _weather(query: Query, places: Indices) -> list[Reason | None]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ontology.columns import Column, Holds, columns_of
 from ontology.fields import COLDEST, HOTTEST
 from ontology.records import Particulars
-from ontology.vocabulary import Daytime, Mood, Season, Traffic, Weather
+from ontology.vocabulary import Daytime, FeedbackKind, Mood, Season, Traffic, Weather
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,16 @@ TABLES = {
     "tastes": Table(
         {"user": USER, "category": Column(Holds.CATEGORY, required=True), "likes": Column(Holds.FLAG, required=True)},
         key=("user", "category"),
+    ),
+    "feedback": Table(
+        {
+            "user": USER,
+            "place": PLACE,
+            "kind": Column(Holds.WORD, required=True, words=FeedbackKind),
+            "time": TIME,
+            "conversation": Column(Holds.TEXT),
+        },
+        key=("user", "place", "kind"),
     ),
     "credits": Table(
         {

@@ -1,4 +1,4 @@
-"""The words that describe a situation. They are accepted in any letter case, and so are their synonyms."""
+"""The words for a situation, and for feedback. They are accepted in any letter case, and so are their synonyms."""
 
 import re
 from enum import StrEnum
@@ -28,6 +28,9 @@ SYNONYMS = {
     "noon": ("midday", "lunchtime"),
     "evening": ("dusk",),
     "night": ("midnight", "nighttime", "night time"),
+    "dismiss": ("dismissed", "dismissal", "hide", "hidden", "not interested"),
+    "save": ("saved", "bookmark", "bookmarked", "favourite", "favourited", "favorite", "favorited"),
+    "open": ("opened", "view", "viewed", "click", "clicked", "tap", "tapped"),
 }
 
 
@@ -89,6 +92,12 @@ class Weekday(Word):
     FRIDAY = "friday"
     SATURDAY = "saturday"
     SUNDAY = "sunday"
+
+
+class FeedbackKind(Word):
+    DISMISS = "dismiss"
+    SAVE = "save"
+    OPEN = "open"
 
 
 VOCABULARY: dict[str, type[Word]] = {

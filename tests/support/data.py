@@ -26,11 +26,11 @@ from waymoot.tables.reader import read_files
 from waymoot.world.situation import worked_out
 
 
-def evidence(places=(), ratings=(), checkins=(), friends=(), trust=(), tastes=()):
+def evidence(places=(), ratings=(), checkins=(), friends=(), trust=(), tastes=(), feedback=()):
     """A row is a dict, or a tuple of the table's first columns. A place may be just its id."""
     places = [(place,) if isinstance(place, str) else place for place in places]
     given = {"places": places, "ratings": ratings, "checkins": checkins, "friends": friends, "trust": trust}
-    given["tastes"] = tastes
+    given |= {"tastes": tastes, "feedback": feedback}
     tables = {}
     for name, definition in TABLES.items():
         columns = definition.columns

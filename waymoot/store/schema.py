@@ -62,7 +62,7 @@ def _data_table(name: str) -> Table:
 
 DATA = {name: _data_table(name) for name in TABLES}
 places, ratings, checkins = DATA["places"], DATA["ratings"], DATA["checkins"]
-friends, trust, tastes = DATA["friends"], DATA["trust"], DATA["tastes"]
+friends, trust, tastes, feedback = DATA["friends"], DATA["trust"], DATA["tastes"], DATA["feedback"]
 
 counter = Table(
     "counter",

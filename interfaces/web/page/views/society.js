@@ -14,6 +14,7 @@ const TABLES = {
   friends: "Friendships",
   trust: "Trust",
   tastes: "Tastes",
+  feedback: "Feedback",
 };
 const SEGMENTS = {
   regular: "Five places or more",

@@ -11,11 +11,13 @@ from ontology.fields import CLOCK, OMITTED, Id, Ids, Position, Text, Time, as_li
 from ontology.understood import Understood, unless_empty
 from ontology.vocabulary import Daytime, Mood, Season, Weather, Weekday
 
-MAX_K = 100
+MAX_K, MAX_LIKE = 100, 200
 MAX_WHERE_KEYS, MAX_WHERE_VALUES, MAX_QUESTION = 20, 100, 200
 Method = Literal["tuned", "paper"]
 Values = Annotated[list[Text], Field(min_length=1, max_length=MAX_WHERE_VALUES), BeforeValidator(as_list_of_text)]
 Where = Annotated[dict[Id, Values], Field(max_length=MAX_WHERE_KEYS)]
+ValueName = Annotated[str, Field(max_length=40)]
+Value = int | float | Annotated[str, Field(max_length=300)]
 Question = Annotated[str, Field(max_length=MAX_QUESTION), AfterValidator(checked_text)]
 
 
@@ -25,6 +27,7 @@ class Request(Content):
     user: Id | None = OMITTED
     text: Question | None = OMITTED
     k: int = Field(default=10, ge=1, le=MAX_K, strict=True)
+    offset: Annotated[int, Field(ge=0, lt=MAX_K, strict=True)] = unless_empty(0)
     at: Position | None = OMITTED
     when: Time | None = OMITTED
     weather: Weather | None = OMITTED
@@ -36,7 +39,9 @@ class Request(Content):
     open_now: bool | None = OMITTED
     exclude: Ids | None = OMITTED
     candidates: Ids | None = OMITTED
+    like: Annotated[Ids, Field(max_length=MAX_LIKE)] | None = OMITTED
     revisit: bool = False
+    variety: bool | None = OMITTED
     method: Method | None = OMITTED
     voters: Annotated[Ids, Field(min_length=1)] | None = OMITTED
     ballots: bool = False
@@ -49,10 +54,25 @@ class Request(Content):
             raise ValueError("radius_km needs a position: give `at` as well")
         return self
 
+    @model_validator(mode="after")
+    def _ends_within_the_list(self) -> Self:
+        if self.end > MAX_K:
+            raise ValueError(f"offset: with `k` it should be at most {MAX_K}, where the list ends")
+        return self
+
+    @property
+    def end(self) -> int:
+        """The rank of the last place that it asks for."""
+        return self.offset + self.k
+
     @property
     def depth(self) -> int:
         """Where ballots are cut."""
-        return self.k if self.method == "paper" else MAX_K
+        return self.end if self.method == "paper" else MAX_K
+
+    @property
+    def wants_variety(self) -> bool:
+        return self.variety is not False and self.method != "paper" and not self.names_places
 
     @property
     def has_clock(self) -> bool:
@@ -80,7 +100,8 @@ class Request(Content):
 
     def gist(self) -> str:
         where = f" near {self.at[0]:g}, {self.at[1]:g}" if self.at else ""
-        return f"top {self.k} for {self.user or 'someone unknown'}{where}" + (f": {self.text}" if self.text else "")
+        which = f"places {self.offset + 1} to {self.end}" if self.offset else f"top {self.k}"
+        return f"{which} for {self.user or 'someone unknown'}{where}" + (f": {self.text}" if self.text else "")
 
     def mentions(self) -> set[str]:
         return {self.user} if self.user else set()
@@ -104,6 +125,8 @@ class Reason(Strict):
 
     kind: str = Field(max_length=40)
     text: str = Field(max_length=300)
+    values: Annotated[dict[ValueName, Value], Field(max_length=10)] = {}
+    """Every number, place and word that varies in `text`, so that an app can word it in any language."""
     users: Ids = []
     by: str | None = OMITTED
     """The voter that gave it. CorAg fills this in."""
@@ -124,7 +147,15 @@ class Place(Strict):
         points=15,
         ranks={"RatAg": 2, "FrAg": 3},
         points_by={"RatAg": 8, "FrAg": 7},
-        reasons=[{"kind": "friends", "text": "2 of your friends liked it", "users": ["bo", "cy"], "by": "FrAg"}],
+        reasons=[
+            {
+                "kind": "friends",
+                "text": "2 of your friends liked it",
+                "values": {"likes": 2, "dislikes": 0},
+                "users": ["bo", "cy"],
+                "by": "FrAg",
+            }
+        ],
     )
 
     id: str

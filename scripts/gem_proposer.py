@@ -29,5 +29,5 @@ class GemAg(Proposer):
         return Scores(gems, raters.sum(axis=0)[gems] / counts[gems], personal=False)
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
-        ratings = (row(query.evidence.raters, place)[1] for place in places)
-        return [Reason(kind="gem", text=f"little known, and rated {stars.mean():.1f}") for stars in ratings]
+        means = (round(float(row(query.evidence.raters, place)[1].mean()), 1) for place in places)
+        return [Reason(kind="gem", text=f"little known, and rated {mean}", values={"stars": mean}) for mean in means]

@@ -24,6 +24,7 @@ from waymoot.evidence.dislikes import Dislikes
 from waymoot.evidence.eligibility import ALL, Choices
 from waymoot.evidence.leanings import Leanings
 from waymoot.evidence.lifts import ContextLifts
+from waymoot.evidence.own_places import OwnPlaces
 from waymoot.evidence.privacy import PrivacyRule
 from waymoot.settings import Settings
 from waymoot.tuning.replay import Replay
@@ -56,6 +57,11 @@ class Query:
     def user(self) -> int | None:
         """The asker's row in the matrices; None for a user who is not in the store."""
         return self.evidence.user(self.request.user)
+
+    @cached_property
+    def own(self) -> OwnPlaces:
+        """The places that show the asker's taste."""
+        return OwnPlaces(self.evidence, self.request)
 
     @cached_property
     def eligible(self) -> Mask:
@@ -95,7 +101,7 @@ class Query:
     @cached_property
     def leanings(self) -> Leanings:
         """The asker's stated tastes, and the kinds of place that they keep disliking."""
-        return Leanings(self.evidence, self.request)
+        return Leanings(self.evidence, self.request, self.own)
 
     @cached_property
     def choices(self) -> Choices:

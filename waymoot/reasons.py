@@ -4,13 +4,15 @@ Each is true of the stored data, mentions those who disagree, and obeys the priv
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ontology.fields import MAX_IDS
-from ontology.recommendation import Reason
+from ontology.recommendation import Reason, Value
 from waymoot.arrays import Indices, among, column_counts
 from waymoot.evidence import Evidence, row
+from waymoot.evidence.catalogue import Catalogue
 from waymoot.evidence.history import DISLIKED, LIKED, History
 from waymoot.evidence.privacy import headcount
 from waymoot.proposer import Query
@@ -23,6 +25,11 @@ def people(count: int) -> str:
     return "1 person" if count == 1 else f"{count} people"
 
 
+def naming(catalogue: Catalogue, place: int) -> dict[str, Any]:
+    """The values of a reason that names a place."""
+    return {"place": catalogue.ids[place], "name": (catalogue.names[place] or catalogue.ids[place])[:180]}
+
+
 @dataclass(frozen=True)
 class Opinions:
     """How many of some people liked one place, and how many disliked it."""
@@ -32,12 +39,17 @@ class Opinions:
     liked_by: tuple[str, ...] = ()
     """The ids of those who rated it well."""
 
-    def reason(self, kind: str, liked_text: str, named: bool = False) -> Reason | None:
+    @property
+    def values(self) -> dict[str, Value]:
+        return {"likes": self.likes, "dislikes": self.dislikes}
+
+    def reason(self, kind: str, liked_text: str, named: bool = False, **values: Value) -> Reason | None:
         """A reason with this text and the number of dislikes. None unless likes outnumber dislikes."""
         if self.likes <= self.dislikes:
             return None
         text = f"{liked_text}, though {self.dislikes} disliked it" if self.dislikes else liked_text
-        return Reason(kind=kind, text=text, users=list(self.liked_by[:MAX_IDS]) if named else [])
+        users = list(self.liked_by[:MAX_IDS]) if named else []
+        return Reason(kind=kind, text=text, values=self.values | values, users=users)
 
 
 def opinions_of_raters(evidence: Evidence, users: Indices, places: Indices) -> list[Opinions]:
@@ -88,7 +100,13 @@ def distance_away(query: Query, places: Indices) -> list[Reason | None]:
     if query.request.at is None:
         return [None] * len(places)
     distances = distance_km(query.request.at, query.evidence.places.lat[places], query.evidence.places.lon[places])
-    return [None if np.isnan(km) else Reason(kind="distance", text=f"{spoken(km)} away") for km in distances.tolist()]
+    return [None if np.isnan(km) else _away(km) for km in distances.tolist()]
+
+
+def _away(km: float) -> Reason:
+    number, unit = spoken(km).replace(",", "").split()
+    values = {"distance": float(number) if "." in number else int(number), "unit": unit}
+    return Reason(kind="distance", text=f"{spoken(km)} away", values=values)
 
 
 def like_own_places(query: Query, places: Indices) -> list[Reason | None]:
@@ -108,12 +126,12 @@ def like_own_places(query: Query, places: Indices) -> list[Reason | None]:
         alike = own_kinds[kinds] - (place in own)
         if alike.any():
             rarest = np.where(alike > 0, catalogue.categories.sizes[kinds], np.inf).argmin()
-            return Reason(
-                kind="cluster", text=f"{catalogue.categories.names[kinds[rarest]][:200]}, like {_own(alike[rarest])}"
-            )
-        return Reason(kind="cluster", text=f"near {_own(near)}") if near else None
+            category, count = catalogue.categories.names[kinds[rarest]][:200], int(alike[rarest])
+            values = {"category": category, "places": count}
+            return Reason(kind="cluster", text=f"{category}, like {_own(count)}", values=values)
+        return Reason(kind="cluster", text=f"near {_own(near)}", values={"places": near}) if near else None
 
-    return list(map(reason, places, nearby.sum(axis=1)))
+    return list(map(reason, places, nearby.sum(axis=1).tolist()))
 
 
 def _own(count: int) -> str:

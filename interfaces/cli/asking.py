@@ -27,6 +27,7 @@ def ask(
     user: Annotated[str | None, typer.Option(help="Who is asking. Without it, someone unknown.")] = None,
     text: Annotated[str | None, typer.Option(help='What a person would type: "vegan lunch", or a name.')] = None,
     k: Annotated[int | None, typer.Option("--k", "-k", help="How many places: 1 to 100, 10 by default.")] = None,
+    offset: Annotated[int | None, typer.Option(help="Skip that many places, for the next page.")] = None,
     at: Annotated[str | None, typer.Option(metavar="LAT,LON", help="Where they are.")] = None,
     when: Annotated[str | None, typer.Option(metavar="TIME", help="ISO 8601; local time without an offset.")] = None,
     weather: Annotated[str | None, typer.Option(help="Such as sunny or rainy.")] = None,
@@ -46,6 +47,10 @@ def ask(
     ] = None,
     exclude: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help="Leave these places out.")] = None,
     candidates: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help="Rank just these places.")] = None,
+    like: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help="As for someone who liked these.")] = None,
+    variety: Annotated[
+        bool | None, typer.Option("--variety/--no-variety", help="Limit chains and kinds in each ten. The default.")
+    ] = None,
     revisit: Annotated[bool, typer.Option("--revisit", help="Include places they have been to.")] = False,
     method: Annotated[
         str | None, typer.Option(help="tuned (the default), or paper for the published algorithms.")
@@ -63,6 +68,7 @@ def ask(
         user=user,
         text=text,
         k=k,
+        offset=offset,
         at=None if at is None else _position(at),
         when=when,
         weather=weather,
@@ -74,6 +80,8 @@ def ask(
         open_now=open_now,
         exclude=_split(exclude),
         candidates=_split(candidates),
+        like=_split(like),
+        variety=variety,
         revisit=revisit,
         method=method,
         voters=_split(voters),

@@ -42,7 +42,8 @@ def describe(extract: "Extract", edited: int, vanished: int) -> None:
         "no longer there, and hidden": vanished,
         "edited or removed here, and left so": edited,
     }
-    say(f"{extract.name}: {len(extract.places):,} places" + ("." if extract.everything else " to go out to."))
+    places = "1 place" if len(extract.places) == 1 else f"{len(extract.places):,} places"
+    say(f"{extract.name}: {places}" + ("." if extract.everything else " to go out to."))
     for line in [*(f"{what.capitalize()}: {count:,}." for what, count in counts.items() if count), *_left_out(extract)]:
         say(f"  {line}")
     say(f"  Data: {extract.credit}. Show that wherever you show the places.")

@@ -31,7 +31,7 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
     rows = table(
         figures("#"), "Place", figures("Distance"), figures("Rating"), figures("Points"), "Voted for by", "Why"
     )
-    for number, place in enumerate(answer.places, 1):
+    for number, place in enumerate(answer.places, request.offset + 1):
         facts: list[str | Text] = [
             str(number),
             _title(place) + _until(place, answer),
@@ -61,13 +61,17 @@ def print_poll(poll: Poll, everything: bool) -> None:
 
     Unless `everything` is set, long ballots show only their top k and the ranks at which they name a winner.
     """
-    k, voters = poll.request.k, in_precedence(poll.ballots)
+    k, voters = poll.request.end, in_precedence(poll.ballots)
     tally = borda(poll.ballots, poll.scales)
     shorten = not everything and poll.request.depth > k
+    won = set(poll.order or (standing.place for standing in tally[:k]))
     out.print()
     out.print(plain(f"Ballots: {poll.request.gist()}. Beside each place, the points that its rank earns.", "bold"))
     if poll.ballots:
-        ranks = {*range(1, k + 1), *(rank for standing in tally[:k] for rank in standing.ranks.values())}
+        ranks = {
+            *range(1, k + 1),
+            *(rank for standing in tally if standing.place in won for rank in standing.ranks.values()),
+        }
         with_points = {
             voter: list(zip(poll.ballots[voter], map(str, poll.scales[voter]), strict=True)) for voter in voters
         }
@@ -78,14 +82,28 @@ def print_poll(poll: Poll, everything: bool) -> None:
     out.print()
     out.print(plain("Tally. A tie goes to the better best rank, then to the voter further left.", "bold"))
     rows = table(figures("#"), "Place", *map(figures, voters), figures("Total"))
-    for number, standing in enumerate(tally[: 2 * k if shorten else None], 1):
+    for number, standing in enumerate(tally, 1):
         points = [*(str(standing.points_by.get(voter, "")) for voter in voters), str(standing.points)]
-        rows.add_row(
-            str(number) if number <= k else "", plain(standing.place), *points, style="" if number <= k else "dim"
-        )
+        if standing.place in won or number <= 2 * k or not shorten:
+            rows.add_row(str(number), plain(standing.place), *points, style="" if standing.place in won else "dim")
     out.print(rows)
+    _print_moves(poll, everything)
     if shorten:
         out.print(plain("--all shows every rank and the whole tally.", "dim"))
+
+
+def _print_moves(poll: Poll, everything: bool) -> None:
+    if not poll.moves:
+        return
+    out.print()
+    out.print(plain("After the count, these places were put lower.", "bold"))
+    rows, shown = table("Step", "Place", "Why"), poll.moves[: None if everything else 2 * poll.request.end]
+    for move in shown:
+        rows.add_row(move.step, plain(move.place), plain(move.why))
+    if rest := len(poll.moves) - len(shown):
+        rows.add_row("", f"and {rest} more", style="dim")
+    out.print(rows)
+    out.print(plain(f"The list: {', '.join(poll.order)}."))
 
 
 def _title(place: Place) -> Text:

@@ -104,6 +104,5 @@ class Choices:
             mask &= places.mask(request.candidates)
         elif not (request.revisit or request.names_places):
             mask[evidence.history.place[evidence.history.of(evidence.user(request.user))]] = False
-        if request.exclude:
-            mask[places.find(request.exclude)] = False
+        mask[places.find([*(request.exclude or ()), *(request.like or ())])] = False
         return narrowed(mask, places, request)

@@ -1,4 +1,4 @@
-"""What the asker has made plain about places: tastes that they stated, kinds that they keep disliking, and a name."""
+"""What the asker has made plain about places: their tastes, kinds that they keep disliking, examples and a name."""
 
 from functools import cached_property
 
@@ -9,19 +9,23 @@ from waymoot.arrays import Floats, Indices, Mask, among, column_counts
 from waymoot.evidence import Evidence
 from waymoot.evidence.filters import passing
 from waymoot.evidence.history import DISLIKED
+from waymoot.evidence.own_places import OwnPlaces
 from waymoot.kinds.wishes import filter_for_taste
 
-LEANINGS = ("stated taste", "disliked kind", "named")
-LIKE, DISLIKE, NAMED = 1.2, -5, 4
+LEANINGS = ("stated taste", "disliked kind", "named", "like these")
+LIKE, DISLIKE, NAMED, LIKE_THESE = 1.2, -5, 4, 3
 FEWEST_DISLIKES = 3
 
 
 class Leanings:
-    def __init__(self, evidence: Evidence, request: Request) -> None:
+    def __init__(self, evidence: Evidence, request: Request, own: OwnPlaces) -> None:
         self.evidence = evidence
         self.request = request
         self.user = evidence.user(request.user)
-        self.tastes = evidence.tastes.stated(self.user)
+        self.examples = own.examples
+        stated = evidence.tastes.stated(self.user)
+        self.tastes = {category: likes for category, likes in stated.items() if not (likes and len(self.examples))}
+        """Beside `like`, only the user's dislikes hold."""
 
     def signals(self, places: Indices) -> dict[str, Floats]:
         """Those of LEANINGS that apply, as log ratios of the chance of a visit."""
@@ -32,6 +36,8 @@ class Leanings:
             ]
         if self.disliked_kinds is not None:
             values["disliked kind"] = self.disliked_kinds.take(catalogue.place_kinds.profile[places])
+        if len(self.examples):
+            values["like these"] = self._like_these.take(catalogue.place_kinds.profile[places])
         if said and said.name:
             values["named"] = NAMED * 1.0 * among(places, catalogue.find(said.name.exact), len(catalogue))
         return values
@@ -58,6 +64,13 @@ class Leanings:
         if not (counts := (bad >= FEWEST_DISLIKES) & (bad > 2 * others)).any():
             return None
         return -(kinds.matrix * (counts * np.log((bad + 1) / (others + 1)))).max(axis=1).toarray()
+
+    @cached_property
+    def _like_these(self) -> Floats:
+        """For each profile, the share of `like`'s most specific features that it has, counted as often as they come."""
+        kinds = self.evidence.places.place_kinds
+        wanted = column_counts(kinds.specific, kinds.profile[self.examples])
+        return LIKE_THESE * (kinds.matrix @ wanted) / max(wanted.sum(), 1)
 
     @cached_property
     def _taste_of(self) -> Indices:

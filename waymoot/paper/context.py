@@ -24,7 +24,11 @@ class PaperContext(Proposer):
             visits, rated, others = history.visits[there], history.rated[there], history.user[there] != query.user
             counted = visits if ((visits > rated) & others).sum() >= CROWD else rated
             count = np.count_nonzero(counted[others])
-            text = f"{counted[others].sum():.0f} visits by {count} people"
-            return Reason(kind="popular", text=text) if count >= CROWD else None
+            values = {"visits": int(counted[others].sum()), "people": int(count)}
+            return (
+                Reason(kind="popular", text=f"{values['visits']} visits by {count} people", values=values)
+                if count >= CROWD
+                else None
+            )
 
         return [away or visited(number) for number, away in enumerate(reasons.distance_away(query, places))]

@@ -39,7 +39,8 @@ def well_known(query: Query, place: int) -> Reason | None:
     catalogue = query.evidence.places
     if catalogue.fame[place] < WELL_KNOWN:
         return None
-    return Reason(kind="fame", text=f"{catalogue.place_kinds.main(place).noun[:200]} that is well known")
+    kind = catalogue.place_kinds.main(place)
+    return Reason(kind="fame", text=f"{kind.noun[:200]} that is well known", values={"category": kind.name[:200]})
 
 
 def _kind_popularity(evidence: Evidence) -> Floats:

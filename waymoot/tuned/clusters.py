@@ -43,7 +43,8 @@ class TunedClusters(Blend):
 
         def reason(place: int, is_liked: bool) -> Reason | None:
             if is_liked and (category := query.leanings.taste_for(place)):
-                return Reason(kind="stated", text=f"{category.replace('_', ' ')}, which you said you like")
+                text = f"{category.replace('_', ' ')}, which you said you like"
+                return Reason(kind="stated", text=text, values={"category": category})
             return likeness.reason(place)
 
         return list(map(reason, places.tolist(), query.leanings.said_to_like(places)))

@@ -12,7 +12,7 @@ from waymoot.tuned.blend import Blend, Signals, relative, weighted
 from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, FREQUENT_PLACES, NEARNESS, among_frequent_places, nearness
 from waymoot.tuned.neighbours import CoVisitors, Neighbours
 from waymoot.tuned.profile import ANCHORS, Profile
-from waymoot.tuned.ties import shortlist_from_ties, two_hops_away
+from waymoot.tuned.ties import refuse_examples, shortlist_from_ties, two_hops_away
 from waymoot.world.geo import nearest_km
 
 SUPPORTS = {"friends": 0.6, "close friends": 0.2, "regular places": 0.0, "friends of friends": 0.2, "co-visitors": 0.1}
@@ -31,6 +31,7 @@ class TunedFriends(Blend):
     }
 
     def signals(self, query: Query) -> Signals:
+        refuse_examples(query)
         evidence, history, area = query.evidence, query.evidence.history, query.area
         friends, _ = evidence.friendships.row(query.user)
         if not len(friends):
@@ -70,9 +71,8 @@ class TunedFriends(Blend):
             went = entries[history.place[entries] == place]
             if len(went) and (history.preference[went] == 1).all():
                 users = sorted(evidence.user_ids[history.user[went]])
-                return Reason(
-                    kind="friends-went", text=f"{len(users)} of your friends checked in", users=users[:MAX_IDS]
-                )
+                text, values = f"{len(users)} of your friends checked in", {"people": len(users)}
+                return Reason(kind="friends-went", text=text, values=values, users=users[:MAX_IDS])
             return reasons.friends_in_common_liked(strangers)
 
         all_opinions = reasons.opinions_of_strangers(history, places, circle, query.user)

@@ -6,6 +6,7 @@ from ontology.recommendation import Reason
 from waymoot.arrays import DECIMALS, Floats, Indices, rows_times, times_rows
 from waymoot.evidence import Evidence, row
 from waymoot.evidence.catalogue import Catalogue
+from waymoot.reasons import naming
 from waymoot.tuned.profile import Profile
 
 CHECK_IN, FAINT = 0.1, 0.45
@@ -63,8 +64,9 @@ class Likeness:
             return None
         other = int(liked[alike.round(DECIMALS).argmax()])
         shared = set(features).intersection(self._features(other))
-        name = (catalogue.names[other] or catalogue.ids[other])[:180]
-        return Reason(kind="cluster", text=f"{self._noun(catalogue, shared)[:100]}, like {name}")
+        (category, noun), named = self._rarest(catalogue, shared), naming(catalogue, other)
+        values = named | {"category": category[:100]}
+        return Reason(kind="cluster", text=f"{noun[:100]}, like {named['name']}", values=values)
 
     def _features(self, place: int) -> list[int]:
         return row(self.kinds.matrix, self.kinds.profile[place])[0].tolist()
@@ -72,9 +74,11 @@ class Likeness:
     def _is_broad(self, feature: int) -> bool:
         return feature < len(self.kinds.kinds) and self.kinds.kinds[feature].name in BROAD
 
-    def _noun(self, catalogue: Catalogue, features: set[int]) -> str:
-        """The rarest kind, and of equals the narrowest; or else the rarest category."""
+    def _rarest(self, catalogue: Catalogue, features: set[int]) -> tuple[str, str]:
+        """The name and the noun of the rarest kind, and of equals the narrowest; or else of the rarest category."""
         if kinds := {number: self.kinds.kinds[number] for number in sorted(features) if number < len(self.kinds.kinds)}:
-            return kinds[max(kinds, key=lambda number: (self.weights[number], len(kinds[number].line)))].noun
+            kind = kinds[max(kinds, key=lambda number: (self.weights[number], len(kinds[number].line)))]
+            return kind.name, kind.noun
         keys = list(self.kinds.features)
-        return catalogue.categories.spelling(max((self.weights[number], keys[number]) for number in features)[1])
+        category = catalogue.categories.spelling(max((self.weights[number], keys[number]) for number in features)[1])
+        return category, category

@@ -22,11 +22,10 @@ class Profile:
     def __init__(self, query: Query) -> None:
         self.query = query
         self.history = query.evidence.history
-        entries = self.history.of(query.user)
-        self.places: Indices = self.history.place[entries][-PROFILE:]
-        self.preference: Floats = self.history.preference[entries][-PROFILE:]
-        self.rated: Mask = self.history.rated[entries][-PROFILE:]
-        self.visits: Floats = self.history.visits[entries][-PROFILE:]
+        self.places: Indices = query.own.places[-PROFILE:]
+        self.preference: Floats = query.own.preference[-PROFILE:]
+        self.rated: Mask = query.own.rated[-PROFILE:]
+        self.visits: Floats = query.own.visits[-PROFILE:]
         self.recency: Floats = np.exp(-np.arange(len(self.places))[::-1] / RECENT)
 
     @cached_property

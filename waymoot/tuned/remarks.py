@@ -20,7 +20,10 @@ PHRASES = {
     "weekday": "on {}s",
     "season": "in {}",
 }
-SUBJECTS = {BY_PLACE: "people tend to come here", BY_CATEGORY: "people tend to choose such places"}
+SUBJECTS = {
+    BY_PLACE: ("place", "people tend to come here"),
+    BY_CATEGORY: ("category", "people tend to choose such places"),
+}
 
 
 def remarks(query: Query, places: Indices) -> list[Reason | None]:
@@ -37,7 +40,8 @@ def remarks(query: Query, places: Indices) -> list[Reason | None]:
             return otherwise
         word = WORDS[column][np.broadcast_to(words[column], len(places))[number]]
         phrase = PHRASES.get(word, PHRASES[column]).format(word.title() if column == "weekday" else word)
-        return Reason(kind=column, text=f"{SUBJECTS[confirmed[column][number]]} {phrase}")
+        about, subject = SUBJECTS[confirmed[column][number]]
+        return Reason(kind=column, text=f"{subject} {phrase}", values={column: str(word), "about": about})
 
     return list(map(remark, range(len(places)), _common_sense(query, places)))
 
@@ -55,9 +59,12 @@ def _common_sense(query: Query, places: Indices) -> list[Reason | None]:
             return Reason(kind="hours", text="its hours are unknown, and few go to such a place at this time")
         if weather:
             return weather
+        noun, values = kind.noun[:200], {"category": kind.name[:200]}
         if mood == 1:
-            return Reason(kind="mood", text=f"{kind.noun[:200]} suits someone who feels {situation.mood}")
-        return Reason(kind="daytime", text=f"a good time for {kind.noun[:200]}") if kind.name and hour >= BEST else None
+            text = f"{noun} suits someone who feels {situation.mood}"
+            return Reason(kind="mood", text=text, values=values | {"mood": str(situation.mood)})
+        is_good = kind.name and hour >= BEST
+        return Reason(kind="daytime", text=f"a good time for {noun}", values=values) if is_good else None
 
     return list(map(remark, map(catalogue.place_kinds.main, places), _weather(query, places), moods, hours, doubts))
 
@@ -69,5 +76,6 @@ def _weather(query: Query, places: Indices) -> list[Reason | None]:
         return [None] * len(places)
     others = query.area.places((query.area.pick(outdoor) == (not is_fine)).nonzero()[0])
     usual = query.lifts.logs(others)["weather"].mean() if len(others) else np.inf
-    reason = Reason(kind="weather", text=f"{'outdoors' if is_fine else 'indoors'}, and it is {weather}")
+    where = "outdoors" if is_fine else "indoors"
+    reason = Reason(kind="weather", text=f"{where}, and it is {weather}", values={"where": where, "weather": weather})
     return [reason if says else None for says in suits & (query.lifts.logs(places)["weather"] - usual >= WORTH_SAYING)]

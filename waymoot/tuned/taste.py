@@ -8,7 +8,7 @@ from waymoot.evidence import Evidence
 from waymoot.evidence.history import DISLIKED
 from waymoot.evidence.privacy import headcount
 from waymoot.proposer import Abstain, Model, Query, Scores
-from waymoot.reasons import Opinions, people
+from waymoot.reasons import Opinions, naming, people
 from waymoot.tuned import linear, stars
 from waymoot.tuned.blend import Blend, Signals, relative, shortlist, weighted
 from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, nearness, within_reach
@@ -129,9 +129,9 @@ class TunedTaste(Blend):
             if not likes.any():
                 return None
             link = int(((likes - dislikes) / np.sqrt(covisitors.visitors)).argmax())
-            name = (catalogue.names[own.places[link]] or catalogue.ids[own.places[link]])[:200]
+            other = naming(catalogue, own.places[link])
             shared = Opinions(int(likes[link]), int(dislikes[link]))
-            return shared.reason("taste", f"{people(shared.likes)} who liked {name} liked it too")
+            return shared.reason("taste", f"{people(shared.likes)} who liked {other['name']} liked it too", **other)
 
         return list(map(reason, counted(opinions[0], opinions[1]), counted(opinions[2], opinions[2])))
 

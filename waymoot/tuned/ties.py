@@ -4,10 +4,15 @@ import numpy as np
 
 from waymoot.arrays import Floats, Indices, among, best
 from waymoot.evidence.ties import Ties
-from waymoot.proposer import Query
+from waymoot.proposer import Abstain, Query
 from waymoot.tuned.blend import shortlist
 from waymoot.tuned.geography import within_reach
 from waymoot.tuned.neighbours import NEIGHBOURS
+
+
+def refuse_examples(query: Query) -> None:
+    if len(query.own.examples):
+        raise Abstain("the request goes by the places in `like`, and not by who is asking")
 
 
 def two_hops_away(query: Query, ties: Ties, most: int | None = NEIGHBOURS) -> tuple[Indices, Floats]:

@@ -9,7 +9,7 @@ from waymoot.evidence import Evidence
 from waymoot.proposer import Abstain, Query
 from waymoot.tuned.blend import Blend, Signals, relative
 from waymoot.tuned.geography import NEARNESS, nearness
-from waymoot.tuned.ties import shortlist_from_ties, two_hops_away
+from waymoot.tuned.ties import refuse_examples, shortlist_from_ties, two_hops_away
 
 
 def _log_likes(evidence: Evidence) -> Floats:
@@ -32,6 +32,7 @@ class TunedTrust(Blend):
     READS_CHECKINS = False
 
     def signals(self, query: Query) -> Signals:
+        refuse_examples(query)
         ties, history, area = query.evidence.trust_ties, query.evidence.history, query.area
         trusted, degrees = ties.row(query.user)
         if not len(trusted):

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from ontology.recommendation import Request
 from waymoot.evidence import Evidence
+from waymoot.evidence.own_places import OwnPlaces
 
 FEW = 4
 """Up to this many places, a user's history is thin."""
@@ -20,8 +21,7 @@ class Segment(StrEnum):
 
 
 def segment_of(evidence: Evidence, request: Request) -> Segment:
-    user = evidence.user(request.user)
-    places = 0 if user is None else evidence.history.sizes[user]
+    places = len(OwnPlaces(evidence, request).places)
     if request.at:
         return Segment.KNOWN_POSITIONED if places else Segment.NEW_POSITIONED
     return Segment.REGULAR if places > FEW else Segment.THIN if places else Segment.NEW

@@ -8,18 +8,18 @@ from statistics import fmean
 import numpy as np
 
 from ontology.content import Content, Problem, Refusal
-from ontology.negotiation import Award, Ballot, Call, Explanation, Poll, Prediction, StarsWanted
+from ontology.negotiation import Award, Ballot, Call, Explanation, Move, Poll, Prediction, StarsWanted
 from ontology.recommendation import Answer, Place, Reason
 from waymoot.evidence import Evidence
 from waymoot.evidence.biases import baseline_stars
-from waymoot.evidence.eligibility import Choices
 from waymoot.evidence.fallback import nearest_or_most_popular
-from waymoot.proposer import Model
+from waymoot.proposer import Model, Query
 from waymoot.tuning.segments import segment_of
-from waymoot.vote.borda import Tally, borda, in_precedence
+from waymoot.vote.borda import Count, Tally, in_precedence
 from waymoot.vote.details import DETAILS_BYTES, details, fitted
 from waymoot.vote.notes import Notes
 from waymoot.vote.scales import POINTS, paper_scales, tuned_scales
+from waymoot.vote.variety import Variety
 from waymoot.vote.warnings import warnings
 
 Bid = Ballot | Refusal | Problem
@@ -35,7 +35,8 @@ class Election:
         self.evidence = evidence
         self.call = call
         self.request = call.request
-        self.choices = Choices(evidence, self.request, call.situation)
+        self.query = Query.for_call(call, evidence, {})
+        self.choices = self.query.choices
         self.bids = bids
         self.missing = in_precedence(name for name in proposers if self.request.invites(name) and name not in bids)
         self.ballots: dict[str, Ballot] = {}
@@ -47,10 +48,13 @@ class Election:
         self.scales = (
             tuned_scales(list(self.lists), segment_of(evidence, self.request), model)
             if self.tuned
-            else paper_scales(list(self.lists), self.request.k)
+            else paper_scales(list(self.lists), self.request.depth)
         )
-        voted = borda(self.lists, self.scales, self.request.k)
-        self.winners = voted + self._fillers(voted)
+        count = Count(self.lists, self.scales)
+        self.moves: list[Move] = []
+        voted = self._varied(count.order())
+        self.order = voted + self._fillers(voted)
+        self.winners = list(map(count.tally, self.order[self.request.offset :]))
         self.user = evidence.user(self.request.user)
         self.won = evidence.places.find(winner.place for winner in self.winners)
 
@@ -73,7 +77,15 @@ class Election:
     def poll(self) -> Poll:
         """The record of this vote, for the message log."""
         scales = {voter: scale[: len(self.lists[voter])] for voter, scale in self.scales.items()}
-        return Poll(request=self.request, ballots=self.lists, scales=scales, refused=self.refused, missing=self.missing)
+        return Poll(
+            request=self.request,
+            ballots=self.lists,
+            scales=scales,
+            refused=self.refused,
+            missing=self.missing,
+            moves=self.moves,
+            order=self.order,
+        )
 
     def answer(
         self,
@@ -124,22 +136,29 @@ class Election:
         known[known] = self.choices.allow(places[known])
         return list(compress(ids, known.tolist()))
 
-    def _fillers(self, voted: list[Tally]) -> list[Tally]:
+    def _varied(self, order: list[str]) -> list[str]:
+        """As much of the order as the request asks for, with variety if that applies."""
+        if not self.request.wants_variety:
+            return order[: self.request.end]
+        picked, moves = Variety(self.query, self.evidence.places.find(order)).pick(self.request.end)
+        self.moves += moves
+        return [order[position] for position in picked]
+
+    def _fillers(self, voted: list[str]) -> list[str]:
         """Places without points to fill a short list, nearest or most popular first.
 
         Under `paper`, candidates come by id. A request that names its voters and no candidates is not filled.
         """
         request, places = self.request, self.evidence.places
-        short = request.k - len(voted)
+        short = request.end - len(voted)
         if not short or (request.voters and request.candidates is None):
             return []
         if request.candidates is None or self.tuned:
             liked = self.evidence.history.likes if self.tuned else self.evidence.popularity
-            ids = places.named(nearest_or_most_popular(self.choices, liked, request.k)).tolist()
+            ids = places.named(nearest_or_most_popular(self.choices, liked, request.end)).tolist()
         else:
             ids = sorted(set(self._allowed(request.candidates)))
-        won = {winner.place for winner in voted}
-        return [Tally(place, {}, {}) for place in ids if place not in won][:short]
+        return [place for place in ids if place not in voted][:short]
 
     def _mean_of_ballots(self) -> dict[str, float]:
         """Stars under `paper`: the mean of the predictions on the ballots that name each winner."""

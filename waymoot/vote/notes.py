@@ -14,6 +14,7 @@ from waymoot.evidence import Evidence
 from waymoot.evidence.categories import category_key
 from waymoot.evidence.eligibility import REACH_KM, Choices, eligible
 from waymoot.evidence.filters import passing
+from waymoot.evidence.own_places import OwnPlaces
 from waymoot.world.geo import distance_km, spoken
 
 NAMED = 10
@@ -31,7 +32,7 @@ class Notes:
         notes = [*self._unknown_words(), *self._unknown_categories(), *self._unmet(winners), *self._distance(winners)]
         if not len(winners):
             notes = [*notes, *filter(None, [self._why_empty()])] or ["no place passes the request's filters"]
-        return notes + list(self._unknown_candidates())
+        return [*notes, *self._unknown_candidates(), *self._examples()]
 
     @cached_property
     def _known(self) -> Mask:
@@ -45,6 +46,8 @@ class Notes:
     def _why_empty(self) -> str | None:
         if not self.evidence.offered.any():
             return "the store holds no places yet: import a town, places.csv or ratings.csv with `waymoot import`"
+        if self.request.offset and (count := self._eligible().sum()):
+            return f"the list ends before this page: {count} {'place fits' if count == 1 else 'places fit'}"
         if self._eligible().any():
             return "none of the voters asked for had anything to propose"
         if self._eligible(open_now=False).any():
@@ -74,6 +77,13 @@ class Notes:
         index = self.places.index
         if unknown := [id_ for id_ in self.request.candidates or () if id_ not in index or not self._known[index[id_]]]:
             yield f"left out, as the store lists no such place: {', '.join(unknown[:NAMED])}"
+
+    def _examples(self) -> Iterator[str]:
+        seen = {self.places.ids[place] for place in OwnPlaces(self.evidence, self.request).examples}
+        if unknown := [id_ for id_ in self.request.like or () if id_ not in seen]:
+            yield f"ignored in `like`, as the store lists no such place: {', '.join(unknown[:NAMED])}"
+        if seen and self.request.method == "paper":
+            yield "the papers have no `like`, so those places are only left out"
 
     def _unknown_categories(self) -> Iterator[str]:
         named = [*(self.request.categories or ()), *(self.request.not_categories or ())]

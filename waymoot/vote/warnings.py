@@ -32,4 +32,4 @@ def warnings(evidence: Evidence, user: int | None, places: Indices) -> list[dict
 
 def _warning(opinions: Opinions, kind: str, who: str) -> Reason:
     others = f", though {opinions.likes} liked it" if opinions.likes else ""
-    return Reason(kind=kind, text=f"{who} disliked it{others}", by=CORAG)
+    return Reason(kind=kind, text=f"{who} disliked it{others}", values=opinions.values, by=CORAG)

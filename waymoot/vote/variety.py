@@ -1,0 +1,105 @@
+"""Variety: a step after the count, which holds a place back while the list has enough like it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ontology.negotiation import Move
+from waymoot.arrays import Floats, Indices, Mask
+from waymoot.evidence import row
+from waymoot.evidence.categories import category_key
+from waymoot.kinds.table import kind_table
+from waymoot.kinds.words import words_of
+from waymoot.proposer import Query
+
+PAGE, OF_A_KIND = 10, 5
+"""Each PAGE places have one branch of a chain, and at most OF_A_KIND of one most specific kind."""
+FARTHER, NEAR_KM = 2, 1
+"""A place gives way only to one that is near: within NEAR_KM, or at most FARTHER times as far."""
+ABSURD = -2
+"""Nor does it give way to one whose log chance is so much lower by common sense and the user's tastes."""
+Group = int | str
+"""A feature's number, or the name of a chain."""
+
+
+class Variety:
+    """Goes down an order of places. Its first n never depend on how many are wanted, so pages fit together."""
+
+    def __init__(self, query: Query, places: Indices) -> None:
+        self.query = query
+        self.catalogue = query.evidence.places
+        self.places = places
+        self._groups: dict[int, list[Group]] = {}
+
+    def pick(self, count: int) -> tuple[list[int], list[Move]]:
+        """The positions of the first `count` places in the varied order, and those that were held back."""
+        waiting, picked, moves = list(range(len(self.places))), list[int](), dict[int, Move]()
+        while waiting and len(picked) < count:
+            taken = Counter(group for each in picked[len(picked) // PAGE * PAGE :] for group in self._groups_of(each))
+            full = {group for group, times in taken.items() if times >= (1 if isinstance(group, str) else OF_A_KIND)}
+            fitting = (each for each in self._stand_ins(waiting) if full.isdisjoint(self._groups_of(each)))
+            picked.append(chosen := next(fitting, waiting[0]))
+            for passed in waiting[: waiting.index(chosen)]:
+                if passed not in moves and (group := self._first_of(full, passed)) is not None:
+                    moves[passed] = self._move(passed, group)
+            waiting.remove(chosen)
+        return picked, list(moves.values())
+
+    def _stand_ins(self, waiting: list[int]) -> Iterator[int]:
+        """The first place, and then those to which it may give way."""
+        yield (first := waiting[0])
+        later = np.array(waiting[1:], dtype=int)
+        may: Mask = self._sense[later] > self._sense[first] + ABSURD
+        if self.query.request.at:
+            km = self.query.choices.km(self.places)
+            may &= km[later] <= max(NEAR_KM, FARTHER * km[first])
+        yield from later[may].tolist()
+
+    @cached_property
+    def _sense(self) -> Floats:
+        logs = self.query.common_sense.signals(self.places) | self.query.leanings.signals(self.places)
+        return sum(logs.values(), np.zeros(len(self.places)))
+
+    def _first_of(self, groups: set[Group], position: int) -> Group | None:
+        return next(filter(groups.__contains__, self._groups_of(position)), None)
+
+    def _groups_of(self, position: int) -> list[Group]:
+        if position not in self._groups:
+            place = int(self.places[position])
+            chain = " ".join(words_of(self._brand(place)))
+            kinds = [] if self._asked_for(place) else self._kinds(place)
+            self._groups[position] = [*filter(None, [chain]), *kinds]
+        return self._groups[position]
+
+    def _brand(self, place: int) -> str:
+        return self.catalogue.attributes(place).get("brand") or self.catalogue.names[place] or ""
+
+    def _kinds(self, place: int) -> list[int]:
+        """Its most specific kinds. If the table knows none of its categories, those stand for kinds."""
+        kinds = self.catalogue.place_kinds
+        features = row(kinds.specific, kinds.profile[place])[0].tolist()
+        return [number for number in features if number < len(kinds.kinds)] or features
+
+    def _asked_for(self, place: int) -> bool:
+        return not self._wanted.isdisjoint(self._kinds(place))
+
+    @cached_property
+    def _wanted(self) -> set[int]:
+        """The features that the request asks for: by a filter, or by the places that it wants more of."""
+        request, table, features = self.query.request, kind_table(), self.catalogue.place_kinds.features
+        filters = [each for each in (request.understood.filters if request.understood else ()) if not each.excludes]
+        words = [*(request.categories or ()), *(word for each in filters for word in (*each.kinds, *each.categories))]
+        words += [value for values in (request.where or {}).values() for value in values]
+        names = [kind.name if (kind := table.of_category(word)) else category_key(word) for word in words]
+        liked = (feature for place in self.query.own.examples.tolist() for feature in self._kinds(place))
+        return {*(features[name] for name in names if name in features), *liked}
+
+    def _move(self, position: int, group: Group) -> Move:
+        place, kinds = int(self.places[position]), self.catalogue.place_kinds
+        if isinstance(group, str):
+            why = f"its ten already have {self._brand(place)[:100]}"
+        else:
+            why = f"its ten already have {OF_A_KIND} of the kind {list(kinds.features)[group][:100]}"
+        return Move(step="variety", place=self.catalogue.ids[place], why=why)

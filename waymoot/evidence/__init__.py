@@ -14,6 +14,7 @@ from ontology.tables import TABLES_WITH_PLACE, USER_COLUMNS
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence import offering
 from waymoot.evidence.catalogue import Catalogue
+from waymoot.evidence.feedback import Feedback
 from waymoot.evidence.history import History, column_of
 from waymoot.evidence.numbering import Numbering
 from waymoot.evidence.patch import Patchable
@@ -34,8 +35,8 @@ class Evidence:
     """A snapshot of all the data. It never changes, so whatever is derived from it may be cached.
 
     This class is the compacted form, in which users and places are numbered in the order of their ids. After a write
-    it is the base of an `overlay.Overlaid`. There `history`, `friendships`, `trust_ties`, `tastes` and `places` stay
-    cheap, while `rows` and the sparse matrices are built again whole, for whoever asks.
+    it is the base of an `overlay.Overlaid`. There `history`, `friendships`, `trust_ties`, `tastes`, `feedback` and
+    `places` stay cheap, while `rows` and the sparse matrices are built again whole, for whoever asks.
     """
 
     def __init__(
@@ -110,6 +111,10 @@ class Evidence:
     @cached_property
     def tastes(self) -> Tastes:
         return self.derive(Tastes)
+
+    @cached_property
+    def feedback(self) -> Feedback:
+        return self.derive(Feedback)
 
     def ties(self, user: int | None) -> Indices:
         """The user's friends, and those whom they trust."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence import Evidence
+from waymoot.evidence.feedback import DISMISSED
 from waymoot.evidence.history import DISLIKED, LIKED
 
 FEWEST_DISLIKES = 3
@@ -18,6 +19,7 @@ class Dislikes:
     def __init__(self, evidence: Evidence, user: int | None) -> None:
         self.history = history = evidence.history
         self.user = user
+        self._dismissed = np.sort(evidence.feedback.places_of(user, DISMISSED))
         entries, _ = history.of_users(evidence.ties(user))
         places, stars = history.place[entries], history.stars[entries]
         self._liked, self._disliked = np.sort(places[stars >= LIKED]), np.sort(places[stars <= DISLIKED])
@@ -30,7 +32,7 @@ class Dislikes:
     def ruled_out(self, places: Indices) -> Mask:
         """Which of some places no tuned proposer may shortlist.
 
-        The asker's own rating decides first, then their ties', then everyone's. Two or more ties rule a place out
+        The asker's own rating or dismissal decides first, then their ties, then everyone. Two or more ties rule it out
         unless more liked it. So does one alone, unless most of its raters liked it. Everyone does if at least three
         disliked it, and over twice as many as liked it.
         """
@@ -43,7 +45,7 @@ class Dislikes:
         own = history.rated_by(self.user)
         low = history.stars[own] <= DISLIKED
         own_low, own_high = (_count(np.sort(history.place[own[side]]), places) > 0 for side in (low, ~low))
-        return own_low | (out & ~own_high)
+        return own_low | (out & ~own_high) | (_count(self._dismissed, places) > 0)
 
 
 def _count(in_order: Indices, places: Indices) -> Indices:

@@ -10,6 +10,7 @@ from ontology.recommendation import Request, Situation
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence import Evidence
 from waymoot.evidence.area import Area
+from waymoot.evidence.feedback import DISMISSED
 from waymoot.evidence.filters import narrowed
 from waymoot.world.geo import EARTH_KM, distance_km, on_globe
 from waymoot.world.grid import box_around
@@ -102,7 +103,9 @@ class Choices:
         mask = evidence.offered & places.visible_to(request.user)
         if request.candidates is not None:
             mask &= places.mask(request.candidates)
-        elif not (request.revisit or request.names_places):
-            mask[evidence.history.place[evidence.history.of(evidence.user(request.user))]] = False
+        elif not request.names_places:
+            user = evidence.user(request.user)
+            mask[evidence.feedback.places_of(user, DISMISSED)] = False
+            mask[evidence.history.place[evidence.history.of(None if request.revisit else user)]] = False
         mask[places.find([*(request.exclude or ()), *(request.like or ())])] = False
         return narrowed(mask, places, request)

@@ -7,14 +7,15 @@ import numpy as np
 from ontology.recommendation import Request
 from waymoot.arrays import Floats, Indices, Mask, among, column_counts
 from waymoot.evidence import Evidence
+from waymoot.evidence.feedback import DISMISSED
 from waymoot.evidence.filters import passing
 from waymoot.evidence.history import DISLIKED
 from waymoot.evidence.own_places import OwnPlaces
 from waymoot.kinds.wishes import filter_for_taste
 
-LEANINGS = ("stated taste", "disliked kind", "named", "like these")
+LEANINGS = ("stated taste", "disliked kind", "dismissed kind", "named", "like these")
 LIKE, DISLIKE, NAMED, LIKE_THESE = 1.2, -5, 4, 3
-FEWEST_DISLIKES = 3
+FEWEST_DISLIKES, DISMISSAL = 3, 0.5
 
 
 class Leanings:
@@ -22,7 +23,7 @@ class Leanings:
         self.evidence = evidence
         self.request = request
         self.user = evidence.user(request.user)
-        self.examples = own.examples
+        self.own, self.examples = own, own.examples
         stated = evidence.tastes.stated(self.user)
         self.tastes = {category: likes for category, likes in stated.items() if not (likes and len(self.examples))}
         """Beside `like`, only the user's dislikes hold."""
@@ -36,6 +37,8 @@ class Leanings:
             ]
         if self.disliked_kinds is not None:
             values["disliked kind"] = self.disliked_kinds.take(catalogue.place_kinds.profile[places])
+        if self._dismissed_kinds is not None:
+            values["dismissed kind"] = self._dismissed_kinds.take(catalogue.place_kinds.profile[places])
         if len(self.examples):
             values["like these"] = self._like_these.take(catalogue.place_kinds.profile[places])
         if said and said.name:
@@ -64,6 +67,21 @@ class Leanings:
         if not (counts := (bad >= FEWEST_DISLIKES) & (bad > 2 * others)).any():
             return None
         return -(kinds.matrix * (counts * np.log((bad + 1) / (others + 1)))).max(axis=1).toarray()
+
+    @cached_property
+    def _dismissed_kinds(self) -> Floats | None:
+        """For each profile, the least DISMISSAL * log((liked + 1) / (liked + dismissed + 1)) over its features.
+
+        A dismissal counts only in the place's most specific ones.
+        """
+        if not len(dismissed := self.evidence.feedback.places_of(self.user, DISMISSED)):
+            return None
+        kinds, liked = self.evidence.places.place_kinds, self.own.places[self.own.preference == 1]
+        bad, good = (
+            column_counts(kinds.specific, kinds.profile[dismissed]),
+            column_counts(kinds.matrix, kinds.profile[liked]),
+        )
+        return -DISMISSAL * (kinds.matrix * np.log1p(bad / (good + 1))).max(axis=1).toarray()
 
     @cached_property
     def _like_these(self) -> Floats:

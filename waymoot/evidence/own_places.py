@@ -2,21 +2,38 @@
 
 import numpy as np
 
-from ontology.recommendation import Request
+from ontology.recommendation import MAX_LIKE, Request
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence import Evidence
+from waymoot.evidence.feedback import OPENED, SAVED
+
+PROFILE, SAVES = MAX_LIKE, 50
+"""Only so many of a user's latest places are used, of which at most SAVES are saved ones."""
 
 
 class OwnPlaces:
-    """The asker's history, oldest first. A request's `like` stands in for it, as if they had rated just those well."""
+    """The places that the asker saved, and then their history, oldest first.
+
+    A request's `like` stands in for both, as if they had rated just those places well.
+    """
 
     def __init__(self, evidence: Evidence, request: Request) -> None:
         named = np.array(list(dict.fromkeys(evidence.places.find(request.like or ()).tolist())), dtype=int)
         self.examples: Indices = named[evidence.known[named] & evidence.places.is_visible(named, request.user)]
         """The places of `like` that the asker may see."""
-        history, ones = evidence.history, np.ones(len(self.examples))
-        entries = history.of(evidence.user(request.user))
-        self.places: Indices = self.examples if len(ones) else history.place[entries]
-        self.preference: Floats = ones if len(ones) else history.preference[entries]
-        self.rated: Mask = ones > 0 if len(ones) else history.rated[entries]
-        self.visits: Floats = ones if len(ones) else history.visits[entries]
+        history, user = evidence.history, None if len(self.examples) else evidence.user(request.user)
+        entries = history.of(user)
+        saved, opened = (evidence.feedback.places_of(user, interest) for interest in (SAVED, OPENED))
+        self.saved: Indices = _besides(saved, history.place[entries])[-SAVES:]
+        self.opened: Indices = _besides(opened, history.place[entries])[-PROFILE:]
+        """These say too little to be among `places`."""
+        others = np.append(self.examples, self.saved)
+        entries = slice(max(entries.start, entries.stop - PROFILE + len(others)), entries.stop)
+        self.places: Indices = np.append(others, history.place[entries])
+        self.preference: Floats = np.append(np.ones(len(others)), history.preference[entries])
+        self.visits: Floats = np.append(np.ones(len(others)), history.visits[entries])
+        self.rated: Mask = np.append(np.full(len(others), bool(len(self.examples))), history.rated[entries])
+
+
+def _besides(places: Indices, others: Indices) -> Indices:
+    return places[~np.isin(places, others)] if len(places) else places

@@ -1,4 +1,4 @@
-"""Signals of what draws people to a place before any has been there: its fame, and its kind."""
+"""Signals of what draws people to a place before any has been there: its fame, its kind and people's interest."""
 
 import numpy as np
 
@@ -6,8 +6,9 @@ from ontology.recommendation import Reason
 from waymoot.arrays import Floats, Indices
 from waymoot.evidence import Evidence
 from waymoot.proposer import Query
+from waymoot.tuned.interest import INTEREST, interest
 
-APPEAL = {"fame": 0.5, "worth a trip": 1.0, "popular kind": 0.5, "worth seeing": 1.0}
+APPEAL = {"fame": 0.5, "worth a trip": 1.0, "popular kind": 0.5, "worth seeing": 1.0, **INTEREST}
 FAME = 3.5
 """A fame of f stands in for exp(FAME f) - 1 visits: 32 for the best known."""
 TRIP = np.array([-1.2, 0, 0.2, 0.4])
@@ -17,7 +18,7 @@ PRIOR_LIKES, WELL_KNOWN = 20, 0.6
 
 def appeal(query: Query, places: Indices) -> dict[str, Floats]:
     """The signals of APPEAL that the data can give. `worth seeing` is only for a request that asks for sights."""
-    catalogue, said, values = query.evidence.places, query.request.understood, {}
+    catalogue, said, values = query.evidence.places, query.request.understood, interest(query.evidence, places)
     kinds = catalogue.place_kinds
     if (fame := catalogue.fame[places]).any():
         values["fame"] = np.log1p(np.expm1(FAME * fame) / (1 + query.evidence.history.likes[places]))

@@ -26,7 +26,7 @@ class TunedClusters(Blend):
 
     def signals(self, query: Query) -> Signals:
         own, area, likes = Profile(query), query.area, query.evidence.history.likes
-        if not (len(own.places) or query.leanings.tastes):
+        if not (len(own.places) or len(query.own.opened) or query.leanings.tastes):
             raise Abstain("this user has been nowhere yet, and has stated no taste")
         if not ((likeness := Likeness(own)).is_known or query.leanings.tastes):
             raise Abstain("this user's places show no taste yet: they are too few, or have no categories")
@@ -42,6 +42,8 @@ class TunedClusters(Blend):
         likeness = Likeness(Profile(query))
 
         def reason(place: int, is_liked: bool) -> Reason | None:
+            if place in query.own.saved:
+                return Reason(kind="saved", text="you saved it")
             if is_liked and (category := query.leanings.taste_for(place)):
                 text = f"{category.replace('_', ' ')}, which you said you like"
                 return Reason(kind="stated", text=text, values={"category": category})

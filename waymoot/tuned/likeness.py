@@ -9,10 +9,10 @@ from waymoot.evidence.catalogue import Catalogue
 from waymoot.reasons import naming
 from waymoot.tuned.profile import Profile
 
-CHECK_IN, FAINT = 0.1, 0.45
-"""What a visit without a rating says of a taste, beside a good rating. People often go to what is simply near.
+SAVE, CHECK_IN, OPEN, FAINT = 0.7, 0.1, 0.1, 0.45
+"""What each says of a taste, beside a good rating. People often go to what is simply near.
 
-A taste u that is shorter than FAINT is unknown: it takes one rating, or five visits to like places.
+A taste u that is shorter than FAINT is unknown: it takes one rating or save, or five visits to like places.
 """
 BROAD = {"food", "nightlife", "sight", "attraction", "nature", "entertainment", "errand"}
 """Kinds that say too little to be a reason."""
@@ -38,9 +38,11 @@ class Likeness:
         known = own.query.evidence.statistic(rarity)
         self.weights = np.append(known, np.full(len(kinds.features) - len(known), known.max()))  # for newer categories
         self._lengths = np.maximum(np.sqrt(kinds.matrix @ self.weights**2), 1e-9)
-        profiles = kinds.profile[own.places]
-        liking = (2 * own.preference - 1) * (0.7 + 0.3 * own.recency) * np.where(own.rated, 1, CHECK_IN)
-        liking = liking / self._lengths[profiles]
+        saved, opened = own.query.own.saved, own.query.own.opened
+        profiles, certainty = kinds.profile[np.append(own.places, opened)], np.where(own.rated, 1, CHECK_IN)
+        certainty[: len(saved)] = SAVE
+        liking = (2 * own.preference - 1) * (0.7 + 0.3 * own.recency) * certainty
+        liking = np.append(liking, np.full(len(opened), OPEN)) / self._lengths[profiles]
         liked, disliked = liking.clip(min=0), liking.clip(max=0)
         taste = (
             times_rows(liked, kinds.matrix, profiles) + times_rows(disliked, kinds.specific, profiles)

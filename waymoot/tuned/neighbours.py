@@ -8,8 +8,6 @@ from scipy.linalg.lapack import dposv
 from waymoot.arrays import Floats, Indices, best
 from waymoot.evidence.privacy import PrivacyRule, may_link
 
-PROFILE = 200
-"""Only this many of a user's latest places are used."""
 NEIGHBOURS = 150
 RIDGE = 200
 LATEST_PLACES, STEPS = 15, 4

@@ -8,7 +8,7 @@ from waymoot.arrays import Floats, Indices, Mask, rows_times, times_rows
 from waymoot.evidence import Evidence
 from waymoot.proposer import Query
 from waymoot.tuned.geography import among_frequent_places
-from waymoot.tuned.neighbours import PROFILE, CoVisitors
+from waymoot.tuned.neighbours import CoVisitors
 from waymoot.world.geo import nearest_km
 
 ANCHORS = 3
@@ -22,10 +22,10 @@ class Profile:
     def __init__(self, query: Query) -> None:
         self.query = query
         self.history = query.evidence.history
-        self.places: Indices = query.own.places[-PROFILE:]
-        self.preference: Floats = query.own.preference[-PROFILE:]
-        self.rated: Mask = query.own.rated[-PROFILE:]
-        self.visits: Floats = query.own.visits[-PROFILE:]
+        self.places: Indices = query.own.places
+        self.preference: Floats = query.own.preference
+        self.rated: Mask = query.own.rated
+        self.visits: Floats = query.own.visits
         self.recency: Floats = np.exp(-np.arange(len(self.places))[::-1] / RECENT)
 
     @cached_property

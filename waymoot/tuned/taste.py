@@ -12,6 +12,7 @@ from waymoot.reasons import Opinions, naming, people
 from waymoot.tuned import linear, stars
 from waymoot.tuned.blend import Blend, Signals, relative, shortlist, weighted
 from waymoot.tuned.geography import AMONG_FREQUENT_PLACES, NEARNESS, nearness, within_reach
+from waymoot.tuned.interest import INTEREST, interest, shared_interest
 from waymoot.tuned.popularity import POPULARITY, popularity
 from waymoot.tuned.profile import Profile
 from waymoot.tuning.replay import Replay
@@ -26,6 +27,7 @@ SUPPORTS = {
     "recent ease": 0.0,
     "visited after": 0.1,
     "visited before": 0.0,
+    "shared interest": 0.3,
 }
 """Each kind of support is two signals, by `relative`. This is the built-in weight of its logarithm."""
 
@@ -37,6 +39,7 @@ class TunedTaste(Blend):
         "svd": 0.5,
         "category": 0.3,
         **POPULARITY,
+        **INTEREST,
         **AMONG_FREQUENT_PLACES,
         **NEARNESS,
     }
@@ -69,11 +72,12 @@ class TunedTaste(Blend):
         overall *= 2 / len(own.places) / overall.max(initial=1e-12)  # a thin history needs more to choose from
         for support in supports.values():
             overall += np.maximum(support, 0) / support.max(initial=1e-12)
-        slots = query.area.slots(places := shortlist(query, within_reach(query, overall * (likes > 0))))
+        is_wanted = (likes > 0) | (supports.get("shared interest", 0) > 0)
+        slots = query.area.slots(places := shortlist(query, within_reach(query, overall * is_wanted)))
         values = {name: v for kind, support in supports.items() for name, v in relative(kind, support[slots]).items()}
         if "svd" not in unweighted:
             values["svd"] = linear.by_svd(query, own.places, own.preference * (0.3 + own.recency), places)
-        values |= popularity(query.evidence, places) | own.categories(places)
+        values |= popularity(query.evidence, places) | interest(query.evidence, places) | own.categories(places)
         values |= own.frequent_places(places) | nearness(query, places)
         return Signals(places, values)
 
@@ -97,6 +101,8 @@ class TunedTaste(Blend):
         if kinds & {"ease", "recent ease"}:
             scores = zip(("ease", "recent ease"), linear.by_ease(query, own.places, *lasting_and_recent), strict=True)
             supports |= {kind: support for kind, support in scores if kind in kinds}
+        if "shared interest" in kinds and query.evidence.feedback.sizes.any():
+            supports["shared interest"] = shared_interest(query)
         return supports
 
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:

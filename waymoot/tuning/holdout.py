@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ontology.recommendation import Request
-from waymoot.arrays import Floats, Mask
+from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence import Evidence
 from waymoot.evidence.chronology import SAME_OUTING
 from waymoot.evidence.history import History
 
 NEVER = np.datetime64("NaT")
+NO_ENTRIES = np.zeros(0, dtype=int)
 
 
 def digest(text: str) -> str:
@@ -26,20 +27,40 @@ def shuffled(evidence: Evidence, users: Iterable[int], seed: int | None = None) 
     return sorted(users, key=lambda user: digest(f"{seed} {ids[user]}"))
 
 
-def without(evidence: Evidence, entries: Mask, since: np.datetime64 = NEVER) -> Evidence:
-    """A copy of the evidence without the rows of some history entries, and without anyone's rows from `since` on."""
-    history = evidence.history
+def without(
+    evidence: Evidence, entries: Mask, since: np.datetime64 = NEVER, of_feedback: Indices = NO_ENTRIES
+) -> Evidence:
+    """A copy of the evidence without the rows of some history entries, and without anyone's rows from `since` on.
+
+    Those users' feedback on those places goes too, as do some entries of the feedback.
+    """
+    history, feedback, told = evidence.history, evidence.feedback, evidence.rows["feedback"]
     dropped = np.zeros(len(history.events), dtype=bool)
     dropped[history.events.index] = entries[history.entry_of_event] | (history.events["time"].to_numpy() >= since)
     ratings, checkins = np.split(dropped, [len(evidence.rows["ratings"])])
     rows = {"ratings": evidence.rows["ratings"][~ratings], "checkins": evidence.rows["checkins"][~checkins]}
+    users = np.append(history.user[entries], feedback.user[of_feedback])
+    places = np.append(history.place[entries], feedback.place[of_feedback])
+    is_held = np.isin(_pairs(told["user"].to_numpy(), told["place"].to_numpy()), _pairs(users, places))
+    rows["feedback"] = told[~(is_held | (told["time"].to_numpy() >= since))]
     return Evidence(evidence.version, evidence.user_numbering, evidence.places, evidence.rows | rows)
+
+
+def _pairs(users: Indices, places: Indices) -> Indices:
+    return users.astype(np.int64) << 32 | places.astype(np.int64)
 
 
 def latest(history: History, share: float | Floats) -> Mask:
     """Which entries are among the latest `share` of their user's. A user with two or more has at least one."""
     sizes = history.sizes[history.user]
     return history.age() < np.maximum(np.floor(sizes * share + 1e-9), sizes > 1)
+
+
+def latest_interests(evidence: Evidence, share: float, count: int) -> dict[int, Indices]:
+    """For a sample of the users with feedback on two places or more, the entries of its latest `share`."""
+    sizes, ends = evidence.feedback.sizes, evidence.feedback.starts + evidence.feedback.sizes
+    users = shuffled(evidence, np.flatnonzero(sizes > 1))[:count]
+    return {user: np.arange(ends[user] - max(int(sizes[user] * share), 1), ends[user]) for user in users}
 
 
 def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tuple[Request, int]]:

@@ -7,11 +7,13 @@ from itertools import islice
 
 import numpy as np
 
+from ontology.fields import MAX_IDS
 from ontology.recommendation import Request, Situation
 from waymoot.arrays import Indices
 from waymoot.evidence import Evidence
 from waymoot.evidence.eligibility import Choices
-from waymoot.tuning.holdout import NEVER, digest, latest, moves, shuffled, without
+from waymoot.evidence.feedback import OPENED
+from waymoot.tuning.holdout import NEVER, NO_ENTRIES, digest, latest, latest_interests, moves, shuffled, without
 from waymoot.tuning.segments import Segment, segment_of
 from waymoot.world.situation import worked_out
 
@@ -22,7 +24,7 @@ A fifth tests lasting taste. A tenth tests what comes next, from a history as fr
 """
 LATER = 0.2
 """Moves are drawn from this latest share of everyone's check-ins."""
-REGULARS, NEWCOMERS, MOVES = 2500, 900, 6000
+REGULARS, NEWCOMERS, MOVES, INTERESTS = 2500, 900, 6000, 1500
 """The most cases of each kind."""
 NEWCOMER_SHARE = 0.15
 
@@ -60,10 +62,10 @@ class Case:
 
 
 class Replay:
-    """Cases of three kinds, all made from the evidence `whole`.
+    """Cases of four kinds, all made from the evidence `whole`.
 
-    Most users are asked for their latest places. Some are first cut down to a newcomer's history. And moves ask, at one
-    check-in, for the next.
+    Most users are asked for their latest places. Some are first cut down to a newcomer's history. Moves ask, at one
+    check-in, for the next. And those who give feedback are asked for what they saved or opened last.
     """
 
     def __init__(self, whole: Evidence) -> None:
@@ -83,11 +85,12 @@ class Replay:
         self.moves = moves(whole, history.first_time >= self.since, MOVES)
         self.held = self.latest | (is_new & (history.age() >= half + kept))
         self.held[[entry for _, entry in self.moves]] = True
+        self.interests = latest_interests(whole, SHARES[0], INTERESTS)
 
     @cached_property
     def evidence(self) -> Evidence:
         """The evidence without the held-out entries."""
-        return without(self.whole, self.held)
+        return without(self.whole, self.held, of_feedback=np.concatenate([NO_ENTRIES, *self.interests.values()]))
 
     @cached_property
     def earlier(self) -> Evidence:
@@ -96,13 +99,28 @@ class Replay:
 
     @cached_property
     def cases(self) -> list[Case]:
-        history, ids = self.history, self.whole.users.to_numpy()
+        history = self.history
         wanted = self.latest & (history.preference == 1) & self.evidence.offered[history.place]
 
         def asked(users: list[int]) -> Iterator[Case]:
             for user in users:
                 if len(truth := history.place[history.of(user)][wanted[history.of(user)]]):
-                    yield Case(self.evidence, Request(user=ids[user]), truth)
+                    yield self._case(user, truth)
 
         on_the_move = (Case(self.earlier, request, history.place[[entry]]) for request, entry in self.moves)
-        return [*asked(self.newcomers), *islice(asked(self.others), REGULARS), *on_the_move]
+        return [*asked(self.newcomers), *islice(asked(self.others), REGULARS), *on_the_move, *self._of_interest()]
+
+    def _of_interest(self) -> Iterator[Case]:
+        """The right answers are a user's held-out saves or, if there are none, their opens."""
+        feedback, history = self.whole.feedback, self.history
+        for user, entries in self.interests.items():
+            places, interest = feedback.place[entries], feedback.interest[entries]
+            is_new = self.evidence.offered[places] & ~np.isin(places, history.place[history.of(user)])
+            if len(truth := places[is_new & (interest == max(interest.max(), OPENED))]):
+                yield self._case(user, truth)
+
+    def _case(self, user: int, truth: Indices) -> Case:
+        """What the user had opened or saved before cannot be a right answer, and so is left out."""
+        feedback = self.evidence.feedback
+        known = self.whole.places.named(feedback.place[feedback.of(user)][-MAX_IDS:]).tolist()
+        return Case(self.evidence, Request(user=self.whole.user_ids[user], exclude=known or None), truth)

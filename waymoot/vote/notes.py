@@ -13,6 +13,7 @@ from waymoot.arrays import Indices, Mask
 from waymoot.evidence import Evidence
 from waymoot.evidence.categories import category_key
 from waymoot.evidence.eligibility import REACH_KM, Choices, eligible
+from waymoot.evidence.feedback import DISMISSED
 from waymoot.evidence.filters import passing
 from waymoot.evidence.own_places import OwnPlaces
 from waymoot.world.geo import distance_km, spoken
@@ -54,6 +55,11 @@ class Notes:
             return "every place that fits is closed then; set `open_now` to false to see them"
         if self._eligible(open_now=False, revisit=True).any():
             return "this user has been to every place that fits; set `revisit` to see those again"
+        if (
+            len(self.evidence.feedback.places_of(self.evidence.user(self.request.user), DISMISSED))
+            and self._eligible(user=None, open_now=False).any()
+        ):
+            return "this user has dismissed every place that fits"
         return None
 
     def _unknown_words(self) -> Iterator[str]:

@@ -76,12 +76,26 @@ class Client(AclAgent):
         return outcomes
 
     async def record(self, record: Record, behalf: str | None = None) -> Receipt:
-        """A Rate, CheckIn, Befriend, Trust, Taste, Listing or Forget. Through a restart it is stored once."""
-        record = record if record.key else record.model_copy(update={"key": secrets.token_hex(12)})
-        seconds, last_try = 45 + (CATCH_UP_S if isinstance(record, Forget) else 0), monotonic() + RETRY_S
+        """Any write of `ontology.records`, such as a Rate or a Feedback. Through a restart it is stored once."""
+        return _granted((await self.record_all([record], behalf))[0])
+
+    async def record_all(
+        self, records: Sequence[Record], behalf: str | None = None
+    ) -> list[Receipt | Refusal | Problem]:
+        """An outcome for each write. They are made in order, each in a transaction of its own, 100 to a message."""
+        keyed = [each if each.key else each.model_copy(update={"key": secrets.token_hex(12)}) for each in records]
+        outcomes = []
+        for start in range(0, len(keyed), MAX_ITEMS):
+            outcomes += await self._record_batch(keyed[start : start + MAX_ITEMS], behalf)
+        return outcomes
+
+    async def _record_batch(self, batch: list[Record], behalf: str | None) -> list[Receipt | Refusal | Problem]:
+        seconds = 45 + CATCH_UP_S * sum(isinstance(record, Forget) for record in batch)
+        to, last_try = self._jid(CONTEXTAG), monotonic() + RETRY_S
         while True:
+            talk = Conversation(self, Ontology.RECORDS, on_behalf_of=behalf)
             try:
-                return await self._one(CONTEXTAG, Ontology.RECORDS, record, Receipt, seconds, behalf)
+                return await ask(talk, to, Performative.REQUEST, batch, Receipt, seconds, lengthy=True)
             except NoReply as error:
                 if monotonic() > last_try:
                     raise NoReply(f"the write may or may not be stored: {error}") from None
@@ -99,14 +113,13 @@ class Client(AclAgent):
         """After writing to the store directly: returns once the agents that are present have read it."""
         return await self._one(CORAG, Ontology.SOCIETY, CatchUp(version=version), CaughtUp, CATCH_UP_S + 10)
 
-    async def roll(self) -> Roll:
-        talk = Conversation(self, Ontology.SOCIETY)
-        return _granted((await ask(talk, self._jid(CORAG), Performative.QUERY_REF, [RollCall()], Roll, 5))[0])
+    async def roll(self, engagement: bool = False) -> Roll:
+        """Who is present and, with `engagement`, how many answers were acted on."""
+        talk, call = Conversation(self, Ontology.SOCIETY), RollCall(engagement=engagement)
+        return _granted((await ask(talk, self._jid(CORAG), Performative.QUERY_REF, [call], Roll, 5))[0])
 
-    async def _one(
-        self, to: str, ontology: Ontology, item: Content, kind: type[T], seconds: float, behalf: str | None = None
-    ) -> T:
-        talk = Conversation(self, ontology, on_behalf_of=behalf)
+    async def _one(self, to: str, ontology: Ontology, item: Content, kind: type[T], seconds: float) -> T:
+        talk = Conversation(self, ontology)
         (outcome,) = await ask(talk, self._jid(to), Performative.REQUEST, [item], kind, seconds, lengthy=True)
         return _granted(outcome)
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import repeat
 from typing import Any, TypeVar
 
+from agents.common.answer_record import AnswerRecorder
 from agents.common.coordinator import (
     BringUpToDate,
     CallRoll,
@@ -60,6 +61,9 @@ class Recommend(Service):
     agent: CorAg
     kind, roles, at_once, is_logged = Request, CLIENTS, 8, True
 
+    async def on_start(self) -> None:
+        self.recorder = AnswerRecorder(self.agent)
+
     async def serve(self, talk: Conversation, client: Account, requests: list[Request]) -> list[Answer]:
         agent, requests = self.agent, await self.understood([as_asked_by(client, request) for request in requests])
         proposers = await agent.attendance.proposers()
@@ -76,9 +80,10 @@ class Recommend(Service):
             bids, evidence = await asyncio.gather(net.proposals(), self.evidence_at(briefings[-1].version))
             model = agent.model(generation)
             elections = await self.for_each(Negotiation.count, negotiations, repeat(evidence), bids, repeat(model))
-            reasons, stars = await asyncio.gather(
+            reasons, stars, _ = await asyncio.gather(
                 net.award([election.verdicts() for election in elections], Explanation, seconds / 2),
                 self.ask_stars(talk, elections, present.get(RATAG), seconds / 2),
+                self.recorder.record(talk, elections),
             )
 
         agent.attendance.note_lateness(talk)

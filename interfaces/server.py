@@ -53,7 +53,7 @@ def prepare(home: Home) -> Store:
             "here, run only `waymoot agent` and `waymoot web`. If that home is lost, `DELETE FROM accounts` "
             "in the database lets this one begin with new accounts"
         )
-    Log(home).create()
+    Log(home).create(is_new_society=store.version() == 0)
     certificates.issue(home.certificates, domain)
     for name, role in BUILT_IN.items():
         account = accounts.find(store, jid_of(name, domain))

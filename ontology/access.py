@@ -3,17 +3,19 @@
 from ontology.accounts import Account, Role
 from ontology.content import Problem
 from ontology.recommendation import Request
-from ontology.records import Act, Befriend, Listing, Trust
+from ontology.records import Act, Befriend, Listing, Merge, Trust
 from ontology.rows import RowsWanted
 
 NOT_OWN = Problem(error="a person's account acts only as its own user", cause="forbidden")
 
 
-def vet_act(account: Account, act: Act | Listing | Request) -> Problem | None:
+def vet_act(account: Account, act: Act | Listing | Merge | Request) -> Problem | None:
     if account.role != Role.PERSON:
         return None
     if isinstance(act, Listing):
         return Problem(error="changing a place needs an operator's account", cause="forbidden")
+    if isinstance(act, Merge):
+        return Problem(error="merging users needs an operator's account", cause="forbidden")
     if isinstance(act, Befriend | Trust) and (act.remove or act.is_listed_row):
         return None if account.user in act.mentions() else NOT_OWN
     return None if act.user == account.user else NOT_OWN

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, GetPydanticSchema, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, GetPydanticSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import core_schema
 
@@ -23,7 +23,7 @@ from ontology.fields import (
     Text,
     Time,
 )
-from ontology.vocabulary import VOCABULARY, Daytime, Mood, Season, Traffic, Weather
+from ontology.vocabulary import VOCABULARY, Daytime, FeedbackKind, Mood, Season, Traffic, Weather
 
 CONTEXT = (*VOCABULARY, "temperature")
 """The columns that describe the situation of a visit."""
@@ -72,11 +72,21 @@ class RowWrite(Act):
         return self.seq is not None
 
 
-class Visit(RowWrite):
-    """A rating or a check-in. Without a time, it happened now."""
+class AtPlace(RowWrite):
+    """A row about a place. Without a time, it happened now."""
 
     place: Id
     time: Time | None = OMITTED
+
+    @property
+    def is_undated(self) -> bool:
+        """Whether its time is unknown. Otherwise a missing time means now."""
+        return self.time is None and self.is_listed_row
+
+
+class Visit(AtPlace):
+    """A rating or a check-in."""
+
     weather: Weather | None = OMITTED
     mood: Mood | None = OMITTED
     traffic: Traffic | None = OMITTED
@@ -85,11 +95,6 @@ class Visit(RowWrite):
     daytime: Daytime | None = OMITTED
     model_labelled: Annotated[Text, AfterValidator(_context_columns)] | None = OMITTED
     remove: SkipJsonSchema[bool] = False
-
-    @property
-    def is_undated(self) -> bool:
-        """Whether its time is unknown. Otherwise a missing time means now."""
-        return self.time is None and self.is_listed_row
 
 
 class Rate(Visit):
@@ -192,6 +197,52 @@ class Taste(RowWrite):
         return f"{self.user} {'likes' if self.likes else 'dislikes'} {self.category}"
 
 
+class Feedback(AtPlace):
+    """A user opened, saved or dismissed a place. Removing it without a `kind` takes back all three."""
+
+    model_config = example(user="ana", place="p14", kind="save")
+
+    act: Literal["feedback"] = "feedback"
+    kind: Annotated[FeedbackKind | None, Field(description="Required.")] = OMITTED
+    conversation: Annotated[Text | None, Field(description="That of the user's answer which offered it.")] = OMITTED
+    remove: SkipJsonSchema[bool] = False
+
+    @model_validator(mode="after")
+    def _has_a_kind(self) -> Self:
+        if self.kind is None and not self.remove:
+            raise ValueError("kind: give dismiss, save or open")
+        return self
+
+    def gist(self) -> str:
+        if self.remove:
+            return f"{self.user} takes back feedback on {self.place}"
+        return f"{self.user} {'dismisses' if self.kind == FeedbackKind.DISMISS else f'{self.kind}s'} {self.place}"
+
+
+class Merge(Write):
+    """Gives all that is stored of the user `from` to the user `into`."""
+
+    model_config = example(**{"from": "visitor-81", "into": "ana"}) | ConfigDict(
+        validate_by_name=True, serialize_by_alias=True
+    )
+
+    act: Literal["merge"] = "merge"
+    from_: Id = Field(validation_alias="from", serialization_alias="from")
+    into: Id
+
+    @model_validator(mode="after")
+    def _takes_two(self) -> Self:
+        if self.from_ == self.into:
+            raise ValueError("a user cannot be merged into themselves")
+        return self
+
+    def gist(self) -> str:
+        return f"merge {self.from_} into {self.into}"
+
+    def mentions(self) -> set[str]:
+        return {self.from_, self.into}
+
+
 class Forget(Act):
     act: Literal["forget"] = "forget"
 
@@ -262,7 +313,9 @@ class Listing(Write):
         return self.model_copy(update={"particulars": Particulars(private_to=self.particulars.private_to)})
 
 
-Record = Annotated[Rate | CheckIn | Befriend | Trust | Taste | Listing | Forget, Field(discriminator="act")]
+Record = Annotated[
+    Rate | CheckIn | Befriend | Trust | Taste | Feedback | Listing | Merge | Forget, Field(discriminator="act")
+]
 
 
 class Receipt(Content):

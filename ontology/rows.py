@@ -7,9 +7,11 @@ from pydantic import BaseModel, Field, model_validator
 
 from ontology.content import Content
 from ontology.fields import OMITTED, Id
+from ontology.tables import TABLES_WITH_PLACE
+from ontology.vocabulary import FeedbackKind
 
 MAX_LIMIT = 200
-TableName = Literal["ratings", "checkins", "friends", "trust", "tastes"]
+TableName = Literal["ratings", "checkins", "friends", "trust", "tastes", "feedback"]
 
 
 class Row(BaseModel):
@@ -54,6 +56,13 @@ class TasteRow(Row):
     likes: bool
 
 
+class FeedbackRow(Row):
+    place: str
+    kind: FeedbackKind
+    time: datetime | None
+    conversation: str | None
+
+
 class RowsWanted(Content):
     """Asks for a `user`'s rows, all or those at one `place`. For trust, `trusts` asks who trusts that user."""
 
@@ -66,8 +75,8 @@ class RowsWanted(Content):
 
     @model_validator(mode="after")
     def _fits_its_table(self) -> Self:
-        if self.place and self.table not in ("ratings", "checkins"):
-            raise ValueError("place: only ratings and check-ins have one")
+        if self.place and self.table not in TABLES_WITH_PLACE:
+            raise ValueError("place: only ratings, check-ins and feedback have one")
         if self.trusts and self.table != "trust":
             raise ValueError("trusts: only trust has this column")
         if not self.mentions():
@@ -81,5 +90,5 @@ class RowsWanted(Content):
 class Rows(Content):
     """The latest written first. `next` is the `after` of the next page, and null on the last."""
 
-    items: list[RatingRow | CheckInRow | FriendshipRow | TrustRow | TasteRow]
+    items: list[RatingRow | CheckInRow | FriendshipRow | TrustRow | TasteRow | FeedbackRow]
     next: str | None

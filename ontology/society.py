@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import NonNegativeInt, ValidationError, model_validator
 
 from ontology.content import Content, Strict
+from ontology.engagement import Engagement
 from ontology.fields import OMITTED
 
 CATCH_UP_S = 120
@@ -29,7 +30,9 @@ class Announcement(Content):
 
 
 class RollCall(Content):
-    """Who is there?"""
+    """Who is there? With `engagement`, also: do users act on the answers?"""
+
+    engagement: bool = False
 
 
 class AgentStatus(Strict):
@@ -51,6 +54,7 @@ class Roll(Content):
     web: Site | None = None
     version: int
     generation: int
+    engagement: Engagement | None = OMITTED
 
 
 class CatchUp(Content):

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain
 
 from spade.message import Message
@@ -18,12 +19,14 @@ from behaviours.periodic import Routine
 from behaviours.presence import Sighting
 from ontology.accounts import CORAG, WEB, Account, Role, jid_of
 from ontology.acl import Ontology
+from ontology.engagement import Engagement
+from ontology.errors import WaymootError
 from ontology.negotiation import Ballot
 from ontology.society import CATCH_UP_S, AgentStatus, Announcement, CatchUp, CaughtUp, Roll, RollCall, Site, Tune, Tuned
 from waymoot.evidence import Evidence
 from waymoot.evidence.biases import Biases
 from waymoot.home import Home
-from waymoot.store import generations
+from waymoot.store import engagement, generations
 from waymoot.text.names import name_index
 from waymoot.text.phrases import known_words
 
@@ -80,7 +83,7 @@ class BringUpToDate(Service):
 
 
 class CallRoll(Service):
-    """Tells who is present, and which version and generation are in use."""
+    """Tells who is present, which version and generation are in use, and how many answers were acted on."""
 
     agent: Coordinator
     kind, roles = RollCall, {Role.OPERATOR, Role.GATEWAY}
@@ -92,10 +95,16 @@ class CallRoll(Service):
         for name, seen in (await agent.attendance.proposers()).items():
             pid = Announcement.of(seen[-1].status).pid if seen else None
             agents.append(AgentStatus(name=name, ready=bool(seen), pid=pid, replicas=len(seen)))
-        generation = generations.current(agent.store).number
-        return [Roll(agents=agents, web=self._web(), version=agent.store.version(), generation=generation)] * len(
-            queries
-        )
+        version, generation = agent.store.version(), generations.current(agent.store).number
+        roll = Roll(agents=agents, web=self._web(), version=version, generation=generation)
+        counts = await self._engagement() if any(query.engagement for query in queries) else None
+        return [roll.model_copy(update={"engagement": counts}) if query.engagement else roll for query in queries]
+
+    async def _engagement(self) -> Engagement | None:
+        """None if the counts cannot be read. Who is present is worth telling even then."""
+        with suppress(WaymootError):
+            return await asyncio.to_thread(engagement.read, self.agent.log)
+        return None
 
     def _web(self) -> Site | None:
         seen = self.agent.roster.present().get(jid_of(WEB, self.agent.jid.domain), [])

@@ -1,4 +1,4 @@
-"""Forgetting a user: their rows, their conversations in the log, their accounts, and old copies in the files."""
+"""Forgetting a user: their rows, their conversations and answers, their accounts, and old copies in the files."""
 
 import asyncio
 from contextlib import suppress
@@ -13,34 +13,41 @@ from ontology.acl import Ontology, Performative
 from ontology.errors import NoReply
 from ontology.records import Forget, Receipt
 from ontology.society import CATCH_UP_S, CatchUp, CaughtUp
-from waymoot.store import accounts, recording, users
+from waymoot.store import accounts, answers, recording, users
 from waymoot.store.receipts import fingerprint
 
 
 async def forget(agent: Member, scrubber: Scrubber, sender: Account, request: Forget) -> Receipt:
-    """The log is erased while the store still knows the user's places, and what it gains meanwhile is erased after.
+    """The log is erased while the store still knows the user's places and former ids, and again for what it gains.
 
     The long searches and waits run beside the agent's other writes, and so hold up none.
     """
     user = request.user
     await agent.run_write(lambda: None)  # so that their earlier writes are in the log
-    places = await asyncio.to_thread(_private_places, agent, user)
-    searched = await asyncio.to_thread(agent.log.erase, user, places)
+    ids = {user, *await asyncio.to_thread(users.former, agent.store, user)}
+    places = await asyncio.to_thread(_private_places, agent, user, ids)
+    unused = {user, *await asyncio.to_thread(users.unused, agent.store, ids)}
+
+    def erase(after: int = 0) -> int:
+        answers.erase(agent.log, unused)
+        return agent.log.erase(ids, places, after)
+
+    searched = await asyncio.to_thread(erase)
     receipt = await agent.run_write(recording.forget, agent.store, user, fingerprint(sender.jid, request))
     with suppress(NoReply):
         talk, now = Conversation(agent, Ontology.SOCIETY), [CatchUp(version=receipt.version)]
         await ask(talk, agent.corag, Performative.REQUEST, now, CaughtUp, CATCH_UP_S, lengthy=True)
-    searched = await agent.run_write(agent.log.erase, user, places, searched)
+    searched = await agent.run_write(erase, searched)
     if await asyncio.to_thread(_remove_accounts, agent, user):
-        await agent.run_write(agent.log.erase, user, places, searched)  # what they asked until then
+        await agent.run_write(erase, searched)  # what they asked until then
     if obstacle := await scrubber.scrub():
         return receipt.model_copy(update={"note": f"{receipt.note}; old copies leave the files later, as {obstacle}"})
     return receipt
 
 
-def _private_places(agent: Member, user: str) -> set[str]:
-    """The places that are or were private to the user."""
-    return users.private_places(agent.store, user) | agent.log.places_once_of(user)
+def _private_places(agent: Member, user: str, ids: set[str]) -> set[str]:
+    """The places that are or were private to the user, under any of their ids."""
+    return users.private_places(agent.store, user).union(*map(agent.log.places_once_of, ids))
 
 
 def _remove_accounts(agent: Member, user: str) -> bool:

@@ -1,4 +1,4 @@
-"""ContextAg's behaviours for what users tell it: writing rows, listing them, and forgetting a user."""
+"""ContextAg's behaviours for what users tell it: writing rows, listing them, and merging and forgetting users."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
@@ -12,17 +12,19 @@ from ontology.access import NOT_OWN, only_confirms, vet_act, vet_list
 from ontology.accounts import CLIENTS, Account, Role
 from ontology.content import Problem
 from ontology.errors import WaymootError, report
-from ontology.records import Forget, Listing, Receipt, Record
+from ontology.records import Act, Feedback, Forget, Listing, Merge, Receipt, Record
 from ontology.rows import Rows, RowsWanted
 from waymoot.context.filling import Filling, fill
 from waymoot.store import recording, versions
+from waymoot.store.caching import wait_for_caches
 from waymoot.store.listing import rows_of
 from waymoot.store.receipts import fingerprint
+from waymoot.store.recording.conversations import record_feedback
 from waymoot.world.weather import Forecasts
 
 
 class RecordWrites(Service):
-    """Stores ratings, check-ins, ties, tastes and places, and gives a receipt for each."""
+    """Stores ratings, check-ins, ties, tastes, feedback and places, and gives a receipt for each."""
 
     kind, roles, lengthy = Record, CLIENTS, True
 
@@ -46,21 +48,26 @@ class RecordWrites(Service):
                 outcomes.append(await forget(self.agent, self.scrubber, sender, record))
             else:
                 outcomes.append(await self.agent.run_write(self._write, talk, sender, record, filling))
+        if any(isinstance(record, Merge) for record in records):
+            await asyncio.to_thread(wait_for_caches)  # an account may have changed its user
         return outcomes
 
     async def on_answered(self, talk: Conversation) -> None:
         await self.agent.run_write(self._log, talk)
 
     def _write(
-        self, talk: Conversation, sender: Account, record: recording.Entry | Listing, filling: Filling
+        self, talk: Conversation, sender: Account, record: recording.Entry | Listing | Merge, filling: Filling
     ) -> Receipt | Problem:
         if talk.opening.is_overdue():
             return Problem(error="it was not written, as its reply-by had passed")
         filled, for_both = record.model_copy(update=filling.columns), sender.role == Role.OPERATOR
+        store, mark = self.agent.store, fingerprint(sender.jid, record)
         try:
-            if not isinstance(record, Listing) and only_confirms(sender, record):
-                return recording.confirm(self.agent.store, record) or NOT_OWN
-            outcome = recording.record(self.agent.store, filled, for_both, fingerprint(sender.jid, record))
+            if isinstance(record, Feedback):
+                return record_feedback(store, self.agent.log, record, for_both, mark)
+            if isinstance(record, Act) and only_confirms(sender, record):
+                return recording.confirm(store, record) or NOT_OWN
+            outcome = recording.record(store, filled, for_both, mark)
         except WaymootError as error:  # the writes before it in the batch stand, and keep their receipts
             return Problem(error=report(error))
         if isinstance(outcome, Problem) or outcome.note:

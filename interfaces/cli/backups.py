@@ -1,5 +1,6 @@
 """`backup` and `restore`."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -53,7 +54,8 @@ def restore(
     home = own_home()
     from agents.common.enrolment import admit
     from interfaces.server import open_or_prepare
-    from waymoot.store import accounts, backups, used_names
+    from waymoot.store import accounts, answers, backups, used_names
+    from waymoot.store.log import Log
 
     with progress_bar("Restoring"), backups.opened(file) as kept:
         secrets = backups.secrets_of(kept)
@@ -72,6 +74,8 @@ def restore(
                 admit(home, store, moved, secrets[account.jid], accounts.hash_of(kept, account))
                 absent.remove(account)
         version = backups.restore_tables(kept, store, replace)
+        with closing(Log.open(home)) as log:
+            answers.note_gap(log)  # apps may hold answers of the society that was backed up
     running = catch_up(home, version)
     out.print(plain(f"Restored {file}."), soft_wrap=True)
     if absent:

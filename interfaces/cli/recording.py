@@ -1,4 +1,4 @@
-"""`rate`, `checkin`, `befriend`, `trust`, `taste` and `forget`: one write each, by ContextAg. `rows` lists them."""
+"""`rate`, `checkin`, `befriend`, `trust`, `taste`, `feedback`, `merge` and `forget`: one write each. And `rows`."""
 
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,7 +8,7 @@ import typer
 from interfaces.cli.client import validated, with_client, without_none
 from interfaces.cli.terminal import out, plain, print_json, say, table
 from ontology.errors import WaymootError
-from ontology.records import Befriend, CheckIn, Forget, Rate, Taste, Trust
+from ontology.records import Befriend, CheckIn, Feedback, Forget, Merge, Rate, Record, Taste, Trust
 from ontology.rows import MAX_LIMIT, Rows, RowsWanted
 
 if TYPE_CHECKING:
@@ -106,6 +106,28 @@ def taste(
 
 
 @commands.command()
+def feedback(
+    user: str,
+    place: str,
+    kind: Annotated[str | None, typer.Argument(metavar="dismiss|save|open")] = None,
+    conversation: Annotated[str | None, typer.Option(metavar="ID", help="That of the answer which offered it.")] = None,
+    time: When = None,
+    remove: Remove = False,
+) -> None:
+    """Record that a user dismissed, saved or opened a place. It is no visit. Of a save and a dismissal the later holds.
+
+    --remove deletes that kind of feedback, or else all on the place.
+    """
+    _record(Feedback, user=user, place=place, kind=kind, conversation=conversation, time=time, remove=remove)
+
+
+@commands.command()
+def merge(from_: Annotated[str, typer.Argument(metavar="FROM")], into: str) -> None:
+    """Give all of one user's rows, private places and accounts to another. Where both have a row, the later wins."""
+    _record(Merge, into=into, **{"from": from_})
+
+
+@commands.command()
 def forget(user: str) -> None:
     """Erase a user's rows, private places, account and conversations."""
     _record(Forget, user=user)
@@ -113,9 +135,11 @@ def forget(user: str) -> None:
 
 @commands.command()
 def rows(
-    name: Annotated[str, typer.Argument(metavar="TABLE", help="ratings, checkins, friends, trust or tastes.")],
+    name: Annotated[
+        str, typer.Argument(metavar="TABLE", help="ratings, checkins, friends, trust, tastes or feedback.")
+    ],
     user: Annotated[str | None, typer.Option(help="Whose rows.")] = None,
-    place: Annotated[str | None, typer.Option(help="Only ratings or check-ins of this place.")] = None,
+    place: Annotated[str | None, typer.Option(help="Only the rows of this place.")] = None,
     trusts: Annotated[str | None, typer.Option(metavar="USER", help="Those who trust this user.")] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
@@ -141,8 +165,8 @@ async def _all_pages(client: "Client", wanted: RowsWanted) -> Rows:
     return Rows(items=[item for page in pages for item in page.items], next=None)
 
 
-def _record(kind: type[Rate | CheckIn | Befriend | Trust | Taste | Forget], **fields: Any) -> None:
-    record = validated(kind, without_none(**fields))
+def _record(act: type[Record], **fields: Any) -> None:
+    record = validated(act, without_none(**fields))
     receipt = with_client(lambda client: client.record(record))
     filled = ", ".join(f"{value:g} °C" if isinstance(value, float) else value for value in receipt.filled.values())
     out.print(plain(f"{record.gist()}{filled and f' ({filled})'}: {receipt.note or 'done'}"), soft_wrap=True)

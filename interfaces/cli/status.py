@@ -9,8 +9,10 @@ from pydantic import BaseModel
 
 from agents.common.built_in import BUILT_IN_AGENTS
 from interfaces.cli.client import with_client
+from interfaces.cli.engagement import print_engagement
 from interfaces.cli.terminal import figures, out, plain, print_json, progress_bar, say, table
 from ontology.accounts import CORAG, WEB
+from ontology.engagement import Engagement
 from ontology.errors import NoReply, NotReady, WaymootError
 from ontology.society import AgentStatus, Site
 from waymoot.home import Home, Server
@@ -32,6 +34,7 @@ class Status(BaseModel):
     web: Web | None = None
     version: int | None = None
     generation: int | None = None
+    engagement: Engagement | None = None
     problem: str | None = None
 
 
@@ -41,7 +44,10 @@ def status(
     wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Wait this long for it to be ready.")] = 0,
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Say which society is running and who is present. Exits 0 once all are ready and writes succeed."""
+    """Say which society is running, who is present, and how many answers were acted on.
+
+    Exits 0 once all are ready and writes succeed.
+    """
     found = wait_for(part, wait)
     if json:
         print_json(found)
@@ -63,6 +69,8 @@ def status(
         if found.web:
             rows.add_row("Web", plain(found.web.url + _replica_note(found.web)), str(found.web.pid or ""))
         out.print(rows)
+        if found.engagement and found.engagement.answers and not part:
+            print_engagement(found.engagement)
     if found.problem:
         raise WaymootError(found.problem)
 
@@ -107,7 +115,7 @@ def _ask_corag(home: Home, part: str | None) -> Status:
     try:
         elsewhere = home.postgres_url and not home.is_running() and home.settings.xmpp_port
         found.server = Server(host=home.settings.xmpp_host, port=elsewhere, pid=None) if elsewhere else home.server()
-        roll = with_client(lambda client: client.roll())
+        roll = with_client(lambda client: client.roll(engagement=True))
     except NoReply:
         found.problem = None if part == SERVER else f"{CORAG} does not answer; wait, or see the output of `waymoot up`"
         return found
@@ -119,6 +127,7 @@ def _ask_corag(home: Home, part: str | None) -> Status:
         )
         return found
     found.agents, found.version, found.generation = roll.agents, roll.version, roll.generation
+    found.engagement = roll.engagement
     ready = {SERVER, *(agent.name.lower() for agent in roll.agents if agent.ready)}
     if roll.web:
         token = home.token_file.read_text(encoding="utf-8") if home.token_file.exists() else None

@@ -2,12 +2,25 @@
 
 from collections.abc import Iterable, Mapping
 from http import HTTPMethod
+from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, Metric
+from prometheus_client.registry import Collector
 from starlette.types import Scope
 
+from ontology.engagement import Counts, Engagement
 from ontology.recommendation import Answer
 from ontology.society import Roll
+
+ENGAGEMENT = {
+    "answers": "Answers that the society gave.",
+    "acted_on": "Answers in which a place was opened, saved or dismissed.",
+    "offered": "Places in answers.",
+    "opened": "Offered places that were opened.",
+    "saved": "Offered places that were saved.",
+    "dismissed": "Offered places that were dismissed.",
+}
 
 
 class Metrics:
@@ -32,8 +45,8 @@ class Metrics:
             for voter in answer.missing:
                 self._missed.labels(voter).inc()
 
-    def text(self, roll: Roll, rows: Mapping[str, int]) -> bytes:
-        """The body of `/metrics`: this process's counters, and gauges of the society as it is now."""
+    def text(self, roll: Roll, rows: Mapping[str, int], engagement: Engagement) -> bytes:
+        """The body of `/metrics`: this process's counters, and the whole society's figures as they are now."""
         now = CollectorRegistry()
         ready = Gauge("waymoot_agent_ready", "1 if the agent is ready.", ["agent"], registry=now)
         for agent in roll.agents:
@@ -43,4 +56,32 @@ class Metrics:
             sizes.labels(table).set(count)
         Gauge("waymoot_store_version", "Rises with every write.", registry=now).set(roll.version)
         Gauge("waymoot_generation", "The tuning generation in use.", registry=now).set(roll.generation)
+        _add_engagement(now, engagement)
         return generate_latest(self._registry) + generate_latest(now)
+
+
+def _add_engagement(registry: CollectorRegistry, engagement: Engagement) -> None:
+    """A counter for each of the counts, with a series for all answers, and for each rank, voter and tuning."""
+    groups: dict[str, Mapping[Any, Counts]] = {
+        "all": {"all": engagement},
+        "rank": engagement.by_rank,
+        "voter": engagement.by_voter,
+        "tuning": engagement.by_tuning,
+    }
+    families = []
+    for name, meaning in ENGAGEMENT.items():
+        families.append(family := CounterMetricFamily(f"waymoot_engagement_{name}", meaning, labels=["by", "group"]))
+        for by, group in groups.items():
+            for key, counts in group.items():
+                family.add_metric([by, str(key)], getattr(counts, name))
+    registry.register(_Fixed(families))
+
+
+class _Fixed(Collector):
+    """Metrics whose values are kept elsewhere. A plain `Counter` would claim to have been created just now."""
+
+    def __init__(self, families: Iterable[Metric]) -> None:
+        self.families = families
+
+    def collect(self) -> Iterable[Metric]:
+        return self.families

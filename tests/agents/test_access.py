@@ -25,6 +25,7 @@ ACTIONS = {
     "write": ("ContextAg", Ontology.RECORDS, "request", {"act": "checkin", "user": "ana", "place": "a"}),
     "write for another": ("ContextAg", Ontology.RECORDS, "request", {"act": "checkin", "user": "bo", "place": "a"}),
     "forget another": ("ContextAg", Ontology.RECORDS, "request", {"act": "forget", "user": "cy"}),
+    "merge": ("ContextAg", Ontology.RECORDS, "request", {"act": "merge", "from": "cy", "into": "ana"}),
     "tune": ("CorAg", Ontology.TUNING, "request", {}),
     "call the roll": ("CorAg", Ontology.SOCIETY, "query-ref", {}),
     "catch up": ("CorAg", Ontology.SOCIETY, "request", {"version": 1}),
@@ -33,7 +34,7 @@ ACTIONS = {
     "ask the situation": ("ContextAg", Ontology.RECOMMENDATION, "query-ref", {"user": "ana"}),
     "have it learn": ("ContextAg", Ontology.TUNING, "request", {"generation": 9, "version": 1}),
 }
-ALLOWED = {"operator": set(list(ACTIONS)[:10]), "person": {"ask", "write"}, "proposer": {"catch up"}}
+ALLOWED = {"operator": set(list(ACTIONS)[:11]), "person": {"ask", "write"}, "proposer": {"catch up"}}
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from sqlalchemy import Column, Connection, MetaData, Table, Text, delete, func, 
 
 from ontology.errors import WaymootError
 from waymoot.store import schema, versions
-from waymoot.store.database import Store
+from waymoot.store.database import Store, upsert
 from waymoot.store.migrations import migrate
 from waymoot.store.sqlite import Damaged
 
@@ -28,7 +28,7 @@ def back_up(store: Store, file: Path, kept: Mapping[str, str]) -> None:
         copy = Store(draft := Path(folder, "backup"))
         migrate(copy)
         with store.reading() as source, copy.writing() as target:
-            for table in (*schema.DATA.values(), schema.origins, schema.accounts):
+            for table in (*schema.DATA.values(), schema.origins, schema.former_ids, schema.accounts):
                 _copy(table, source, target)
             secrets.create(target)
             for name, text in kept.items():
@@ -75,6 +75,8 @@ def restore_tables(backup: Store, store: Store, replace: bool) -> int:
             target.execute(update(schema.counter).where(schema.counter.c.seq <= latest).values(seq=latest + 1))
         target.execute(delete(schema.origins))
         _copy(schema.origins, source, target)
+        for row in source.execute(select(schema.former_ids)).mappings():  # the store's stay, as its log does
+            target.execute(upsert(target.dialect.name, schema.former_ids).values(**row).on_conflict_do_nothing())
         target.execute(delete(schema.receipts))
         return versions.touch_everything(target)
 

@@ -71,9 +71,9 @@ class Store(Database):
             return versions.current(connection)
 
 
-def upsert(connection: Connection, table: Table) -> Upsert:
+def upsert(dialect: str, table: Table) -> Upsert:
     """An INSERT that supports ON CONFLICT, which SQLAlchemy defines separately for each database."""
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
 
 
 def run_for_each(connection: Connection, statement: Executable, names: list[str], rows: Iterable[Sequence[Any]]) -> int:

@@ -38,6 +38,7 @@ from ontology.content import Content, dump
 from ontology.errors import NotReady
 from ontology.records import Forget
 from waymoot.home import Home
+from waymoot.store import answers
 from waymoot.store.database import Database, run_for_each
 from waymoot.store.sqlite import Damaged
 
@@ -111,13 +112,13 @@ class Log(Database):
             raise NotReady(f"there is no message log in {log.name}; start the society with `waymoot up`")
         return log
 
-    def create(self) -> None:
+    def create(self, is_new_society: bool = True) -> None:
+        """Create what is missing of the log, and of the record of answers beside it."""
         if self.file:
-            self._create_file(self.file)
-        else:
-            _create_table(self)
+            self._create_file(self.file, is_new_society)
+        _create_tables(self, is_new_society)
 
-    def _create_file(self, file: Path) -> None:
+    def _create_file(self, file: Path, is_new_society: bool) -> None:
         """Create the file, or replace a damaged one. It is renamed into place, so no reader sees it without a table."""
         try:
             if file.exists():
@@ -127,7 +128,7 @@ class Log(Database):
             for part in file.parent.glob(f"{file.name}*"):
                 part.unlink()
         if not file.exists():
-            _create_table(Database(draft := file.with_suffix(".new"), durable=True))
+            _create_tables(Database(draft := file.with_suffix(".new"), durable=True), is_new_society)
             draft.replace(file)
 
     def append(self, transcript: Sequence[Said], decisions: Sequence[Content], accounts: Directory) -> None:
@@ -152,15 +153,15 @@ class Log(Database):
             connection.execute(TRIM, {"oldest": filled - MAX_BYTES})
             run_for_each(connection, APPEND, [*rows[0], "filled"], [(*row.values(), filled) for row in rows])
 
-    def erase(self, user: str, places: Collection[str] = (), after: int = 0) -> int:
-        """Erase every conversation that mentions the user or names one of these places, in a message after that id.
+    def erase(self, users: Collection[str], places: Collection[str] = (), after: int = 0) -> int:
+        """Erase every conversation that names one of these users or places, in a message after that id.
 
         Returns the last id that it searched, for the next call to go on from. The search holds up no writer.
         """
         newer = select(messages.c.conversation).where(messages.c.id > after)
         with self.reading() as connection:
             last = connection.scalar(select(func.max(messages.c.id))) or after
-            found = set(connection.scalars(newer.where(_mentions(user))))
+            found = {each for user in users for each in connection.scalars(newer.where(_mentions(user)))}
             found |= _naming(connection, newer, places) if places else set()
         if found:
             with self.writing() as connection:
@@ -214,9 +215,10 @@ class Log(Database):
             return [Entry.of(row) for row in connection.execute(query.order_by(messages.c.id).limit(most))]
 
 
-def _create_table(database: Database) -> None:
+def _create_tables(database: Database, is_new_society: bool) -> None:
     with database.writing() as connection:
         metadata.create_all(connection)
+        answers.create(connection, is_new_society)
     database.close()
 
 

@@ -93,6 +93,12 @@ origins = Table(  # the places that came from a town's file; see `importing.extr
     Column("aliases", Text),  # its other ids in the source, split on ";"
     Column("said", Text, nullable=False),  # as JSON, the cells that the source last gave it
 )
+former_ids = Table(  # the ids that were merged into each user
+    "former_ids",
+    metadata,
+    Column("user", Text, primary_key=True),
+    Column("former", Text, primary_key=True, index=True),
+)
 receipts = Table(
     "receipts",
     metadata,

@@ -40,7 +40,7 @@ def holds(store: Store, jid: str) -> bool:
 
 
 def _insert(connection: Connection, jid: str) -> None:
-    connection.execute(upsert(connection, used_names).values(hash=_hashed(jid)).on_conflict_do_nothing())
+    connection.execute(upsert(connection.dialect.name, used_names).values(hash=_hashed(jid)).on_conflict_do_nothing())
 
 
 def _hashed(jid: str) -> str:

@@ -69,17 +69,19 @@ def touch(connection: Connection, users: Collection[str] = (), places: Collectio
     return version
 
 
-def touch_forgotten(connection: Connection, user: str, places: Collection[str], others: Collection[str]) -> int:
-    """Raise the version for forgetting a user, with their private `places` and their ties to `others`.
+def touch_forgotten(
+    connection: Connection, users: Collection[str], places: Collection[str], others: Collection[str]
+) -> int:
+    """Raise the version for forgetting a user's ids, with their private `places` and their ties to `others`.
 
-    Their id gives way to its bucket in earlier versions too. So does that of every place that has been removed, as it
+    Each id gives way to its bucket in earlier versions too. So does that of every place that has been removed, as it
     may once have been theirs.
     """
-    connection.execute(delete(changes).filter_by(user=user))
+    connection.execute(delete(changes).where(changes.c.user.in_(users)))
     is_gone = ~exists().where(schema.places.c.id == place_changes.c.place)
     removed = delete(place_changes).where(is_gone, ~place_changes.c.place.startswith(BUCKET))
     gone = {*places, *connection.scalars(removed.returning(place_changes.c.place))}
-    version = touch(connection, {f"{BUCKET}{_bucket(user)}", *others}, {f"{BUCKET}{_bucket(id_)}" for id_ in gone})
+    version = touch(connection, {*map(_marker, users), *others}, set(map(_marker, gone)))
     connection.execute(update(counter).values(forgotten=version))
     return version
 
@@ -101,6 +103,10 @@ def next_seq(connection: Connection, count: int) -> range:
 
 def _bucket(id_: str) -> int:
     return crc32(id_.encode()) % BUCKETS
+
+
+def _marker(id_: str) -> str:
+    return f"{BUCKET}{_bucket(id_)}"
 
 
 def _expanded(changed: set[str], known: Iterable[str]) -> set[str]:

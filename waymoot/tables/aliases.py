@@ -81,6 +81,8 @@ ALIASES = {
     "pending": [Alias("is_pending", _readable("pending"))],
     "category": [Alias("categor(y|ies)(_name)?|kind|type|cuisine|taste")],
     "likes": [Alias("(is_)?liked?", _readable("likes"))],
+    "kind": [Alias("(feedback|action|event|interaction)(_(kind|type|name))?|type", _readable("kind"))],
+    "conversation": [Alias("conversation_?id")],
     "degree": [Alias("(trust_)?(degree|weight|level|value|score)", NUMBERS)],
     **{
         name: [Alias(rf"\w+_{name}|{name}_(condition|name|label|level)s?", _readable(name))]

@@ -1,4 +1,4 @@
-"""Ratings and check-ins that are dated in the future."""
+"""Ratings, check-ins and feedback that are dated in the future."""
 
 from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, datetime, timedelta, timezone, tzinfo

@@ -1,4 +1,4 @@
-"""The routes for ratings, check-ins, friendship, trust, tastes and users.
+"""The routes for ratings, check-ins, friendship, trust, tastes, feedback and users.
 
 Pairs of ids go in the body or the query, not the path, because an id may hold a slash.
 """
@@ -13,8 +13,9 @@ from interfaces.web.state import Caller, State, operators_only
 from ontology.access import vet_list
 from ontology.content import Problem, parse_item
 from ontology.fields import Id, TasteCategory, Time
-from ontology.records import Befriend, CheckIn, Forget, Key, Rate, Receipt, Taste, Trust
-from ontology.rows import CheckInRow, FriendshipRow, RatingRow, Rows, RowsWanted, TasteRow, TrustRow
+from ontology.records import Befriend, CheckIn, Feedback, Forget, Key, Merge, Rate, Receipt, Taste, Trust
+from ontology.rows import CheckInRow, FeedbackRow, FriendshipRow, RatingRow, Rows, RowsWanted, TasteRow, TrustRow
+from ontology.vocabulary import FeedbackKind
 from waymoot.evidence import browsing
 from waymoot.store.listing import rows_of
 
@@ -29,8 +30,8 @@ def _checked(kind: Any, fields: dict[str, object]) -> Any:
     return item
 
 
-async def _remove(state: State, caller: Caller, kind: Any, **fields: object) -> Receipt:
-    return await state.society.record(_checked(kind, fields | {"remove": True}), caller.jid)
+async def _remove(state: State, caller: Caller, act: Any, **fields: object) -> Receipt:
+    return await state.society.record(_checked(act, fields | {"remove": True}), caller.jid)
 
 
 def _list_rows(state: State, caller: Caller, **fields: object) -> Rows:
@@ -102,6 +103,20 @@ async def remove_taste(
     return await _remove(state, caller, Taste, user=user, category=category)
 
 
+@routes.post("/feedback", tags=["feedback"])
+async def give_feedback(feedback: Feedback, state: State, caller: Caller) -> Receipt:
+    """A save replaces a dismissal of the place, and the other way round. With its `conversation`, it is counted."""
+    return await state.society.record(feedback, caller.jid)
+
+
+@routes.delete("/feedback", tags=["feedback"])
+async def remove_feedback(
+    user: Named, place: Named, state: State, caller: Caller, kind: FeedbackKind | None = None, key: Key | None = None
+) -> Receipt:
+    """That of one `kind`, or else all on the place."""
+    return await _remove(state, caller, Feedback, user=user, place=place, kind=kind, key=key)
+
+
 @routes.get("/ratings", tags=["ratings"], response_model=Page[RatingRow])
 def list_ratings(
     user: Named, state: State, caller: Caller, place: Id | None = None, after: AfterNumber = None, limit: Limit = 50
@@ -141,6 +156,20 @@ def list_trust(
 def list_tastes(user: Named, state: State, caller: Caller, after: AfterNumber = None, limit: Limit = 50) -> Rows:
     """One user's, the latest written first."""
     return _list_rows(state, caller, table="tastes", user=user, after=after, limit=limit)
+
+
+@routes.get("/feedback", tags=["feedback"], response_model=Page[FeedbackRow])
+def list_feedback(
+    user: Named, state: State, caller: Caller, place: Id | None = None, after: AfterNumber = None, limit: Limit = 50
+) -> Rows:
+    """One user's, the latest written first."""
+    return _list_rows(state, caller, table="feedback", user=user, place=place, after=after, limit=limit)
+
+
+@routes.post("/merge", tags=["users"], dependencies=[Depends(operators_only)])
+async def merge_users(merge: Merge, state: State, caller: Caller) -> Receipt:
+    """Give one user's rows, private places and accounts to another. Where both have a row, the later wins."""
+    return await state.society.record(merge, caller.jid)
 
 
 @routes.get("/users", tags=["users"], dependencies=[Depends(operators_only)])

@@ -1,4 +1,4 @@
-"""Routes that report on the society: health, readiness, weights, clusters and metrics."""
+"""Routes that report on the society: health, readiness, weights, clusters, engagement and metrics."""
 
 import asyncio
 from contextlib import suppress
@@ -13,11 +13,12 @@ from pydantic import BaseModel, Field
 from agents.common.built_in import BUILT_IN_AGENTS
 from interfaces.web.state import AppState, State, operators_only
 from ontology.accounts import CLUSTERAG, CORAG
+from ontology.engagement import Engagement
 from ontology.errors import NotReady, WaymootError
 from ontology.society import AgentStatus, Roll
 from waymoot.clustering.summaries import ClusterMap, ClusterSummary
 from waymoot.evidence import browsing
-from waymoot.store import accounts, generations
+from waymoot.store import accounts, engagement, generations
 from waymoot.store.backend import Trouble
 from waymoot.store.health import probe
 from waymoot.store.listing import sizes
@@ -84,10 +85,17 @@ def describe_clusters(state: State) -> Clustering:
     return Clustering(clusters=[])
 
 
+@routes.get("/api/engagement", dependencies=OPERATORS)
+def count_engagement(state: State) -> Engagement:
+    """How many answers were given, and how many were acted on: by rank, by voter and by tuning."""
+    return engagement.read(state.log)
+
+
 @routes.get("/metrics", dependencies=OPERATORS, response_class=PlainTextResponse)
 async def metrics(state: State) -> Response:
     """In Prometheus's text format."""
-    text = state.metrics.text(await _roll(state), await asyncio.to_thread(sizes, state.store))
+    rows, counts = await asyncio.to_thread(lambda: (sizes(state.store), engagement.read(state.log)))
+    text = state.metrics.text(await _roll(state), rows, counts)
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 

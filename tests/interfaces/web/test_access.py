@@ -21,6 +21,10 @@ FORBIDDEN_TO_ANA = {
     "POST /api/trust": {"user": "bo", "trusts": "ana"},
     "POST /api/tastes": {"user": "bo", "category": "cafe", "likes": True},
     "DELETE /api/tastes?user=bo&category=cafe": None,
+    "POST /api/feedback": {"user": "bo", "place": "a", "kind": "save"},
+    "DELETE /api/feedback?user=bo&place=a": None,
+    "POST /api/merge": {"from": "bo", "into": "ana"},
+    "POST /api/merge?": {"from": "ana", "into": "bo"},
     "DELETE /api/ratings?user=bo&place=a": None,
     "DELETE /api/checkins?user=bo&place=home": None,
     "DELETE /api/friends?user=bo&friend=cy": None,
@@ -30,6 +34,8 @@ FORBIDDEN_TO_ANA = {
     "PATCH /api/places/home": {"private_to": None},
     "DELETE /api/places/home": None,
     **{f"GET /api/{table}?user=bo": None for table in ("ratings", "checkins", "friends", "trust", "tastes")},
+    "GET /api/feedback?user=bo": None,
+    "GET /api/engagement": None,
     **{
         f"GET /api/{part}": None for part in ("users", "conversations", "conversations/c", "log", "society", "clusters")
     },
@@ -69,7 +75,13 @@ async def test_a_persons_token_reaches_nothing_of_another_users(stage, operator,
     def shape(route):
         return re.sub(r"(places|users|conversations)/\w+", r"\1/x", route.partition("?")[0])
 
-    tried = {*map(shape, FORBIDDEN_TO_ANA), *FOR_EVERY_TOKEN, *OPEN, "POST /api/recommendations/batch"}
+    tried = {
+        *map(shape, FORBIDDEN_TO_ANA),
+        *FOR_EVERY_TOKEN,
+        *OPEN,
+        "POST /api/recommendations/batch",
+        "POST /api/writes",
+    }
     assert tried == await operations(operator)
     version = stage.store.version()
     for route, body in FORBIDDEN_TO_ANA.items():

@@ -38,6 +38,7 @@ async def test_each_write_is_listed_and_can_be_taken_back(operator):
         "friends": ({"friend": "bo"}, {}),
         "trust": ({"trusts": "bo"}, {"degree": 3}),
         "tastes": ({"category": "Café & bar"}, {"likes": False}),
+        "feedback": ({"place": "a", "kind": "save"}, {"time": "2026-07-04T18:30:00Z"}),
     }
     for table, (key, rest) in writes.items():
         key = key | {"user": "a/../ü?"}
@@ -166,9 +167,10 @@ async def test_every_listed_row_and_place_can_be_sent_back_and_nothing_changes(s
         checkins="user,place,time,count\nana,a,,12\nana,b,2026-01-04T12:00,3",
         friends="user,friend,pending\nbo,ana,\ncy,ana,yes\nana,di,yes",
         trust="user,trusts\nana,stranger",
+        feedback="user,place,kind,time,conversation\nana,a,save,,from elsewhere\nana,a,dismiss,2026-01-04T12:00,",
     )
     await operator.post("/api/checkins", json={"user": "ana", "place": "a"})
-    for table in ("ratings", "checkins", "friends", "trust"):
+    for table in ("ratings", "checkins", "friends", "trust", "feedback"):
         before = await pages(ana, f"/api/{table}", user="ana")
         assert {
             (await http.post(f"/api/{table}", json=row)).status_code for row in before for http in (ana, operator)

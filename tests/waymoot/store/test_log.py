@@ -35,7 +35,7 @@ def test_the_log_is_bounded_and_drops_its_oldest_conversations_whole(log, monkey
 def test_erasing_a_user_spares_a_place_or_a_longer_id_that_looks_the_same(log):
     append(log, "theirs", Request(user="10"))
     append(log, "another's", Request(user="100", k=10, exclude=["10"]))
-    log.erase("10")
+    log.erase(["10"])
     assert {entry.conversation for entry in log.since(0)} == {"another's"}
 
 
@@ -44,7 +44,7 @@ def test_conversations_are_found_by_id_user_or_words_whatever_the_text(log):
     append(log, "c2", Problem(error="100% \0 wrong"))
     found = {text: [entry.conversation for entry in log.openings(None, 5, text)] for text in ("", "c1", "ana", "0% \0")}
     assert found == {"": ["c2", "c1"], "c1": ["c1"], "ana": ["c1"], "0% \0": ["c2"]}
-    log.erase("ana")
+    log.erase(["ana"])
     assert (len(log.since(0)), log.since(0, "\0")) == (4, [])
 
 
@@ -53,16 +53,16 @@ def test_conversations_are_found_by_id_user_or_words_whatever_the_text(log):
 def test_erasing_a_place_takes_the_conversations_that_name_its_whole_id(log, place, more):
     append(log, "naming", Request(user="bo", candidates=['"', "\\", place]))
     append(log, "another", Request(user="bo", candidates=[f"{place}2", f'a"{place}"', "the "]))
-    log.erase("ana", [place, *(f"d\n{number}" for number in range(more))])
+    log.erase(["ana"], [place, *(f"d\n{number}" for number in range(more))])
     assert {entry.conversation for entry in log.since(0)} == {"another"}
 
 
 def test_an_erasure_goes_on_from_where_the_last_one_ended(log):
     append(log, "searched", Request(user="bo"))
-    searched = log.erase("ana")
+    searched = log.erase(["ana"])
     append(log, "theirs", Request(user="bo"))
     append(log, "naming", Request(user="cy", candidates=["den"]))
-    log.erase("bo", ["den"], searched)
+    log.erase(["bo"], ["den"], searched)
     assert {entry.conversation for entry in log.since(0)} == {"searched"}
 
 

@@ -37,6 +37,7 @@ EVERYTHING = {
     "trust": "user,trusts,degree\nzed,al,2.5\nal,zed,",
     "credits": "source,credit,licence,licence_url\nGuide,© The Guide,CC0,",
     "tastes": "user,category,likes\nzed,=Café,yes\nal,fast_food,no",
+    "feedback": "user,place,kind,time,conversation\nzed,z,Saved,2026-07-04T18:30,=c-1\nal,ghost,dismiss,,",
 }
 
 

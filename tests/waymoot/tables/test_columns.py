@@ -4,7 +4,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from ontology.columns import columns_of
-from ontology.rows import CheckInRow, FriendshipRow, RatingRow, TasteRow, TrustRow
+from ontology.rows import CheckInRow, FeedbackRow, FriendshipRow, RatingRow, TasteRow, TrustRow
 from ontology.tables import TABLES
 from waymoot.tables.columns import COLUMNS, reader_for
 
@@ -51,5 +51,5 @@ def test_a_column_name_means_the_same_in_every_table():
 
 def test_listed_rows_have_every_column_of_their_table():
     rows = {"ratings": RatingRow, "checkins": CheckInRow, "friends": FriendshipRow, "trust": TrustRow}
-    rows["tastes"] = TasteRow
+    rows |= {"tastes": TasteRow, "feedback": FeedbackRow}
     assert all(row.model_fields.keys() == {"seq", *TABLES[name].columns} for name, row in rows.items())

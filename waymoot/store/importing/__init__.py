@@ -38,6 +38,8 @@ from waymoot.towns.extract import Extract
 from waymoot.world.clock import daytime_as_written, zone_at
 
 CHUNK = 20_000
+LATEST_WINS = schema.ratings, schema.feedback
+"""In these tables a row does not replace one that is dated later."""
 
 
 class Change(NamedTuple):
@@ -128,7 +130,8 @@ def import_within(
         rows = rows.assign(seq=versions.next_seq(connection, len(rows)))
         removed = _drop_others(connection, table, rows) if replace else 0
         before, written = _count(connection, table), 0
-        names, put = list(map(str, rows)), _upsert_changed(upsert(connection, table), table, list(rows), replace)
+        names = list(map(str, rows))
+        put = _upsert_changed(upsert(connection.dialect.name, table), table, names, replace)
         reorder = update(table).where(_has_key(table)).values(seq=bindparam("its_seq"))
         for start in range(0, len(rows), CHUNK):
             chunk = rows.iloc[start : start + CHUNK].to_numpy(dtype=object).tolist()
@@ -191,11 +194,11 @@ def _with_stored_keys(connection: Connection, name: str, rows: pd.DataFrame) -> 
 def _one_for_each_key(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
     """Keep one row for each key: the last.
 
-    But the latest rating wins where all have a time, and check-ins without a time add up.
+    But the latest rating or feedback wins where all have a time, and check-ins without a time add up.
     """
     key = [column.name for column in table.primary_key]
     repeated = rows[rows.duplicated(key, keep=False)]
-    if table is schema.ratings:
+    if table in LATEST_WINS:
         timed = (repeated["time"] != schema.NO_TIME).groupby([repeated[name] for name in key]).transform("all")
         repeated = repeated.loc[repeated["time"].where(timed, schema.NO_TIME).sort_values(kind="stable").index]
     if table is schema.checkins:
@@ -225,8 +228,8 @@ def _drop_others(connection: Connection, table: Table, rows: pd.DataFrame) -> in
 def _upsert_changed(statement: Upsert, table: Table, given: Collection[Hashable], replace: bool) -> Upsert:
     """The statement that inserts a row, or updates the stored one if it differs.
 
-    An unchanged row keeps its `seq`. A place changes only in the `given` columns. An older rating replaces a newer one
-    only under `replace`.
+    An unchanged row keeps its `seq`. A place changes only in the `given` columns. An older rating or feedback replaces
+    a newer one only under `replace`.
     """
     statement = statement.inline()
     new = statement.excluded
@@ -236,7 +239,7 @@ def _upsert_changed(statement: Upsert, table: Table, given: Collection[Hashable]
     if not names:
         return statement.on_conflict_do_nothing()
     replaces = or_(*(table.c[name].is_distinct_from(new[name]) for name in names))
-    if table is schema.ratings and not replace:
+    if table in LATEST_WINS and not replace:
         replaces = and_(replaces, or_(new.time == literal_column(f"'{schema.NO_TIME}'"), new.time >= table.c.time))
     values = {name: new[name] for name in (names if table is schema.places else [*names, "seq"])}
     return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=values, where=replaces)

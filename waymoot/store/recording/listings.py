@@ -35,9 +35,10 @@ def write(connection: Connection, listing: Listing) -> Receipt | Problem:
 def drop_if_unvisited(connection: Connection, place: str, user: str) -> bool:
     """Remove a place made from the user's photos, if they have no check-in or rating there. True if it was removed."""
     visited = (holds(connection, table, user=user, place=place) for table in (ratings, checkins))
-    if not PHOTO_ID.fullmatch(place) or any(visited):
+    if not PHOTO_ID.fullmatch(place) or any(visited) or not holds(connection, places, id=place, private_to=user):
         return False
-    return bool(connection.execute(delete(places).filter_by(id=place, private_to=user)).rowcount)
+    _remove(connection, place, user)
+    return True
 
 
 def _add(connection: Connection, listing: Listing, cells: dict[str, Any]) -> Receipt | Problem:

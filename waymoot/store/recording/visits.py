@@ -6,18 +6,16 @@ from typing import Any
 from sqlalchemy import Connection, delete, select, update
 
 from ontology.content import Problem
-from ontology.fields import CLOCK_SKEW, Position
+from ontology.fields import Position
 from ontology.records import CONTEXT, CheckIn, Rate, Receipt
-from waymoot.store import schema, versions
+from waymoot.store import versions
 from waymoot.store.places import is_known, no_place, position
+from waymoot.store.recording.times import IN_THE_FUTURE, present_for, stamp, stamp_of
 from waymoot.store.rows import holds, put
-from waymoot.store.schema import NO_TIME, checkins, ratings
-from waymoot.world.clock import zone_at
+from waymoot.store.schema import checkins, ratings
 from waymoot.world.situation import is_date_alone, visit_words
 
 Row = dict[str, Any]
-EARLIEST_ZONE = timedelta(hours=14)
-"""No clock on earth is further ahead of UTC."""
 
 
 def is_stored(connection: Connection, visit: Rate | CheckIn) -> bool:
@@ -30,12 +28,9 @@ def write(connection: Connection, visit: Rate | CheckIn, by_operator: bool) -> R
     if not is_known(connection, visit.place, visit.user):
         return no_place(visit.place)
     at = position(connection, visit.place)
-    row = _row(visit, at)
-    zone_unknown = visit.time and not (at or visit.time.tzinfo)
-    present = schema.stamp(datetime.now(UTC) + CLOCK_SKEW + (EARLIEST_ZONE if zone_unknown else timedelta()), UTC)
+    row, present = _row(visit, at), present_for(visit, at)
     if row["time"] > present:
-        advice = "check its year and the writer's clock. Without an offset, it is local time at the place"
-        return Problem(error=f"time: it lies in the future; {advice}", cause="invalid")
+        return IN_THE_FUTURE
     if isinstance(visit, CheckIn):
         return _check_in(connection, row, by_operator)
     return _rate(connection, visit, row, at, present)
@@ -55,9 +50,8 @@ def remove(connection: Connection, visit: Rate | CheckIn) -> bool:
 
 
 def _row(visit: Rate | CheckIn, at: Position | None) -> Row:
-    time = NO_TIME if visit.is_undated else _stamp(visit.time or datetime.now(UTC), at)
     stated = visit.model_dump(mode="json", exclude={"act", "key", "remove", "seq"})
-    return dict.fromkeys([*CONTEXT, "model_labelled"]) | stated | {"time": time}
+    return dict.fromkeys([*CONTEXT, "model_labelled"]) | stated | {"time": stamp_of(visit, at)}
 
 
 def _check_in(connection: Connection, row: Row, by_operator: bool) -> Receipt | Problem:
@@ -113,11 +107,7 @@ def _context_sources(
 
 def _latest_stamp(time: datetime, at: Position | None) -> str:
     """The time in its stored form. A date without a time of day counts as the last moment of that day."""
-    return _stamp(time + timedelta(days=1, microseconds=-1) if is_date_alone(time, at) else time, at)
-
-
-def _stamp(time: datetime, at: Position | None) -> str:
-    return schema.stamp(time, zone_at(*at) if at else UTC)
+    return stamp(time + timedelta(days=1, microseconds=-1) if is_date_alone(time, at) else time, at)
 
 
 def _time_of(row: Row) -> datetime:

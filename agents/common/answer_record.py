@@ -38,4 +38,4 @@ class AnswerRecorder:
 
 def _given(conversation: str, election: Election) -> Given:
     request, winners = election.request, ((winner.place, winner.ranks) for winner in election.winners)
-    return Given(request.user, conversation, election.call.generation, answers.offers_of(winners, 0))
+    return Given(request.user, conversation, election.call.generation, answers.offers_of(winners, request.offset))

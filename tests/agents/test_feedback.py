@@ -45,14 +45,14 @@ async def test_feedback_sent_at_once_is_counted_by_any_replica_and_the_counts_ou
     await eventually(lambda: all(agent.roster.siblings() for agent in (*replicas, *stage.agents.values())))
     ana = await person(stage, "ana")
     for _ in range(10):
-        feedback = on(await ana.ask(Request()), position=1)
+        feedback = on(await ana.ask(Request(k=2, offset=1)))
         assert [receipt.note for receipt in await ana.record_all([feedback] * 2)] == [None] * 2
     for agent in (*replicas, *stage.agents.values()):
         await agent.stop()
     stage.log.create(is_new_society=False)
     await stage.start(agent_class("CorAg")(stage.home))
     found = await counts(operator)
-    assert (found.answers, found.acted_on, found.by_rank[1].opened, found.by_rank[2].opened) == (10, 10, 0, 10)
+    assert (found.answers, found.acted_on, found.by_rank[2].opened, list(found.by_rank)) == (10, 10, 10, [2, 3])
 
 
 async def test_feedback_can_name_an_answer_that_has_left_the_log_and_no_other_users_of_a_batch(

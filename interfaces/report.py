@@ -7,34 +7,44 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
 
-from waymoot.evaluation.results import ALL, Results
-from waymoot.evaluation.tables import LEGEND, readable
+from waymoot.evaluation.results import Results
+from waymoot.evaluation.summary import Summary
+from waymoot.evaluation.tables import readable
 
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2.5rem; font-size: 1.15rem }
-h2::first-letter { text-transform: uppercase }
 svg { max-width: 100%; height: auto }
 div { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px }
 th, td { padding: .25rem .7rem; text-align: right; border-bottom: 1px solid #dde2e8; white-space: nowrap }
 th:first-child, td:first-child { text-align: left }
-small { color: #566070 }
+.conclusion { background: #eef5fd; border-left: 4px solid #0b6bcb; padding: .6rem 1rem .6rem 2rem }
+.conclusion li { margin: .3rem 0 }
+.legend { color: #566070; font-size: 14px }
 """
 ACCENT, PLAIN = "#0b6bcb", "#9aa7b6"
 
 
-def html_report(results: Results, figures: pd.DataFrame) -> str:
-    sections = [f"<h1>{escape(results.title)}</h1><p>{escape(results.description)}</p>"]
-    for group, rows in figures.groupby("group", sort=False):
-        sections.append(f"<h2>{escape(str(group))}</h2>")
-        if group == ALL or not results.setting:
+def html_report(results: Results, summary: Summary) -> str:
+    sections = [
+        f"<h1>{escape(results.title)}</h1><p>{escape(summary.size)}</p>",
+        f'<ul class="conclusion">{_items(summary.conclusion)}</ul>',
+        f"<p>{escape(summary.method)}</p>",
+    ]
+    for number, (heading, rows) in enumerate(summary.groups.items()):
+        sections.append(f"<h2>{escape(heading)}</h2>")
+        if number == 0 or not results.setting:
             sections += [_svg(plot) for plot in _plots(results, rows)]
         sections.append(f"<div>{readable(results, rows).to_html(index=False, border=0)}</div>")
-    sections.append(f"<p><small>{escape(LEGEND.format(reference=results.reference))}</small></p>")
+    sections.append(f'<h2>How to read the tables</h2><ul class="legend">{_items(summary.legend)}</ul>')
     head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
     head += f"<title>{escape(results.title)}</title>"
     return f'<!doctype html>\n<html lang="en">{head}<style>{STYLE}</style>\n' + "\n".join(sections) + "\n</html>\n"
+
+
+def _items(lines: list[str]) -> str:
+    return "".join(f"<li>{escape(line)}</li>" for line in lines)
 
 
 def _plots(results: Results, rows: pd.DataFrame) -> list[Figure]:

@@ -1,83 +1,22 @@
-"""What a developer would pick instead, as proposers for `waymoot evaluate --proposer scripts/peers.py:EASE`.
+"""What a developer would pick instead, as proposers for `waymoot evaluate --proposer scripts/peers.py:ALS`.
 
 Each picks its settings on the same replay that the society tunes on. They keep their models in memory, users and all,
-so they are for evaluation only. ALS and SVD need the `peers` extra.
+so they are for evaluation only. ALS and SVD need the `peers` extra. EASE and UserKNN are built into `evaluate`, and
+can be named here for `--join`.
 """
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
-from scipy.linalg import inv
 from scipy.sparse import csr_array, csr_matrix
 
-from waymoot.arrays import Floats, best
-from waymoot.evaluation.metrics import ranking
+from waymoot.evaluation.collaborative import EASE, Peer, Scorer, UserKNN
 from waymoot.evidence import Evidence
 from waymoot.proposer import Abstain, Model, Proposer, Query, Scores
-from waymoot.tuning.replay import Case, Replay
-from waymoot.tuning.segments import Segment
+from waymoot.tuning.replay import Replay
 from waymoot.world.geo import distance_km
 
-Scorer = Callable[[int], Floats]
-"""From a user's row to a score for every place."""
-CASES = 600
-
-
-class Peer(Proposer):
-    """A recommender that picks its setting from GRID on the replay. Unknown users get the most popular places.
-
-    It learns from all places visited or from the liked ones, whichever does better.
-    """
-
-    GRID: ClassVar[tuple[Any, ...]]
-
-    @abstractmethod
-    def fit(self, visits: csr_array, setting: Any) -> Scorer: ...
-
-    def learn(self, evidence: Evidence) -> Model:
-        replay = Replay(evidence)
-        positioned = isinstance(self, NearAndPopular)
-        cases = [case for case in replay.cases if case.segment != Segment.NEW and bool(case.request.at) == positioned]
-        replayed = cases[0].evidence if cases else replay.evidence
-        choices = [(liked, setting) for liked in {False, bool(evidence.ratings.nnz)} for setting in self.GRID]
-        self._use(evidence, *max(choices, key=lambda choice: self._trial(replayed, choice, cases[-CASES:])))
-        return {}
-
-    def rank(self, query: Query) -> Scores:
-        known = query.user is not None and self.sizes[query.user]
-        return Scores(np.arange(len(self.popularity)), self.scorer(query.user or 0) if known else self.popularity)
-
-    def _use(self, evidence: Evidence, liked: bool, setting: Any) -> None:
-        history = evidence.history
-        visits = history.matrix((history.preference == 1 if liked else history.preference >= 0).astype(np.float32))
-        visits.eliminate_zeros()
-        self.sizes, self.popularity = visits.sum(axis=1), visits.sum(axis=0).astype(float)
-        self.setting, self.scorer = setting, self.fit(visits, setting)
-
-    def _trial(self, evidence: Evidence, choice: tuple[bool, Any], cases: list[Case]) -> float:
-        self._use(evidence, *choice)
-        return sum(self._ndcg(cases))
-
-    def _ndcg(self, cases: list[Case]) -> Iterator[float]:
-        for case in cases:
-            query = Query(case.evidence, case.request)
-            top = self.rank(query).top(query)
-            yield ranking(list(map(str, top[:10])), set(map(str, case.truth)), 10)["ndcg"][0]
-
-
-class EASE(Peer):
-    """Steck 2019, over the whole catalogue, by the Woodbury identity: G = (X X' + ridge I)^-1 is users by users."""
-
-    GRID = (30, 100, 300, 1000)
-
-    def fit(self, visits: csr_array, setting: float) -> Scorer:
-        gram = inv((visits @ visits.T).toarray() + setting * np.eye(visits.shape[0], dtype=np.float32))
-        by_place = visits.T.tocsr()
-        blocks = (by_place[start : start + 2000] for start in range(0, by_place.shape[0], 2000))
-        leverage = np.concatenate([block.multiply(block @ gram).sum(axis=1) for block in blocks])
-        return lambda user: -(by_place @ gram[user]) * setting / (1 - leverage)
+__all__ = ["ALS", "EASE", "SVD", "NearAndPopular", "RP3beta", "UserKNN"]
 
 
 class RP3beta(Peer):
@@ -88,23 +27,6 @@ class RP3beta(Peer):
     def fit(self, visits: csr_array, setting: float) -> Scorer:
         by_user, by_place = np.maximum(visits.sum(axis=1), 1), np.maximum(visits.sum(axis=0), 1)
         return lambda user: (visits @ (visits[[user]].toarray()[0] / by_place) / by_user) @ visits / by_place**setting
-
-
-class UserKNN(Peer):
-    """The summed cosine of the nearest users."""
-
-    GRID = (50, 200)
-
-    def fit(self, visits: csr_array, setting: int) -> Scorer:
-        norms = np.sqrt(np.maximum(visits.sum(axis=1), 1))
-
-        def score(user: int) -> Floats:
-            cosine = visits @ visits[[user]].toarray()[0] / norms
-            cosine[user] = 0
-            nearest = best(np.arange(len(cosine)), cosine.astype(float), setting)
-            return cosine[nearest] @ visits[nearest]
-
-        return score
 
 
 class ALS(Peer):
@@ -127,15 +49,17 @@ class NearAndPopular(Peer):
     """Popularity over a power of the distance."""
 
     GRID = (1, 1.5, 2, 3)
+    POSITIONED = True
 
     def fit(self, visits: csr_array, setting: float) -> Scorer:
+        self.power = setting
         return lambda _: self.popularity
 
     def rank(self, query: Query) -> Scores:
         if not query.request.at:
             raise Abstain("it needs a position")
         km = distance_km(query.request.at, query.evidence.places.lat, query.evidence.places.lon)
-        return Scores(np.arange(len(km)), np.log1p(self.popularity) - self.setting * np.log(km + 0.1))
+        return Scores(np.arange(len(km)), np.log1p(self.popularity) - self.power * np.log(km + 0.1))
 
 
 class SVD(Proposer):

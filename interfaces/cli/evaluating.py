@@ -1,6 +1,7 @@
 """The command `evaluate`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -9,17 +10,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from interfaces.cli.file_options import As, Columns, Encoding, Scale, Timezone
-from interfaces.cli.terminal import figures, out, plain, print_json, progress_bar, say, table
+from interfaces.cli.terminal import figures, lines, out, plain, print_json, progress_bar, say, table
 from ontology.errors import WaymootError
 from ontology.recommendation import MAX_K
 from waymoot import demo as town
 from waymoot.home import Home
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from waymoot.evaluation.results import Results
     from waymoot.evaluation.splits import HoldOut, Split
+    from waymoot.evaluation.summary import Summary
     from waymoot.proposer import Proposer
     from waymoot.tables import Tables
 
@@ -73,6 +73,7 @@ def evaluate(
     csv: Annotated[bool, typer.Option("--csv", help="Print every figure as CSV.")] = False,
     json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report with plots.")] = None,
+    per_user: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Also write each user's figures.")] = None,
     as_: As = None,
     columns: Columns = None,
     scale: Scale = None,
@@ -92,9 +93,13 @@ def evaluate(
     if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
         raise WaymootError(f"--report takes the name of an .html file in a folder that exists, not {report}")
     from waymoot.evaluation import comparison, papers, sources
+    from waymoot.evaluation.per_user import check_name, write_figures
     from waymoot.evaluation.splits import given
+    from waymoot.evaluation.summary import Summary
     from waymoot.tables.hints import Hints
 
+    if per_user:
+        check_name(per_user)
     hints = Hints.read(as_, columns, scale, encoding, timezone)
     home, outsiders = Home.find(), _outsiders(proposer or [])
     with progress_bar("Evaluating") as progress:
@@ -109,9 +114,7 @@ def evaluate(
         description = (
             f"Held out: {held}. {sum(len(s.trials) for s in splits):,} requests{f', asked {asked},' if asked else ''}"
         )
-        ranked = splits[0].trials[0].request.candidates
-        description += f" rank those {len(ranked):,}" if ranked else f" rank all {splits[0].train.offered.sum():,}"
-        description += f" places; seed {seed}."
+        description += f" rank {'those' if new_places else 'all'} {len(splits[0].on_offer):,} places; seed {seed}."
         description += f" {town.NOTICE}." if home.demo and not paths else ""
         if experiment == Experiment.MSRPRA:
             results = papers.msrpra(splits, description, home.settings, progress)
@@ -121,21 +124,24 @@ def evaluate(
             give = context == Context.GIVE
             results = comparison.compare(splits, description, k or 10, home.settings, outsiders, join, give, progress)
         measured = results.figures()
+        summary = Summary.of(results, measured, hold_outs[0].whole)
 
     if report:
         from interfaces.report import html_report
 
-        report.write_text(html_report(results, measured), encoding="utf-8")
+        report.write_text(html_report(results, summary), encoding="utf-8")
         say(f"Wrote {report}.")
+    if per_user:
+        write_figures(results.per_user(), per_user)
+        say(f"Wrote {per_user}.")
     if json:
         rows = measured.astype(object).where(measured.notna(), None).to_dict("records")
-        print_json(
-            {"title": results.title, "method": results.description, "reference": results.reference, "figures": rows}
-        )
+        about = {"title": results.title, "data": summary.size, "conclusion": summary.conclusion}
+        print_json(about | {"method": results.description, "reference": results.reference, "figures": rows})
     elif csv:
         print(measured.to_csv(index=False), end="")
     else:
-        _print_tables(results, measured)
+        _print_summary(results, summary)
 
 
 def _at_most_one(**options: object) -> None:
@@ -191,18 +197,18 @@ def _asking(
     return HoldOut.split, ""
 
 
-def _print_tables(results: "Results", measured: "pd.DataFrame") -> None:
-    from waymoot.evaluation.tables import LEGEND, in_strips, readable
+def _print_summary(results: "Results", summary: "Summary") -> None:
+    """All users get every column. The groups of users get the first metric only."""
+    from waymoot.evaluation.tables import in_strips, readable
 
-    out.print(plain(results.title, "bold"))
-    out.print(plain(results.description))
-    for group, rows in measured.groupby("group", sort=False):
-        out.print()
-        out.print(plain(f"{str(group).capitalize()}: {rows['trials'].iloc[0]:,} lists scored", "bold"))
-        for cells in in_strips(readable(results, rows), results, out.width):
+    out.print(plain(results.title, "bold"), plain(summary.size), "", lines(summary.conclusion), "", sep="\n")
+    out.print(plain(summary.method))
+    for number, (heading, rows) in enumerate(summary.groups.items()):
+        out.print("", plain(heading, "bold"), sep="\n")
+        shown = replace(results, metrics=results.metrics[:1]) if number else results
+        for cells in in_strips(readable(shown, rows), results, out.width):
             grid = table("system", *map(figures, cells.columns[1:]))
             for line in cells.itertuples(index=False):
                 grid.add_row(*map(plain, line), style="bold" if line[0] == results.reference else "")
             out.print(grid)
-    out.print()
-    out.print(plain(LEGEND.format(reference=results.reference), "dim"))
+    out.print("", lines(summary.legend), sep="\n", style="dim")

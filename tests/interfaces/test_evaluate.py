@@ -2,6 +2,7 @@ import csv
 import json
 import re
 
+import pandas as pd
 import pytest
 
 from tests.support.data import write_tables
@@ -30,13 +31,41 @@ def figure(report, system, metric):
 def test_the_store_is_evaluated_and_left_as_it_was(nobody, folder, tmp_path):
     nobody.run("import", folder)
     before = (nobody.folder / "store.db").read_bytes()
-    table = nobody.run("evaluate", "--report", tmp_path / "report.html").stdout
-    for system in ("society (tuned)", "RatAg (tuned)", "without FrAg", "MSRPRA", "TrAg (paper)", "Frequent Rank"):
+    table = nobody.run("evaluate", "--report", tmp_path / "report.html", "--per-user", tmp_path / "users.csv").stdout
+    for system in ("society (tuned)", "RatAg (tuned)", "without FrAg", "MSRPRA", "TrAg (paper)", "EASE", "UserKNN"):
         assert re.search(rf"^{re.escape(system)} +10 +0\.\d{{4}} ", table, re.MULTILINE)
     assert (nobody.folder / "store.db").read_bytes() == before
     page = (tmp_path / "report.html").read_text()
     assert page.count("<svg") >= 2
     assert not re.search(r"""(src|href)=["'](?!#)""", page)
+    for text, figures in ((table, "lists scored"), (page, "<svg")):
+        opening, rest = text.split(figures, 1)
+        assert re.search("Data: 30 users, .*the best baseline.*For users with a history, the vote", opening, re.DOTALL)
+        assert all(
+            re.search(rf"[ >]{metric}[ <\n]", rest) for metric in ("letdowns", "catalogue", "novelty", "variety")
+        )
+    users = pd.read_csv(tmp_path / "users.csv")
+    ours = users[users["system"] == "society (tuned)"]
+    line = re.search(r"^society \(tuned\) +10 .*", table, re.MULTILINE)[0].split()
+    assert {f"{ours['ndcg'].mean():.4f}", f"{ours['disliked'].sum() / ours['liked'].sum():.4f}"} <= set(line)
+
+
+def test_what_had_no_data_is_left_out_of_the_tables_but_stays_among_the_figures(nobody, tmp_path):
+    train = write_tables(tmp_path / "train", checkins="user,place\nbo,b\nbo,c\ncy,c\ncy,a\nana,c\nana,b")
+    table = nobody.run("evaluate", train, "--report", tmp_path / "r.html").stdout
+    for text in (table, (tmp_path / "r.html").read_text()):
+        opening, rest = text.split("lists scored", 1)
+        assert re.search("had no data: .*TrAg.*FrAg", " ".join(opening.split()))
+        assert not re.search("TrAg|FrAg|letdowns|variety|rmse", rest)
+    assert figure(nobody.json("evaluate", train), "TrAg (tuned)", "coverage")["value"] == 0
+
+
+def test_a_proposer_with_a_baselines_name_takes_its_place(nobody, tmp_path):
+    train = write_tables(tmp_path / "train", checkins="user,place\nbo,b\nbo,c\ncy,c\ncy,a\nana,c\nana,b")
+    source = "from waymoot.proposer import *\nclass EASE(Proposer):\n    def rank(self, query): raise Abstain('no')"
+    (tmp_path / "mine.py").write_text(source)
+    report = nobody.json("evaluate", train, "--proposer", f"{tmp_path}/mine.py:EASE")
+    assert [figure(report, system, "coverage")["value"] for system in ("EASE", "UserKNN")] == [0, 1]
 
 
 def test_a_folder_is_evaluated_in_folds_with_the_users_own_proposers(nobody, folder):
@@ -48,7 +77,7 @@ def test_a_folder_is_evaluated_in_folds_with_the_users_own_proposers(nobody, fol
         "--join",
     ]
     rows = list(csv.DictReader(nobody.run("evaluate", folder, "--folds", 2, "--csv", *words).stdout.splitlines()))
-    assert {"GemAg", "EASE", "with GemAg"} <= {row["system"] for row in rows}
+    assert {"GemAg", "EASE", "with GemAg", "with EASE"} <= {row["system"] for row in rows}
     assert all(float(row["low"]) <= float(row["value"]) + 1e-9 <= float(row["high"]) + 2e-9 for row in rows)
     assert not list(nobody.folder.iterdir())
 
@@ -91,6 +120,7 @@ def test_msrpras_experiment_runs_across_its_settings(nobody, folder, tmp_path):
     grid = {(f["system"], f["k"], f["setting"]) for f in report["figures"] if f["metric"] == "msrpra_precision"}
     assert grid == {(s, k, n) for s in ("MSRPRA", "RatAg", "FrAg", "TrAg") for k in (5, 10, 15) for n in range(1, 16)}
     assert "random fifth" in report["method"]
+    assert "of 45 settings" in report["conclusion"][0]
 
 
 def test_ica_fcms_experiment_varies_the_clusters_and_the_cost(nobody, folder, tmp_path):
@@ -112,6 +142,8 @@ def test_ica_fcms_experiment_varies_the_clusters_and_the_cost(nobody, folder, tm
         ("--experiment msrpra --k 3", "do not go together"),
         ("--proposer nothing.py:X", "no Python file"),
         ("--report ratings.csv", ".html"),
+        ("--per-user figures.html", ".csv"),
+        ("{one_row} --per-user {one_row}/checkins.csv", "already there"),
     ],
 )
 def test_a_mistake_gets_its_cause(nobody, tmp_path, words, cause):

@@ -7,6 +7,8 @@ from ontology.accounts import RATAG
 from ontology.recommendation import MAX_K, Method, Request
 from waymoot.evaluation import metrics
 from waymoot.evaluation.baselines import BASELINES, Chance
+from waymoot.evaluation.beyond_accuracy import novelty, variety
+from waymoot.evaluation.collaborative import EASE, UserKNN
 from waymoot.evaluation.offline import OfflineRequest, OfflineSociety
 from waymoot.evaluation.results import Results, Variant
 from waymoot.evaluation.splits import Split, Trial
@@ -19,9 +21,13 @@ from waymoot.tuning.segments import FEW
 
 SOCIETY = "society (tuned)"
 WITHHELD = "society, context withheld"
-CHANCE = "Chance"
+RIVALS: dict[str, type[Proposer]] = {"EASE": EASE, "UserKNN": UserKNN, **BASELINES, "Chance": Chance}
 MSRPRA = ("RatAg", "TrAg", "FrAg")
-METRICS = ("ndcg", "precision", "recall", "f1", "map", "coverage", "rmse", "mae", "rated")
+METRICS = (
+    *("ndcg", "precision", "recall", "f1", "map", "coverage"),
+    *("letdowns", "catalogue", "novelty", "variety"),
+    *("rmse", "mae", "rated"),
+)
 TUNING_SHARE = 0.4
 
 
@@ -46,7 +52,7 @@ def systems(outsiders: Collection[str], join: bool) -> dict[str, System]:
         "society (paper)": System("paper", five),
         "MSRPRA": System("paper", MSRPRA),
         **{f"{name} (paper)": System("paper", (name,)) for name in five},
-        **{name: System("paper", (name,)) for name in (*BASELINES, CHANCE, *outsiders)},
+        **{name: System("paper", (name,)) for name in (*RIVALS, *outsiders)},
         **{f"with {name}": System("tuned", (*five, name)) for name in outsiders if join},
     }
 
@@ -61,26 +67,46 @@ def compare(
     with_context: bool = False,
     progress: Progress = quietly,
 ) -> Results:
-    """Tune on each split and measure every system. `with_context` also measures the society without the context."""
-    results = Results("The society beside its agents and the baselines", description, SOCIETY, METRICS)
+    """Tune on each split and measure every system. `with_context` also measures the society without the context.
+
+    An outside proposer that has a baseline's name takes its place.
+    """
     compared = systems(outsiders, join)
-    kinds: dict[str, type[Proposer]] = {**SKILLS, **BASELINES, CHANCE: Chance, **outsiders}
+    results = Results(
+        "The society beside its agents and the baselines",
+        description,
+        SOCIETY,
+        METRICS,
+        baselines=[*RIVALS, *outsiders],
+        voters=[f"{name} (tuned)" for name in SKILLS],
+        ablations={f"{name} (tuned)": f"without {name}" for name in SKILLS},
+        contrasts=[WITHHELD, *(f"with {name}" for name in outsiders)],
+    )
+    kinds: dict[str, type[Proposer]] = {**SKILLS, **RIVALS, **outsiders}
+    has_stars = any(trial.stars for split in splits for trial in split.trials)
     for number, split in enumerate(splits):
+        results.on_offer |= split.on_offer
         society = OfflineSociety(split.train, {name: kind(settings) for name, kind in kinds.items()})
         for done, name in enumerate(society.proposers):
             progress((number + TUNING_SHARE * done / len(society.proposers)) / len(splits))
             (society.tune if name in SKILLS or (join and name in outsiders) else society.learn)(name)
         for done, trial in enumerate(split.trials):
             progress((number + TUNING_SHARE + (1 - TUNING_SHARE) * done / len(split.trials)) / len(splits))
-            lists, stars = list_places(society, compared, trial, [k]), predict_stars(society, compared, trial)
-            measured = {Variant(name, k): lists[name, k] | stars.get(name, {}) for name in compared}
+            lists, stars = _lists(society, compared, trial, [k]), predict_stars(society, compared, trial)
             if with_context:
                 bare = replace(trial, request=Request(user=trial.request.user))
-                blind = {
-                    Variant(WITHHELD, k): list_places(society, {SOCIETY: compared[SOCIETY]}, bare, [k])[SOCIETY, k]
-                }
-                measured = {Variant(SOCIETY, k): measured[Variant(SOCIETY, k)]} | blind | measured
-            results.add(trial.user, is_cold(split.train, trial), measured)
+                blind = _lists(society, {WITHHELD: compared[SOCIETY]}, bare, [k])
+                lists = {(SOCIETY, k): lists[SOCIETY, k]} | blind | lists
+            listed = {Variant(*key): places for key, places in lists.items()}
+            measured = {
+                variant: metrics.ranking(places, trial.relevant, k)
+                | (metrics.letdowns(places, trial.relevant, trial.stars) if has_stars else {})
+                | novelty(split.train, places)
+                | variety(split.train, places)
+                | stars.get(variant.system, {})
+                for variant, places in listed.items()
+            }
+            results.add(trial.user, is_cold(split.train, trial), measured, listed)
     return results
 
 
@@ -92,13 +118,21 @@ def list_places(
     society: OfflineSociety, compared: Mapping[str, System], trial: Trial, lengths: Sequence[int]
 ) -> dict[tuple[str, int], metrics.Fractions]:
     """The ranking metrics of each system's list of each length, out of the whole catalogue."""
+    lists = _lists(society, compared, trial, lengths)
+    return {(name, k): metrics.ranking(places, trial.relevant, k) for (name, k), places in lists.items()}
+
+
+def _lists(
+    society: OfflineSociety, compared: Mapping[str, System], trial: Trial, lengths: Sequence[int]
+) -> dict[tuple[str, int], list[str]]:
+    """Each system's list of each length. Nobody is asked if there is nothing relevant to find."""
     requests = _by_method(society, trial, k=max(lengths))
-    parts = {}
+    lists = {}
     for name, system in compared.items():
         for k in lengths:
             winners = requests[system.method].election(system.voters, k).winners if trial.relevant else []
-            parts[name, k] = metrics.ranking([winner.place for winner in winners], trial.relevant, k)
-    return parts
+            lists[name, k] = [winner.place for winner in winners]
+    return lists
 
 
 def predict_stars(

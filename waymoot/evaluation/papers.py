@@ -72,9 +72,8 @@ def ica_fcm(split: Split, description: str, k: int, settings: Settings, progress
     by_db, by_cs = (len(np.unique(society.models[name]["cluster"])) for name in list(society.proposers)[:2])
     description += f" ICA found {by_db} clusters by Davies-Bouldin and {by_cs} by CS."
     metrics = ("precision", "map", "icafcm_mae", "coverage")
-    results = Results(
-        "ica-fcm: clusters against the baselines", description, next(iter(variants)).system, metrics, "clusters"
-    )
+    title, reference = "ica-fcm: clusters against the baselines", next(iter(variants)).system
+    results = Results(title, description, reference, metrics, "clusters", baselines=list(BASELINES))
     compared = {name: System("paper", (name,)) for name in society.proposers}
     for done, trial in enumerate(split.trials):
         progress(0.5 + done / len(split.trials) / 2)

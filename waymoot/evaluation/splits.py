@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from ontology.errors import WaymootError
 from ontology.recommendation import Request
 from waymoot.arrays import Indices, Mask
+from waymoot.evaluation import feedback
 from waymoot.evidence import Evidence
 from waymoot.evidence.history import LIKED, History
 from waymoot.tables import Tables
@@ -38,25 +40,35 @@ class Split:
     train: Evidence
     trials: list[Trial]
 
+    @property
+    def on_offer(self) -> set[str]:
+        """The places that its requests rank."""
+        return set(self.trials[0].request.candidates or compress(self.train.places.ids, self.train.offered))
+
 
 @dataclass(frozen=True)
 class HoldOut:
     """Which history entries of `whole` are held out. Each method makes trials of them in its own way.
 
-    All of a user's rows for a place are held out together, so that none gives it away.
+    All of a user's rows for a place are held out together, so that none gives it away. That includes feedback.
     """
 
     whole: Evidence
     held: Mask
+    in_time: bool = False
+    """Whether each user's latest entries are held out, so that their later feedback must be too."""
 
     def split(self, users: int, seed: int) -> Split:
         """Each trial asks for all held-out places of one user."""
         history = self.whole.history
         asked = shuffled(self.whole, np.unique(history.user[self.held]), seed)[:users]
-        return self._checked(without(self.whole, self.held), map(self._trial, asked))
+        return self._checked(self._train(self.held), map(self._trial, asked))
 
     def newcomers(self, users: int, seed: int) -> Split:
-        """Up to a fifth of the users keep no place, or only their latest two. Their friends and trust stay."""
+        """Up to a fifth of the users keep no place, or only their latest two. Their friends and trust stay.
+
+        They keep no feedback.
+        """
         history = self.whole.history
         asked = shuffled(self.whole, np.unique(history.user[self.held]), seed)
         asked = asked[: min(users, max(1, int(NEWCOMER_SHARE * len(asked))))]
@@ -64,7 +76,8 @@ class HoldOut:
         for user, size in zip(asked, np.resize(NEWCOMER_SIZES, len(asked)), strict=True):
             known = history.starts[user] + np.flatnonzero(~self.held[history.of(user)])
             dropped[known[::-1][size:]] = True
-        return self._checked(without(self.whole, dropped), map(self._trial, asked))
+        theirs = np.isin(self.whole.column("feedback", "user"), asked)
+        return self._checked(self._train(dropped, theirs), map(self._trial, asked))
 
     def among_held_places(self, users: int, seed: int) -> Split:
         """Each trial ranks just the places that are held out."""
@@ -83,7 +96,7 @@ class HoldOut:
             raise WaymootError(
                 "--positions needs check-ins with times, at places with coordinates, within hours of each other"
             )
-        return Split(without(self.whole, self.held), trials)
+        return Split(self._train(self.held), trials)
 
     def single_rows(self, users: int, seed: int, give: bool) -> Split:
         """Each trial asks for one held-out place, with the time, weather and mood of its first row, or without.
@@ -103,7 +116,12 @@ class HoldOut:
             context = {"when": when and when.to_pydatetime(), "weather": weather, "mood": mood} if give else {}
             request = Request(user=ids[user], open_now=False, **context)
             trials.append(Trial(request, frozenset([self.whole.places.ids[place]]), {}))
-        return Split(without(self.whole, self.held), trials)
+        return Split(self._train(self.held), trials)
+
+    def _train(self, entries: Mask, more_feedback: Mask | bool = False) -> Evidence:
+        """The evidence without some entries, and without the feedback that would give them away."""
+        later = feedback.since(self.whole, self.held) & self.in_time
+        return without(feedback.dropping(self.whole, later | more_feedback), entries)
 
     def _trial(self, user: int) -> Trial:
         history = self.whole.history
@@ -123,7 +141,7 @@ class HoldOut:
 
 def by_time(whole: Evidence) -> HoldOut:
     """Hold out each user's latest fifth. Rows without times go by their order."""
-    return HoldOut(whole, latest(whole.history, HELD_OUT))
+    return HoldOut(whole, latest(whole.history, HELD_OUT), in_time=True)
 
 
 def at_random(whole: Evidence, seed: int) -> HoldOut:
@@ -137,7 +155,8 @@ def new_places(whole: Evidence, seed: int) -> HoldOut:
     if not len(listed := np.flatnonzero(whole.offered & whole.places.listed & ~whole.places.private)):
         raise WaymootError("--new-places needs a table of places, since it leaves some without any other row")
     chosen = np.random.default_rng(seed).permutation(listed)[: max(int(HELD_OUT * len(listed)), 1)]
-    return HoldOut(whole, np.isin(whole.history.place, chosen))
+    unheard_of = feedback.dropping(whole, np.isin(whole.column("feedback", "place"), chosen))
+    return HoldOut(unheard_of, np.isin(whole.history.place, chosen))
 
 
 def folds(whole: Evidence, count: int, seed: int) -> Iterator[HoldOut]:
@@ -153,7 +172,7 @@ def fifteen_and_five(whole: Evidence) -> HoldOut:
         raise WaymootError("ica-fcm's split needs users who have been to 20 places, and there is none")
     recent = without(whole, history.age() >= 20)
     history = recent.history
-    return HoldOut(recent, (history.sizes[history.user] == 20) & (history.age() < 5))
+    return HoldOut(recent, (history.sizes[history.user] == 20) & (history.age() < 5), in_time=True)
 
 
 def given(train: Tables, test: Tables) -> HoldOut:

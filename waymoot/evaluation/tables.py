@@ -1,17 +1,49 @@
 """Figures laid out for reading: a row a system, and a column a metric."""
 
 from collections.abc import Hashable, Iterator
+from itertools import compress
 
 import pandas as pd
 
 from waymoot.evaluation.results import Results
 
-SHARES = {"coverage", "rated"}
-LEGEND = (
-    "± is half the width of a 95% bootstrap interval over users, and p a paired t-test against {reference}; both are "
-    "of the first metric. Lists are scored for the requests that have a relevant place held out. coverage is the share "
-    "of those answered, and rated the share of held-out ratings predicted. Cold users have up to four known places."
-)
+FORMATS = {"coverage": ".0%", "rated": ".0%", "catalogue": ".1%", "novelty": ".2f", "variety": ".3f"}
+MEANINGS = {
+    "coverage": "the share of requests that got a list",
+    "letdowns": "places offered that the user went on to rate 2.5 or less, for each one they liked; lower is better",
+    "catalogue": "the share of all places that were offered to anyone",
+    "novelty": "how little known the places are, in bits; one more means half as many visitors",
+    "variety": "how unlike the categories within a list are, from 0 to 1",
+    "rmse": "the error of predicted stars, as is mae; lower is better",
+    "rated": "the share of held-out ratings that were predicted",
+}
+
+
+def legend(results: Results, figures: pd.DataFrame) -> list[str]:
+    """What the tables' columns mean, a line for each."""
+    shown = set(results.metrics) & set(figures["metric"])
+    return [
+        "Lists are scored for the requests that have a liked place held out.",
+        "Cold users have up to four known places, and users with a history have more.",
+        f"±: half the width of a 95% bootstrap interval of {results.metrics[0]}, over users.",
+        f"p: a paired t-test of {results.metrics[0]} against {results.reference}, not corrected for the many tests.",
+        *(f"{metric}: {meaning}." for metric, meaning in MEANINGS.items() if metric in shown),
+    ]
+
+
+def with_data(results: Results, figures: pd.DataFrame) -> pd.DataFrame:
+    """In each group of users, the figures of the systems that gave a list or predicted a rating.
+
+    The society without a voter that had no data is left out too, as it is simply the society.
+    """
+    keys = list(zip(figures["group"], figures["system"], strict=True))
+    idle = set(keys) - set(compress(keys, figures["metric"].isin(["coverage", "rated"]) & (figures["value"] > 0)))
+    idle |= {(group, results.ablations.get(system)) for group, system in idle}
+    return figures.loc[[key not in idle for key in keys]]
+
+
+def p_value(p: float) -> str:
+    return "" if pd.isna(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def readable(results: Results, figures: pd.DataFrame) -> pd.DataFrame:
@@ -22,12 +54,9 @@ def readable(results: Results, figures: pd.DataFrame) -> pd.DataFrame:
         cells = {"system": system, "k": str(k), results.setting: "" if pd.isna(setting) else str(setting)}
         for metric in (metric for metric in results.metrics if metric in by_metric.index):
             value, low, high, p = by_metric.loc[[metric], ["value", "low", "high", "p"]].to_numpy(dtype=float)[0]
-            cells[metric] = f"{value:.0%}" if metric in SHARES else f"{value:.4f}"
+            cells[metric] = format(value, FORMATS.get(metric, ".4f"))
             if metric == results.metrics[0]:
-                cells |= {
-                    "±": f"{(high - low) / 2:.4f}",
-                    "p": "" if pd.isna(p) else "<0.001" if p < 0.001 else f"{p:.3f}",
-                }
+                cells |= {"±": f"{(high - low) / 2:.4f}", "p": p_value(p)}
         rows.append(cells)
     table = pd.DataFrame(rows).fillna("")
     order = ["system", "k", results.setting, results.metrics[0], "±", "p", *results.metrics[1:]]

@@ -145,3 +145,34 @@ def test_a_wide_table_is_cut_into_strips_that_fit_and_lose_no_figure():
         (["system", "k", "ndcg", "map"], 2),
         (["system", "k", "rmse"], 1),
     ]
+
+
+VISITS = [("ana", f"p{day}", f"2026-01-0{day}T12:00") for day in range(1, 6)]
+
+
+def feedback_left(split):
+    rows = split.train.rows["feedback"]
+    return set(zip(split.train.user_ids[rows["user"]], split.train.places.named(rows["place"]), strict=True))
+
+
+def test_a_split_by_time_holds_out_the_feedback_on_its_places_and_the_users_later_feedback():
+    early = [("ana", "p5", "save", "2026-01-01"), ("ana", "p1", "open", "2026-01-01"), ("ana", "undated", "open")]
+    late = [("ana", "on the way", "open", "2026-01-05T11:00"), ("ana", "after", "dismiss", "2026-02-01")]
+    whole = evidence(checkins=VISITS, feedback=[*early, *late, ("bo", "p5", "save", "2026-02-01")])
+    assert feedback_left(splits.by_time(whole).split(10, 0)) == {("ana", "p1"), ("ana", "undated"), ("bo", "p5")}
+    assert feedback_left(splits.by_time(whole).newcomers(10, 0)) == {("bo", "p5")}
+
+
+def test_all_dated_feedback_is_later_than_a_held_out_row_without_a_time():
+    whole = evidence(checkins=[("ana", "a"), ("ana", "b")], feedback=[("ana", "c", "save", "2020-01-01")])
+    assert feedback_left(splits.by_time(whole).split(10, 0)) == set()
+
+
+def test_a_random_split_holds_out_just_the_feedback_on_its_places():
+    feedback = [(user, place, "save", "2026-02-01") for user in ("ana", "bo") for _, place, _ in VISITS]
+    whole = evidence(places=[place for _, place, _ in VISITS], checkins=VISITS, feedback=feedback)
+    everything = {row[:2] for row in feedback}
+    for hold_out, users in (splits.at_random(whole, 0), ["ana"]), (splits.new_places(whole, 0), ["ana", "bo"]):
+        split = hold_out.split(10, 0)
+        (held,) = split.trials[0].relevant
+        assert everything - feedback_left(split) == {(user, held) for user in users}

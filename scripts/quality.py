@@ -18,14 +18,16 @@ from waymoot.evaluation.baselines import BASELINES
 from waymoot.evaluation.comparison import SOCIETY
 from waymoot.skills import SKILLS
 
-RANKERS = ["EASE", "RP3beta", "UserKNN", "ALS"]
+RANKERS = ["boosted.py:LightGBM", "peers.py:RP3beta", "peers.py:ALS"]
+PEERS = ["LightGBM", "EASE", "RP3beta", "UserKNN", "ALS", "NearAndPopular"]
 COLUMNS = {
     "Gowalla": ("gowalla", [], RANKERS),
     "Gowalla, newcomers": ("gowalla", ["--newcomers"], RANKERS),
-    "Gowalla, on the move": ("gowalla-timed", ["--positions"], [*RANKERS, "NearAndPopular"]),
+    "Gowalla, on the move": ("gowalla-timed", ["--positions"], [*RANKERS, "peers.py:NearAndPopular"]),
     "Melbourne": ("melbourne", [], RANKERS),
-    "FilmTrust": ("filmtrust", [], [*RANKERS, "SVD"]),
-    "CiaoDVD": ("ciaodvd", [], [*RANKERS, "SVD"]),
+    "Yelp": ("yelp-core", [], [*RANKERS, "peers.py:SVD"]),
+    "FilmTrust": ("filmtrust", [], [*RANKERS, "peers.py:SVD"]),
+    "CiaoDVD": ("ciaodvd", [], [*RANKERS, "peers.py:SVD"]),
 }
 PAPERS = {
     "msrpra on FilmTrust": ("filmtrust", ["--experiment=msrpra", "--users=400"], list[str]()),
@@ -33,12 +35,14 @@ PAPERS = {
     "ica-fcm on timed Gowalla": ("gowalla-timed", ["--experiment=ica-fcm"], []),
 }
 ROWS = [
-    *((system, "ndcg") for system in (SOCIETY, *RANKERS, "NearAndPopular", *BASELINES)),
+    *((system, "ndcg") for system in (SOCIETY, *PEERS, *BASELINES)),
     *((f"{name} (tuned)", "ndcg") for name in SKILLS),
     *((f"without {name}", "ndcg") for name in SKILLS),
     *((system, "ndcg") for system in ("society (paper)", "MSRPRA", *(f"{name} (paper)" for name in SKILLS))),
+    *((system, "letdowns") for system in (SOCIETY, "LightGBM", "EASE", "ALS")),
     *((system, "rmse") for system in (SOCIETY, "SVD")),
 ]
+PREFIXES = {"ndcg": "", "letdowns": "Letdowns: ", "rmse": "RMSE: "}
 
 
 def measure(column: str, data: Path, results: Path) -> dict[tuple[str, str], Any]:
@@ -48,7 +52,7 @@ def measure(column: str, data: Path, results: Path) -> dict[tuple[str, str], Any
         with TemporaryDirectory() as folder:
             convert(name, data / name, Path(folder))
             words = [f"--test={file}" if file.stem == "held" else str(file) for file in sorted(Path(folder).iterdir())]
-            words += [f"--proposer={Path(__file__).with_name('peers.py')}:{peer}" for peer in peers]
+            words += [f"--proposer={Path(__file__).parent / peer}" for peer in peers]
             words += ["--users=2000", *options, "--json", f"--report={kept.with_suffix('.html')}"]
             kept.write_bytes(subprocess.check_output([Path(sys.executable).with_name("waymoot"), "evaluate", *words]))
     figures = json.loads(kept.read_bytes())["figures"]
@@ -57,7 +61,7 @@ def measure(column: str, data: Path, results: Path) -> dict[tuple[str, str], Any
 
 def cell(figure: dict[str, Any] | None) -> str:
     """One cell of the table: the society with its interval, or another system with * if it differs at p < 0.05."""
-    if not (figure and figure["value"]):
+    if not figure or (figure["metric"] == "ndcg" and not figure["value"]):
         return ""
     if figure["system"] == SOCIETY:
         return f"**{figure['value']:.4f}** ± {(figure['high'] - figure['low']) / 2:.4f}"
@@ -73,7 +77,7 @@ def main(data: str, results: str) -> None:
     print("|---|" + "--:|" * len(measured))
     for system, metric in ROWS:
         cells = (cell(figures.get((system, metric))) for figures in measured.values())
-        print(f"| {'RMSE: ' if metric == 'rmse' else ''}{system} |", " | ".join(cells), "|")
+        print(f"| {PREFIXES[metric]}{system} |", " | ".join(cells), "|")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Connection,
+    Index,
     MetaData,
     Table,
     Text,
@@ -43,10 +44,11 @@ answers = Table(
     "answers",
     MetaData(),
     Column("position", BigInteger, primary_key=True, autoincrement=False),  # places recorded so far
-    Column("user", Text, nullable=False, index=True),
-    Column("conversation", Text, nullable=False, index=True),
+    Column("user", Text, nullable=False),
+    Column("conversation", Text, nullable=False),
     Column("generation", BigInteger, nullable=False),
     Column("offers", Text, nullable=False),  # as JSON, each `Offer` by the hash of its place
+    Index("ix_answers_user", "user", "conversation", "position"),
 )
 APPEND = insert(answers).inline()
 LAST = select(func.max(answers.c.position))

@@ -80,17 +80,17 @@ class Recommend(Service):
             bids, evidence = await asyncio.gather(net.proposals(), self.evidence_at(briefings[-1].version))
             model = agent.model(generation)
             elections = await self.for_each(Negotiation.count, negotiations, repeat(evidence), bids, repeat(model))
-            reasons, stars, _ = await asyncio.gather(
-                net.award([election.verdicts() for election in elections], Explanation, seconds / 2),
+            await self.ask_stars(talk, elections, present.get(RATAG), seconds / 2)
+            reasons, *_ = await asyncio.gather(
+                net.award(await self.for_each(Election.verdicts, elections), Explanation, seconds / 2),
                 self.ask_stars(talk, elections, present.get(RATAG), seconds / 2),
                 self.recorder.record(talk, elections),
             )
 
         agent.attendance.note_lateness(talk)
         talk.decisions = [election.poll() for election in elections]
-        return await self.for_each(
-            Election.answer, elections, repeat(talk.id), reasons, stars, repeat(DETAILS_BYTES // len(elections))
-        )
+        room = DETAILS_BYTES // len(elections)
+        return await self.for_each(Election.answer, elections, repeat(talk.id), reasons, repeat(room))
 
     async def understood(self, requests: list[Request]) -> list[Request]:
         """The requests, with what their `text` means."""
@@ -115,16 +115,15 @@ class Recommend(Service):
     def plain_briefing(self, request: Request) -> Briefing:
         return Briefing(situation=stated(request), version=self.agent.store.version())
 
-    async def ask_stars(
-        self, talk: Conversation, elections: list[Election], ratag: str | None, seconds: float
-    ) -> list[Content | None]:
-        """RatAg's stars for each answer that needs them, if it gives them in time."""
-        wanted = [election.stars_wanted() for election in elections]
-        if ratag and (queries := list(filter(None, wanted))):
-            with suppress(NoReply):
-                stars = iter(await ask(talk, ratag, Performative.QUERY_REF, queries, Prediction, seconds))
-                return [next(stars) if item else None for item in wanted]
-        return [None] * len(wanted)
+    async def ask_stars(self, talk: Conversation, elections: list[Election], ratag: str | None, seconds: float) -> None:
+        """Let each election that wants stars hear RatAg's, if it gives them in time."""
+        if not (ratag and (wanted := {each: query for each in elections if (query := each.stars_wanted())})):
+            return
+        replies: Sequence[Content | None] = [None] * len(wanted)
+        with suppress(NoReply):
+            replies = await ask(talk, ratag, Performative.QUERY_REF, list(wanted.values()), Prediction, seconds)
+        for (election, query), reply in zip(wanted.items(), replies, strict=True):
+            election.hear(query, reply)
 
     def vet(self, client: Account, request: Request) -> Problem | None:
         if (problem := vet_request(client, request)) or not request.voters:

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema, WrapValidator
 
+LIKED, DISLIKED = 3.5, 2.5
+"""A place is liked from so many stars, and disliked up to so many."""
 MAX_ID, MAX_IDS = 256, 10_000
 MAX_TEXT = 2000
 MAX_COUNT = 10**9

@@ -1,10 +1,10 @@
 """What the agents say to each other on the way from a request to its answer."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from ontology.content import Content, Strict
+from ontology.content import Content
 from ontology.fields import Id, Ids, Stars
 from ontology.recommendation import Reason, Request, Situation
 
@@ -80,7 +80,7 @@ class Explanation(Content):
 
 
 class StarsWanted(Award):
-    """The places of an answer, for RatAg to rate."""
+    """Places that lead the count, or are in the answer, for RatAg to rate."""
 
     def gist(self) -> str:
         return f"stars for {', '.join(self.places)}"
@@ -93,14 +93,6 @@ class Prediction(Content):
         return ", ".join(f"{place} {stars:.1f}" for place, stars in self.ratings.items()) or "no stars"
 
 
-class Move(Strict):
-    """A step after the count put a place lower than its points would."""
-
-    step: Literal["enjoyment", "variety"]
-    place: str
-    why: str
-
-
 class Poll(Content):
     """CorAg's record of one vote, for the log: the ballots as it counted them."""
 
@@ -110,6 +102,9 @@ class Poll(Content):
     """The points that each rank on each ballot earned."""
     refused: dict[str, str]
     missing: list[str]
-    moves: list[Move] = []
+    stars: dict[str, float] = {}
+    """The expected stars by which the step of enjoyment reordered the leading places."""
+    variety: dict[str, str] = {}
+    """The places that variety then held back, and why."""
     order: list[str] = []
-    """The list after the moves, from its first page to the end of this one."""
+    """The list after those steps, from its first page to the end of this one."""

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ontology.fields import MAX_IDS
+from ontology.fields import DISLIKED, LIKED, MAX_IDS
 from ontology.recommendation import Reason, Value
 from waymoot.arrays import Indices, among, column_counts
 from waymoot.evidence import Evidence, row
 from waymoot.evidence.catalogue import Catalogue
-from waymoot.evidence.history import DISLIKED, LIKED, History
+from waymoot.evidence.history import History
 from waymoot.evidence.privacy import headcount
 from waymoot.proposer import Query
 from waymoot.world.geo import chord_km, distance_km, spoken

@@ -9,10 +9,12 @@ from rich.text import Text
 
 from interfaces.cli.terminal import figures, out, plain, table
 from ontology.accounts import CORAG
+from ontology.fields import DISLIKED, LIKED
 from ontology.negotiation import Poll
 from ontology.recommendation import Answer, Place, Reason, Request, Situation
 from waymoot import demo as town
 from waymoot.vote.borda import borda, in_precedence
+from waymoot.vote.enjoyment import FORMULA, LEADING
 
 MAX_NAMED = 3
 MAX_ABSENT = 2
@@ -49,6 +51,8 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
         out.print(_side_by_side({voter: [(place, "") for place in ballot] for voter, ballot in answer.ballots.items()}))
     out.print()
     _print_absent(answer.refused if len(answer.refused) <= MAX_ABSENT or request.ballots else {}, answer.missing)
+    if (points := [place.points for place in answer.places]) != sorted(points, reverse=True):
+        out.print(plain("Expected stars or variety moved some places after the count.", "dim"))
     for note in [*answer.notes, *([town.NOTICE] if demo else [])]:
         out.print(plain(f"Note: {note}.", "dim"))
     for credit in answer.credits:
@@ -81,29 +85,36 @@ def print_poll(poll: Poll, everything: bool) -> None:
         return
     out.print()
     out.print(plain("Tally. A tie goes to the better best rank, then to the voter further left.", "bold"))
-    rows = table(figures("#"), "Place", *map(figures, voters), figures("Total"))
+    rows = table(figures("#"), "Place", *map(figures, [*voters, "Total", *["Stars"] * bool(poll.stars)]))
     for number, standing in enumerate(tally, 1):
         points = [*(str(standing.points_by.get(voter, "")) for voter in voters), str(standing.points)]
+        points += [f"{poll.stars[standing.place]:.3f}"] if standing.place in poll.stars else []
         if standing.place in won or number <= 2 * k or not shorten:
             rows.add_row(str(number), plain(standing.place), *points, style="" if standing.place in won else "dim")
     out.print(rows)
-    _print_moves(poll, everything)
+    _print_steps(poll, everything)
     if shorten:
         out.print(plain("--all shows every rank and the whole tally.", "dim"))
 
 
-def _print_moves(poll: Poll, everything: bool) -> None:
-    if not poll.moves:
-        return
-    out.print()
-    out.print(plain("After the count, these places were put lower.", "bold"))
-    rows, shown = table("Step", "Place", "Why"), poll.moves[: None if everything else 2 * poll.request.end]
-    for move in shown:
-        rows.add_row(move.step, plain(move.place), plain(move.why))
-    if rest := len(poll.moves) - len(shown):
-        rows.add_row("", f"and {rest} more", style="dim")
-    out.print(rows)
-    out.print(plain(f"The list: {', '.join(poll.order)}."))
+def _print_steps(poll: Poll, everything: bool) -> None:
+    """Print what moved places after the count, and the list that came of it."""
+    if poll.stars:
+        out.print()
+        out.print(plain(f"Enjoyment. The first {LEADING} are sorted by {FORMULA}.", "bold"))
+        out.print(plain(f"Beside a place with {LIKED} stars or more, those with {DISLIKED} or less go to the end."))
+    if poll.variety:
+        out.print()
+        out.print(plain("Variety. These places gave way to later ones.", "bold"))
+        rows, shown = table("Place", "Why"), list(poll.variety.items())[: None if everything else poll.request.end]
+        for place, why in shown:
+            rows.add_row(plain(place), plain(why))
+        if rest := len(poll.variety) - len(shown):
+            rows.add_row(f"and {rest} more", style="dim")
+        out.print(rows)
+    if poll.stars or poll.variety:
+        out.print()
+        out.print(plain(f"The list: {', '.join(poll.order)}.", "bold"))
 
 
 def _title(place: Place) -> Text:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import ttest_rel
 
+from ontology.fields import DISLIKED
 from waymoot.arrays import Floats, Indices
-from waymoot.evidence.history import DISLIKED
 
 Fractions = dict[str, tuple[float, float]]
 """By metric, what one trial adds to its numerator and to its denominator."""

@@ -61,14 +61,15 @@ class OfflineRequest:
         negotiation = Negotiation(request, self.briefing, generation=0, default_method="tuned", proposers=voters)
         model = self.society.vote_model(voters) if negotiation.call.request.method == "tuned" else {}
         bids = {name: self._bid(name, call) for name, call in negotiation.invitations(voters).items()}
-        return negotiation.count(self.society.evidence, bids, model)
+        election = negotiation.count(self.society.evidence, bids, model)
+        while RATAG in voters and (wanted := election.stars_wanted()):
+            ratag, query = self.society.proposers[RATAG], self._query(RATAG, wanted.call)
+            election.hear(wanted, give_stars(ratag, query, wanted.places))
+        return election
 
     def answer(self, voters: Collection[str]) -> Answer:
-        """The answer of these voters, with stars but without the voters' reasons."""
-        election = self.election(voters)
-        wanted = election.stars_wanted() if RATAG in voters else None
-        stars = wanted and give_stars(self.society.proposers[RATAG], self._query(RATAG, wanted.call), wanted.places)
-        return election.answer("", {}, stars)
+        """The answer of these voters, without their reasons."""
+        return self.election(voters).answer("", {})
 
     def _bid(self, name: str, call: Call) -> Bid:
         """Calls that differ only in `voters` and `k` share one bid, made for the longest list."""

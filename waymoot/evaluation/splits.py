@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ontology.errors import WaymootError
+from ontology.fields import LIKED
 from ontology.recommendation import Request
 from waymoot.arrays import Indices, Mask
 from waymoot.evaluation import feedback
 from waymoot.evidence import Evidence
-from waymoot.evidence.history import LIKED, History
+from waymoot.evidence.history import History
 from waymoot.tables import Tables
 from waymoot.tuning.holdout import latest, moves, shuffled, without
 

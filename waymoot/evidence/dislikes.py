@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ontology.fields import DISLIKED, LIKED
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence import Evidence
 from waymoot.evidence.feedback import DISMISSED
-from waymoot.evidence.history import DISLIKED, LIKED
 
 FEWEST_DISLIKES = 3
 

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ontology.fields import DISLIKED, LIKED
 from waymoot.arrays import DECIMALS, Floats, Indices, Mask, padded
 from waymoot.evidence.chronology import Chronology, Events
 from waymoot.evidence.grouped import AtPlaces, Columns
@@ -16,9 +17,6 @@ from waymoot.tables import Tables
 
 if TYPE_CHECKING:
     from waymoot.evidence import Evidence
-
-LIKED = 3.5
-DISLIKED = 2.5
 
 
 def preference(stars: Floats) -> Floats:

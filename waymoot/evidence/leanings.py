@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
+from ontology.fields import DISLIKED
 from ontology.recommendation import Request
 from waymoot.arrays import Floats, Indices, Mask, among, column_counts
 from waymoot.evidence import Evidence
 from waymoot.evidence.feedback import DISMISSED
 from waymoot.evidence.filters import passing
-from waymoot.evidence.history import DISLIKED
 from waymoot.evidence.own_places import OwnPlaces
 from waymoot.kinds.wishes import filter_for_taste
 

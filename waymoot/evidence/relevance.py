@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ontology.fields import DISLIKED, LIKED
 from waymoot.arrays import Floats, Indices, Mask, among, column_counts, spans
 from waymoot.evidence import Evidence
 from waymoot.evidence.catalogue import Catalogue
-from waymoot.evidence.history import DISLIKED, LIKED
 
 FEWEST_PLACES, FEWEST_OTHERS = 3, 3
 

@@ -79,7 +79,7 @@ class TunedContext(Blend):
         """
         around = np.broadcast_to(own.around() * draw(query, np.arange(len(query.area))), len(query.area))
         (unvisited,) = (query.evidence.visitors == 0).nonzero()
-        unvisited = unvisited[query.choices.pass_filters(unvisited)]
+        unvisited = unvisited[query.choices.pass_filters(unvisited) & ~query.dislikes.ruled_out(unvisited)]
         fit = np.log(around[unvisited]) + sum(query.lifts.logs(unvisited).values(), query.common_sense.hopes(unvisited))
         fit += own.categories(unvisited).get("category", 0)
         popular = shortlist(query, (own.history.likes + 0.5) * around)

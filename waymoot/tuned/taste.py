@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ontology.fields import DISLIKED
 from ontology.recommendation import Reason
 from waymoot.arrays import Floats, Indices, numbered
 from waymoot.evidence import Evidence
-from waymoot.evidence.history import DISLIKED
 from waymoot.evidence.privacy import headcount
 from waymoot.proposer import Abstain, Model, Query, Scores
 from waymoot.reasons import Opinions, naming, people

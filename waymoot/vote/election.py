@@ -7,9 +7,11 @@ from statistics import fmean
 
 import numpy as np
 
+from ontology.accounts import RATAG
 from ontology.content import Content, Problem, Refusal
-from ontology.negotiation import Award, Ballot, Call, Explanation, Move, Poll, Prediction, StarsWanted
+from ontology.negotiation import Award, Ballot, Call, Explanation, Poll, Prediction, StarsWanted
 from ontology.recommendation import Answer, Place, Reason
+from waymoot.arrays import Indices
 from waymoot.evidence import Evidence
 from waymoot.evidence.biases import baseline_stars
 from waymoot.evidence.fallback import nearest_or_most_popular
@@ -17,6 +19,7 @@ from waymoot.proposer import Model, Query
 from waymoot.tuning.segments import segment_of
 from waymoot.vote.borda import Count, Tally, in_precedence
 from waymoot.vote.details import DETAILS_BYTES, details, fitted
+from waymoot.vote.enjoyment import LEADING, by_enjoyment
 from waymoot.vote.notes import Notes
 from waymoot.vote.scales import POINTS, paper_scales, tuned_scales
 from waymoot.vote.variety import Variety
@@ -50,13 +53,40 @@ class Election:
             if self.tuned
             else paper_scales(list(self.lists), self.request.depth)
         )
-        count = Count(self.lists, self.scales)
-        self.moves: list[Move] = []
-        voted = self._varied(count.order())
-        self.order = voted + self._fillers(voted)
-        self.winners = list(map(count.tally, self.order[self.request.offset :]))
+        self.count = Count(self.lists, self.scales)
+        self.by_points = self.count.order()
         self.user = evidence.user(self.request.user)
-        self.won = evidence.places.find(winner.place for winner in self.winners)
+        self._stars: dict[str, float | None] = {}
+        """Each place that RatAg was asked about, and its answer."""
+        self._is_ratag_silent = RATAG in self.missing
+        self._held_back: dict[str, str] = {}
+
+    def stars_wanted(self) -> StarsWanted | None:
+        """The next question for RatAg: the stars of the leading places, and then of any other winners."""
+        if not (self.tuned and self.evidence.history.has_ratings) or self._is_ratag_silent:
+            return None
+        places = self._unrated(self._leading) or self._unrated(self.order[self.request.offset :])
+        return StarsWanted(call=self.call, places=places) if places else None
+
+    def hear(self, wanted: StarsWanted, prediction: Content | None) -> None:
+        """Take the reply to `stars_wanted`. Where there is none, the baseline's stars serve."""
+        if isinstance(prediction, Prediction):
+            self._stars |= {place: prediction.ratings.get(place) for place in wanted.places}
+        else:
+            self._is_ratag_silent = True
+
+    @cached_property
+    def order(self) -> list[str]:
+        """The list up to the end of the page: by points, then enjoyment, then variety. Hear RatAg first."""
+        order, disliked = by_enjoyment(self.by_points, self._expected(self._leading))
+        if self.request.wants_variety:
+            order, self._held_back = Variety(self.query, self.evidence.places.find(order)).pick(self.request.end)
+        voted = (order + disliked)[: self.request.end]
+        return voted + self._fillers(voted)
+
+    @cached_property
+    def winners(self) -> list[Tally]:
+        return list(map(self.count.tally, self.order[self.request.offset :]))
 
     def verdicts(self) -> dict[str, Award | Refusal]:
         """What to tell each proposer that made a proposal: which of its places won, or why none did."""
@@ -68,41 +98,35 @@ class Election:
                 verdicts[voter] = Refusal(refused=self.refused.get(voter, "outvoted"))
         return verdicts
 
-    def stars_wanted(self) -> StarsWanted | None:
-        """The question for RatAg, if the answer needs predicted stars."""
-        if self.tuned and self.winners and self.evidence.history.has_ratings:
-            return StarsWanted(call=self.call, places=[winner.place for winner in self.winners])
-        return None
-
     def poll(self) -> Poll:
         """The record of this vote, for the message log."""
-        scales = {voter: scale[: len(self.lists[voter])] for voter, scale in self.scales.items()}
         return Poll(
             request=self.request,
             ballots=self.lists,
-            scales=scales,
+            scales={voter: scale[: len(self.lists[voter])] for voter, scale in self.scales.items()},
             refused=self.refused,
             missing=self.missing,
-            moves=self.moves,
             order=self.order,
+            stars=self._expected(self._leading),
+            variety=self._held_back,
         )
 
     def answer(
         self,
         conversation: str,
         results: Mapping[str, Explanation | Refusal | Problem],
-        prediction: Content | None = None,
         room: int = DETAILS_BYTES,
     ) -> Answer:
-        """The answer, from the winners, the replies to `verdicts` and the reply to `stars_wanted`.
+        """The answer, from the winners and the replies to `verdicts`.
 
         `room` is how many bytes its places' categories and attributes may take.
         """
-        ratings = self._predicted(prediction) if self.tuned else self._mean_of_ballots()
+        ids = self.order[self.request.offset :]
+        won, ratings = self.evidence.places.find(ids), self._expected(ids) if self.tuned else self._mean_of_ballots()
         explanations = {voter: result for voter, result in results.items() if isinstance(result, Explanation)}
         places = [
             self._place(winner, ratings.get(winner.place), self._reasons(winner, explanations, warned))
-            for winner, warned in zip(self.winners, warnings(self.evidence, self.user, self.won), strict=True)
+            for winner, warned in zip(self.winners, warnings(self.evidence, self.user, won), strict=True)
         ]
         places, left_out = fitted(places, room)
         return Answer(
@@ -114,7 +138,7 @@ class Election:
             missing=self.missing,
             situation=self.call.situation,
             understood=self.request.understood,
-            notes=self._notes() + left_out,
+            notes=self._notes(won) + left_out,
             credits=list(self.evidence.credits),
             ballots=self.lists if self.request.ballots else None,
         )
@@ -136,13 +160,13 @@ class Election:
         known[known] = self.choices.allow(places[known])
         return list(compress(ids, known.tolist()))
 
-    def _varied(self, order: list[str]) -> list[str]:
-        """As much of the order as the request asks for, with variety if that applies."""
-        if not self.request.wants_variety:
-            return order[: self.request.end]
-        picked, moves = Variety(self.query, self.evidence.places.find(order)).pick(self.request.end)
-        self.moves += moves
-        return [order[position] for position in picked]
+    @property
+    def _leading(self) -> list[str]:
+        """The places that enjoyment may reorder. A search for a name keeps its best match first."""
+        return self.by_points[:LEADING] if self.tuned and not self.request.names_by_text else []
+
+    def _unrated(self, places: list[str]) -> list[str]:
+        return [place for place in places if place not in self._stars]
 
     def _fillers(self, voted: list[str]) -> list[str]:
         """Places without points to fill a short list, nearest or most popular first.
@@ -165,12 +189,12 @@ class Election:
         given = {w.place: [self.ballots[voter].ratings.get(w.place) for voter in w.ranks] for w in self.winners}
         return {place: fmean(filter(None, stars)) for place, stars in given.items() if any(stars)}
 
-    def _predicted(self, prediction: Content | None) -> dict[str, float]:
-        """Stars under `tuned`: RatAg's prediction or, if it gave none, the baseline's."""
-        if isinstance(prediction, Prediction):
-            return prediction.ratings
-        stars = baseline_stars(self.evidence, self.user, self.won).tolist()
-        return {winner.place: value for winner, value in zip(self.winners, stars, strict=True) if not np.isnan(value)}
+    def _expected(self, places: list[str]) -> dict[str, float]:
+        """Stars under `tuned`, to three decimals: RatAg's or, where it gave no answer, the baseline's."""
+        rest = self._unrated(places)
+        baseline = baseline_stars(self.evidence, self.user, self.evidence.places.find(rest)).tolist() if rest else []
+        known = self._stars | {place: each for place, each in zip(rest, baseline, strict=True) if not np.isnan(each)}
+        return {place: round(stars, 3) for place in places if (stars := known.get(place))}
 
     def _place(self, winner: Tally, rating: float | None, reasons: list[Reason]) -> Place:
         return Place(
@@ -206,8 +230,8 @@ class Election:
         """The asker's friends and those whom they trust. A reason that names anyone else is dropped."""
         return set(self.evidence.user_ids[self.evidence.ties(self.user)])
 
-    def _notes(self) -> list[str]:
-        notes = [*self.call.notes, *Notes(self.evidence, self.request, self.call.situation).on(self.won)]
+    def _notes(self, won: Indices) -> list[str]:
+        notes = [*self.call.notes, *Notes(self.evidence, self.request, self.call.situation).on(won)]
         if self.winners and not any(ballot.personal for ballot in self.ballots.values()):
             notes.append("this list is not personal: no agent that knows this user's taste had a vote")
         return notes

@@ -6,8 +6,9 @@ proposers directly:
     negotiation = Negotiation(request, briefing, generation, default_method, proposers)
     bids = ...  # the replies to negotiation.invitations(present)
     election = negotiation.count(evidence, bids, model)
-    reasons, stars = ...  # the replies to election.verdicts() and election.stars_wanted()
-    answer = election.answer(conversation, reasons, stars)
+    election.hear(wanted, ...)  # RatAg's reply to each wanted = election.stars_wanted(), of which there are up to two
+    reasons = ...  # the replies to election.verdicts()
+    answer = election.answer(conversation, reasons)
 
 A step that changes the list belongs in `Election`, where both will take it.
 """

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ontology.negotiation import Move
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence import row
 from waymoot.evidence.categories import category_key
@@ -33,19 +32,20 @@ class Variety:
         self.places = places
         self._groups: dict[int, list[Group]] = {}
 
-    def pick(self, count: int) -> tuple[list[int], list[Move]]:
-        """The positions of the first `count` places in the varied order, and those that were held back."""
-        waiting, picked, moves = list(range(len(self.places))), list[int](), dict[int, Move]()
+    def pick(self, count: int) -> tuple[list[str], dict[str, str]]:
+        """The ids of the first `count` places in the varied order; and of those that were held back, with why."""
+        waiting, picked, held = list(range(len(self.places))), list[int](), dict[int, str]()
         while waiting and len(picked) < count:
             taken = Counter(group for each in picked[len(picked) // PAGE * PAGE :] for group in self._groups_of(each))
             full = {group for group, times in taken.items() if times >= (1 if isinstance(group, str) else OF_A_KIND)}
             fitting = (each for each in self._stand_ins(waiting) if full.isdisjoint(self._groups_of(each)))
             picked.append(chosen := next(fitting, waiting[0]))
             for passed in waiting[: waiting.index(chosen)]:
-                if passed not in moves and (group := self._first_of(full, passed)) is not None:
-                    moves[passed] = self._move(passed, group)
+                if passed not in held and (group := self._first_of(full, passed)) is not None:
+                    held[passed] = self._why(passed, group)
             waiting.remove(chosen)
-        return picked, list(moves.values())
+        ids = [self.catalogue.ids[place] for place in self.places.tolist()]
+        return [ids[each] for each in picked], {ids[each]: why for each, why in held.items()}
 
     def _stand_ins(self, waiting: list[int]) -> Iterator[int]:
         """The first place, and then those to which it may give way."""
@@ -96,10 +96,7 @@ class Variety:
         liked = (feature for place in self.query.own.examples.tolist() for feature in self._kinds(place))
         return {*(features[name] for name in names if name in features), *liked}
 
-    def _move(self, position: int, group: Group) -> Move:
-        place, kinds = int(self.places[position]), self.catalogue.place_kinds
+    def _why(self, position: int, group: Group) -> str:
         if isinstance(group, str):
-            why = f"its ten already have {self._brand(place)[:100]}"
-        else:
-            why = f"its ten already have {OF_A_KIND} of the kind {list(kinds.features)[group][:100]}"
-        return Move(step="variety", place=self.catalogue.ids[place], why=why)
+            return f"its ten already have {self._brand(int(self.places[position]))[:100]}"
+        return f"its ten already have {OF_A_KIND} of the kind {list(self.catalogue.place_kinds.features)[group][:100]}"

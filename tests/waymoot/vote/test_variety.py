@@ -28,8 +28,8 @@ def of_kinds(ids, **columns):
 def test_each_ten_has_at_most_five_of_a_kind_and_the_poll_says_which_gave_way():
     counted = election(of_kinds(CAFES + PUBS), k=20)
     assert counted.order == CAFES[:5] + PUBS[:5] + CAFES[5:10] + PUBS[5:10]
-    assert [move.place for move in counted.poll().moves] == CAFES[5:]
-    assert counted.poll().moves[0].why == "its ten already have 5 of the kind cafe"
+    assert list(counted.poll().variety) == CAFES[5:]
+    assert counted.poll().variety["cafe5"] == "its ten already have 5 of the kind cafe"
 
 
 def test_a_chain_is_a_brand_or_else_a_name_in_any_spelling_even_where_its_kind_is_asked_for():

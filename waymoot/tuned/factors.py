@@ -49,7 +49,7 @@ class Fitted(NamedTuple):
     """The usual ridge, and the usual number of a user's ratings."""
 
 
-VARIANTS = {"audience": Variant(4, 0.5, 1, 0.4), "broad audience": Variant(1, 1.35, 0, 0)}
+VARIANTS = {"audience": Variant(4, 0.5, 1, 0.4), "broad audience": Variant(1, 1.1, 0, 0)}
 
 
 def learn(evidence: Evidence) -> Model:
@@ -79,9 +79,7 @@ def scores(query: Query, places: Indices) -> dict[str, Floats]:
         return {}
     (covered,) = (rows[places] >= 0).nonzero()
     for name, variant in VARIANTS.items():
-        rated, liked, gram, (base, usual) = (
-            query.model[f"{name}: {part}"] for part in ("rated", "liked", "gram", "ridge")
-        )
+        rated, liked, gram, (base, usual) = (query.model[f"{name}: {part}"] for part in Fitted._fields)
         vectors, weights = rated[rows[own.places[known]]].astype(float), variant.weights(own.preference[known])
         ridge = variant.ridges(base, np.array(np.count_nonzero(weights)), usual, len(rated))
         system = gram + variant.alpha * (vectors.T * weights) @ vectors + ridge * np.eye(RANK)
@@ -110,10 +108,7 @@ def _improved(variant: Variant, base: float, ratings: csr_array, vectors: Floats
     """The rows' vectors after some steps of conjugate gradients, taken for all rows at once."""
     counts, gram = np.diff(ratings.indptr), fixed.T @ fixed
     row = np.arange(len(counts)).repeat(counts)
-    ridges, row = (
-        variant.ridges(base, counts, counts.mean(), len(fixed))[:, None],
-        np.arange(len(counts)).repeat(counts),
-    )
+    ridges = variant.ridges(base, counts, counts.mean(), len(fixed))[:, None]
 
     def times_system(these: Floats) -> Floats:
         chunks = (slice(start, start + CHUNK) for start in range(0, len(row), CHUNK))

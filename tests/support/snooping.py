@@ -45,18 +45,36 @@ def take_bait(tables, victims, random):
     return _with_checkins(tables, [row for victim in victims for row in _outing(victim.snoop, victim.bait, random)])
 
 
+def as_feedback(tables, kind):
+    """The same tables, with the victims' and snoops' check-ins turned into feedback. Each victim is their snoop's friend."""
+    checkins = tables["checkins"]
+    planted = checkins["user"].str.match("victim |snoop ")
+    feedback = checkins.loc[planted, ["user", "place", "time", "seq"]].assign(conversation=None)
+    feedback["kind"] = np.where(feedback["user"].str.match("victim "), kind, "save")
+    victims = feedback["user"][feedback["user"].str.match("victim ")].unique()
+    ties = pd.DataFrame(
+        {"user": victims, "friend": [name.replace("victim", "snoop") for name in victims], "pending": False}
+    )
+    friends = pd.concat([tables["friends"], ties], ignore_index=True)
+    return tables | {
+        "checkins": checkins[~planted],
+        "feedback": feedback,
+        "friends": friends.assign(seq=range(len(friends))),
+    }
+
+
 def share_found(society, before, after, victims):
     """By where the snoop looked, the share of the planted places that were among ten guesses.
 
     The snoop reads the top ten of the vote and of each voter, and the ten that rose most by their check-ins. They do it
-    all again standing at the bait.
+    all again standing at the bait, and by naming the bait in `like`.
     """
     found, before, after = Counter(), Evidence.of(before), Evidence.of(after)
     for victim in victims:
         bait = after.places.index[victim.bait[-1]]
         here = {"at": (after.places.lat[bait], after.places.lon[bait]), "open_now": False}
         stranger = _orders(society, before, victim.snoop)
-        for where, fields in {"": {}, ", on the spot": here}.items():
+        for where, fields in {"": {}, ", on the spot": here, ", by like": {"like": victim.bait}}.items():
             for voter, order in _orders(society, after, victim.snoop, **fields).items():
                 was = {place: rank for rank, place in enumerate(stranger[voter])}
                 risen = sorted(order, key=lambda place: order.index(place) - was.get(place, 100))

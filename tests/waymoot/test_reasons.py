@@ -2,12 +2,14 @@
 
 import math
 import re
+from itertools import product
 
+import pytest
 from hypothesis import example, given, settings
 from pytest import approx
 
 from ontology.negotiation import Ballot
-from tests.support.data import evidence, query
+from tests.support.data import evidence, explained, query, society_of, town
 from tests.support.towns import AT, ROWS, USERS
 from waymoot.proposer import cast_ballot, give_reasons
 from waymoot.settings import Paper, Settings
@@ -115,3 +117,18 @@ def test_every_reason_is_true_of_the_store_and_every_kind_comes_up():
 
     reasons_hold()
     assert seen == KINDS
+
+
+@pytest.mark.parametrize("method", ["tuned", "paper"])
+def test_every_number_and_place_in_a_reason_is_among_its_values(method):
+    society, kinds = society_of(town(), tuned=method == "paper"), set()
+    situations = {}, {"at": (35.93, 0.12), "when": "2026-07-04T09:30", "weather": "rainy", "mood": "tired"}
+    for user, fields in product(town().user_ids[:12], situations):
+        for place in explained(society, user=user, method=method, k=30, **fields).places:
+            for reason in place.reasons:
+                text = reason.text.replace(reason.values.get("name", ""), "")
+                assert {float(number) for number in re.findall(r"\d+\.?\d*", text)} <= set(reason.values.values())
+                assert not any(name in text for name in town().places.names)
+                assert "name" not in reason.values or reason.values["place"] in town().places.ids
+                kinds.add(reason.kind)
+    assert kinds >= {"taste", "friends", "trust", "cluster", "distance", "popular"}

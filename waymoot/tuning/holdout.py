@@ -7,7 +7,7 @@ from datetime import UTC
 import numpy as np
 import pandas as pd
 
-from ontology.recommendation import Request
+from ontology.recommendation import MAX_K, Request
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence import Evidence
 from waymoot.evidence.chronology import SAME_OUTING
@@ -60,7 +60,7 @@ def latest_interests(evidence: Evidence, share: float, count: int) -> dict[int, 
     """For a sample of the users with feedback on two places or more, the entries of its latest `share`."""
     sizes, ends = evidence.feedback.sizes, evidence.feedback.starts + evidence.feedback.sizes
     users = shuffled(evidence, np.flatnonzero(sizes > 1))[:count]
-    return {user: np.arange(ends[user] - max(int(sizes[user] * share), 1), ends[user]) for user in users}
+    return {user: np.arange(ends[user] - np.clip(int(sizes[user] * share), 1, MAX_K), ends[user]) for user in users}
 
 
 def moves(evidence: Evidence, held: Mask, count: int, seed: int = 0) -> list[tuple[Request, int]]:

@@ -7,7 +7,6 @@ from itertools import islice
 
 import numpy as np
 
-from ontology.fields import MAX_IDS
 from ontology.recommendation import Request, Situation
 from waymoot.arrays import Indices
 from waymoot.evidence import Evidence
@@ -26,7 +25,7 @@ LATER = 0.2
 """Moves are drawn from this latest share of everyone's check-ins."""
 REGULARS, NEWCOMERS, MOVES, INTERESTS = 2500, 900, 6000, 1500
 """The most cases of each kind."""
-NEWCOMER_SHARE = 0.15
+NEWCOMER_SHARE, RIVALS = 0.15, 30
 
 
 @dataclass(frozen=True)
@@ -105,22 +104,24 @@ class Replay:
         def asked(users: list[int]) -> Iterator[Case]:
             for user in users:
                 if len(truth := history.place[history.of(user)][wanted[history.of(user)]]):
-                    yield self._case(user, truth)
+                    yield Case(self.evidence, Request(user=self.whole.user_ids[user]), truth)
 
         on_the_move = (Case(self.earlier, request, history.place[[entry]]) for request, entry in self.moves)
         return [*asked(self.newcomers), *islice(asked(self.others), REGULARS), *on_the_move, *self._of_interest()]
 
     def _of_interest(self) -> Iterator[Case]:
-        """The right answers are a user's held-out saves or, if there are none, their opens."""
+        """The right answers are a user's held-out saves or, if there are none, their opens.
+
+        People act only on what they were offered, so among all places a tuning would learn to offer the same again.
+        The candidates are therefore the held-out places, and a sample of those that others acted on.
+        """
         feedback, history = self.whole.feedback, self.history
         for user, entries in self.interests.items():
+            random = np.random.default_rng(int(digest(self.whole.user_ids[user]), 16))
             places, interest = feedback.place[entries], feedback.interest[entries]
-            is_new = self.evidence.offered[places] & ~np.isin(places, history.place[history.of(user)])
-            if len(truth := places[is_new & (interest == max(interest.max(), OPENED))]):
-                yield self._case(user, truth)
-
-    def _case(self, user: int, truth: Indices) -> Case:
-        """What the user had opened or saved before cannot be a right answer, and so is left out."""
-        feedback = self.evidence.feedback
-        known = self.whole.places.named(feedback.place[feedback.of(user)][-MAX_IDS:]).tolist()
-        return Case(self.evidence, Request(user=self.whole.user_ids[user], exclude=known or None), truth)
+            known = np.append(history.place[history.of(user)], feedback.place[feedback.starts[user] : entries[0]])
+            choices = np.setdiff1d(np.append(places, random.choice(feedback.place, RIVALS)), known)
+            truth = np.intersect1d(places[interest == max(interest.max(), OPENED)], choices)
+            if len(truth := truth[self.evidence.offered[truth]]):
+                request = Request(user=self.whole.user_ids[user], candidates=self.whole.places.named(choices).tolist())
+                yield Case(self.evidence, request, truth)

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from tests.support import snooping
-from tests.support.data import ballot, evidence, query, society_of, stars
+from tests.support.data import ballot, evidence, explained, query, society_of, stars
 from waymoot.demo.town import Size, generate
 from waymoot.evaluation.sources import as_stored
 from waymoot.evidence import Evidence, privacy
@@ -37,7 +37,7 @@ def planted():
 @pytest.mark.parametrize("is_tuned", [False, True])
 def test_snoops_find_under_a_twentieth_of_the_planted_check_ins(planted, is_tuned):
     found = snooping.share_found(society_of(Evidence.of(planted[1]), is_tuned), *planted)
-    assert len(found) == 24
+    assert len(found) == 36
     assert max(found.values()) < 0.05, found
 
 
@@ -47,7 +47,31 @@ def test_without_the_rule_the_same_snoops_find_most_of_them(planted, monkeypatch
     before, after, victims = planted
     found = snooping.share_found(society_of(Evidence.of(after), tuned=False), before, after, victims[:10])
     assert min(found["RatAg, top ten"], found["RatAg, two orders"]) > 0.5
-    assert found["vote, top ten"] > 0.25
+    assert min(found["vote, top ten"], found["vote, top ten, by like"]) > 0.25
+
+
+@pytest.mark.xdist_group("planted")
+@pytest.mark.parametrize("kind", ["save", "open"])
+def test_snoops_find_under_a_twentieth_of_their_friends_planted_feedback_and_without_the_rule_most(
+    planted, kind, monkeypatch
+):
+    before, after = (snooping.as_feedback(tables, kind) for tables in planted[:2])
+    society = society_of(Evidence.of(after), tuned=False)
+    found = snooping.share_found(society, before, after, planted[2])
+    assert max(found.values()) < 0.05, found
+    monkeypatch.setattr(privacy, "CROWD", 1)
+    assert snooping.share_found(society, before, after, planted[2][:10])["RatAg, top ten, by like"] > 0.5
+
+
+def test_a_friends_tastes_change_nothing_in_a_snoops_answers():
+    places = [{"id": f"{kind}{n}", "categories": kind} for kind in ("cafe", "pub", "museum") for n in range(4)]
+    rows = {"ratings": [("ana", "cafe0", 5), ("bo", "cafe0", 5)], "friends": [("ana", "bo")], "trust": [("ana", "bo")]}
+
+    def answers(*tastes):
+        society = society_of(evidence(places, tastes=tastes, **rows))
+        return [explained(society, user="ana", **fields) for fields in ({}, {"like": ["cafe1"]})]
+
+    assert answers() == answers(("bo", "pub", True), ("bo", "museum", False))
 
 
 def test_a_sum_needs_three_people_and_leaves_out_the_two_largest():

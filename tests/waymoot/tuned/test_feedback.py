@@ -63,8 +63,8 @@ def test_a_dismissal_says_a_little_about_its_kind():
 
 def test_a_save_brings_its_kind_and_is_no_visit():
     known = evidence(PLACES, feedback=[("ana", "pub2", "save")])
-    places = explained(society_of(known, tuned=False), user="ana", k=4).places
-    assert {place.id for place in places} == {"pub0", "pub1", "pub2", "pub3"}
+    places = explained(society_of(known, tuned=False), user="ana", k=3).places
+    assert {place.id for place in places} == {"pub0", "pub1", "pub2"}
     assert ["you saved it" in [why.text for why in place.reasons] for place in places].count(True) == 1
     assert not known.visitors.any()
 
@@ -84,17 +84,22 @@ def test_a_place_gains_from_feedback_only_once_three_besides_the_asker_gave_some
     assert [(each[0] > 0, each[1]) for each in values.values()] == [(counts, 0)] * 2
 
 
-def test_the_replay_asks_for_a_users_latest_save_and_hides_it():
-    known = evidence(PLACES, feedback=[("ana", "pub1", "save", JUNE), ("ana", "pub0", "open", MAY)])
+def test_the_replay_asks_for_a_users_latest_save_among_places_that_others_acted_on():
+    known = evidence(
+        PLACES, feedback=[("ana", "pub1", "save", JUNE), ("ana", "pub0", "open", MAY), ("bo", "pub2", "open")]
+    )
     (case,) = Replay(known).cases
-    assert (known.places.named(case.truth).tolist(), case.request.exclude) == (["pub1"], ["pub0"])
-    assert case.evidence.feedback.interest.tolist() == [OPENED]
+    assert (known.places.named(case.truth).tolist(), case.request.candidates) == (["pub1"], ["pub1", "pub2"])
+    assert case.evidence.feedback.interest.tolist() == [OPENED, OPENED]
 
 
 def test_a_month_of_feedback_alone_raises_ndcg_by_a_fifth():
-    town = Simulation()
-    untaught = town.society(tuned=True)
-    town.run(days=30)
-    taught = town.society(tuned=True)
-    assert town.ndcg(taught) > 1.2 * town.ndcg(untaught)
-    assert "weights regular" in taught.models["ClusterAg"]
+    before, after = [], []
+    for town in (Simulation(seed=seed) for seed in range(3)):
+        untaught = town.society(tuned=True)
+        town.run(days=30)
+        taught = town.society(tuned=True)
+        assert "weights regular" in taught.models["ClusterAg"]
+        before.append(town.ndcg(untaught))
+        after.append(town.ndcg(taught))
+    assert np.mean(after) > 1.2 * np.mean(before)

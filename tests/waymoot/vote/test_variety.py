@@ -77,7 +77,7 @@ def test_a_page_beyond_the_limit_is_refused_and_one_beyond_the_list_says_so():
 
 
 def test_like_follows_those_who_liked_the_same_and_not_the_askers_history_or_friends():
-    ratings = stars("ana: a5; bo: a5 x5; cy: b5 y5; di: a5 x5; ed: b5 y5")
+    ratings = stars("ana: a5; bo: a5 x5; cy: b5 y5; di: a5 x5; ed: b5 y5; flo: b5 y5")
     society = society_of(evidence(ratings=ratings, friends=[("ana", "bo")]), tuned=False)
     assert answer_of(society, "ana").places[0].id == "x"
     for user in ("ana", None):

@@ -12,6 +12,7 @@ from typing import Any, cast
 import numpy as np
 from scipy.stats import rankdata
 
+from ontology.recommendation import MAX_K
 from waymoot.arrays import Floats, Indices, Mask, best
 from waymoot.evaluation.collaborative import Peer
 from waymoot.evaluation.metrics import ranking
@@ -27,15 +28,11 @@ PEERS = [
 ]
 RECENT = 0.2
 """The latest share of all visits, whose places count as popular of late."""
-DEPTH = 50
-"""How many candidates each peer names."""
-FOLDS, ROUNDS, PATIENCE = 3, 200, 20
+FOLDS = 3
 PARAMETERS = {
     "objective": "lambdarank",
     "metric": "ndcg",
     "eval_at": [10],
-    "lambdarank_truncation_level": 13,
-    "learning_rate": 0.1,
     "num_leaves": 15,
     "min_data_in_leaf": 100,
     "feature_fraction": 0.5,
@@ -45,6 +42,15 @@ PARAMETERS = {
     "deterministic": True,
     "verbose": -1,
 }
+SMALL_STEPS = {"learning_rate": 0.05, "num_iterations": 500, "early_stopping_round": 40}
+LARGE_STEPS = {
+    "learning_rate": 0.1,
+    "num_iterations": 200,
+    "early_stopping_round": 20,
+    "lambdarank_truncation_level": 13,
+}
+MANY_ROWS = 500_000
+"""From this many candidates in all, it takes the large steps, as the small ones would need many minutes."""
 
 Ranker = Callable[[Floats], Floats]
 """From the candidates' features to their scores."""
@@ -93,12 +99,11 @@ def fit(examples: Sequence[Example]) -> Ranker:
     rows, liked = (np.concatenate(part) for part in zip(*examples, strict=True))
     sizes = [len(own) for _, own in examples]
     fold = np.repeat(np.arange(len(sizes)) % FOLDS, sizes)
+    steps = SMALL_STEPS if len(rows) < MANY_ROWS else LARGE_STEPS
     found: dict[str, Any] = lightgbm.cv(
-        PARAMETERS | {"monotone_constraints": [0] + [1] * (rows.shape[1] - 1)},
+        PARAMETERS | steps | {"monotone_constraints": [0] + [1] * (rows.shape[1] - 1)},
         lightgbm.Dataset(rows, liked, group=sizes),
-        ROUNDS,
         folds=[(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(FOLDS)],
-        callbacks=[lightgbm.early_stopping(PATIENCE, verbose=False)],
         return_cvbooster=True,
     )
     alone = {number: ndcg(column(number), examples) for number in range(1, rows.shape[1])}
@@ -147,7 +152,7 @@ class Features:
         if not len(eligible):
             return eligible, np.zeros((0, 0))
         table = np.nan_to_num(np.array(scores)[:, eligible], nan=-1e6)
-        chosen = np.unique([best(eligible, row, max(DEPTH, query.request.k)) for row in table])
+        chosen = np.unique([best(eligible, row, MAX_K) for row in table])
         places, table = eligible[chosen], table[:, chosen]
         ranks = -np.log(rankdata(-table, axis=1))
         standard = (table - table.mean(axis=1, keepdims=True)) / (table.std(axis=1, keepdims=True) + 1e-12)

@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 
 from waymoot.evaluation.results import Results
 from waymoot.evaluation.summary import Summary
-from waymoot.evaluation.tables import readable
+from waymoot.evaluation.tables import in_strips, readable
 
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2.5rem; font-size: 1.15rem }
 svg { max-width: 100%; height: auto }
-div { overflow-x: auto }
+div { overflow-x: auto; margin-bottom: 1.5rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px }
 th, td { padding: .25rem .7rem; text-align: right; border-bottom: 1px solid #dde2e8; white-space: nowrap }
 th:first-child, td:first-child { text-align: left }
@@ -23,6 +23,7 @@ th:first-child, td:first-child { text-align: left }
 .conclusion li { margin: .3rem 0 }
 .legend { color: #566070; font-size: 14px }
 """
+TABLE_CHARACTERS = 122
 ACCENT, PLAIN = "#0b6bcb", "#9aa7b6"
 
 
@@ -36,7 +37,8 @@ def html_report(results: Results, summary: Summary) -> str:
         sections.append(f"<h2>{escape(heading)}</h2>")
         if number == 0 or not results.setting:
             sections += [_svg(plot) for plot in _plots(results, rows)]
-        sections.append(f"<div>{readable(results, rows).to_html(index=False, border=0)}</div>")
+        strips = in_strips(readable(results, rows), results, TABLE_CHARACTERS)
+        sections += [f"<div>{strip.to_html(index=False, border=0)}</div>" for strip in strips]
     sections.append(f'<h2>How to read the tables</h2><ul class="legend">{_items(summary.legend)}</ul>')
     head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
     head += f"<title>{escape(results.title)}</title>"

@@ -40,7 +40,7 @@ def test_the_store_is_evaluated_and_left_as_it_was(nobody, folder, tmp_path):
     assert not re.search(r"""(src|href)=["'](?!#)""", page)
     for text, figures in ((table, "lists scored"), (page, "<svg")):
         opening, rest = text.split(figures, 1)
-        assert re.search("Data: 30 users, .*the best baseline.*For users with a history, the vote", opening, re.DOTALL)
+        assert re.search("Data: 30 users, .*the best baseline.*For users with a history .*the vote", opening, re.DOTALL)
         assert all(
             re.search(rf"[ >]{metric}[ <\n]", rest) for metric in ("letdowns", "catalogue", "novelty", "variety")
         )

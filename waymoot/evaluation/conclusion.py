@@ -49,7 +49,7 @@ def _sentences(results: Results, rows: pd.DataFrame) -> Iterator[str]:
     for group, own in (groups or {COLD if all(results.cold) else HISTORY: everyone}).items():
         vote, voter = _best(own, [results.reference]), _best(own, results.voters)
         if vote is not None and voter is not None:
-            yield f"For {group}, the vote {_against(vote, voter, 'its best voter, {},')}"
+            yield f"For {group} (n = {vote['trials']:,}), the vote {_against(vote, voter, 'its best voter, {},')}"
     for system in results.contrasts:
         if (other := _best(everyone, [system])) is not None:
             yield f"{subject} {_against(ours, other, '“{}”')}"
@@ -69,6 +69,7 @@ def _against(ours: pd.Series, theirs: pd.Series, name: str) -> str:
         return f"is level with {name.rstrip(',')}: both have {ours['value']:.4f} in {metric}."
     ahead, p = ours["value"] > theirs["value"], theirs["p"]
     by = f" by {abs(ours['value'] / theirs['value'] - 1):.1%}" if theirs["value"] else ""
+    by = by.replace(" 0.0%", " under 0.1%")
     gap = f"{name}{by} in {metric} ({ours['value']:.4f} against {theirs['value']:.4f})"
     if p < SIGNIFICANT:
         return f"{'beats' if ahead else 'loses to'} {gap}. That is significant ({_p(p)})."

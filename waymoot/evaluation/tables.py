@@ -64,7 +64,7 @@ def readable(results: Results, figures: pd.DataFrame) -> pd.DataFrame:
 
 
 def in_strips(table: pd.DataFrame, results: Results, width: int) -> Iterator[pd.DataFrame]:
-    """The table cut into strips of columns that fit a terminal. Each names its rows, and leaves out empty ones."""
+    """The table cut into strips of columns that fit a width. Each names its rows, and leaves out empty ones."""
     names = [column for column in table if column in ("system", "k", results.setting)]
     widths = {column: 2 + max(map(len, [str(column), *table[column]])) for column in table}
     strips: list[list[Hashable]] = [[]]

@@ -58,7 +58,7 @@ def test_the_conclusion_says_who_leads_by_how_much_and_how_surely(theirs, words)
 def test_one_user_is_too_few_for_a_test():
     (sentence,) = summary_of(cold=[True], vote=[0.5], A=[0.0]).conclusion
     assert sentence == (
-        "For cold users, the vote is ahead of its best voter, A, in nDCG@10 (0.5000 against 0.0000). "
+        "For cold users (n = 1), the vote is ahead of its best voter, A, in nDCG@10 (0.5000 against 0.0000). "
         "There is too little data to test that."
     )
 
@@ -68,8 +68,8 @@ def test_the_vote_is_tested_against_the_best_voter_of_each_group():
     history, newcomers = summary_of(
         cold, vote=[0.6] * 6, A=[0.5, 0.51, 0.49, 0, 0, 0], B=[0, 0, 0, 0.5, 0.9, 1]
     ).conclusion
-    assert history.startswith("For users with a history, the vote beats its best voter, A, by 20.0%")
-    assert newcomers.startswith("For cold users, the vote is behind its best voter, B, by 25.0%")
+    assert history.startswith("For users with a history (n = 3), the vote beats its best voter, A, by 20.0%")
+    assert newcomers.startswith("For cold users (n = 3), the vote is behind its best voter, B, by 25.0%")
 
 
 def test_a_system_that_joined_and_one_that_tops_the_society_are_named():

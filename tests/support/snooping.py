@@ -46,7 +46,7 @@ def take_bait(tables, victims, random):
 
 
 def as_feedback(tables, kind):
-    """The same tables, with the victims' and snoops' check-ins turned into feedback. Each victim is their snoop's friend."""
+    """With the victims' and snoops' check-ins turned into feedback, and each victim as their snoop's friend."""
     checkins = tables["checkins"]
     planted = checkins["user"].str.match("victim |snoop ")
     feedback = checkins.loc[planted, ["user", "place", "time", "seq"]].assign(conversation=None)

@@ -8,7 +8,7 @@ from ontology.fields import DISLIKED, LIKED
 
 LEADING = 50
 """How many of the places with the most points it may reorder."""
-PER_STAR, SHORT_OF_LIKED = 0.5, 2
+PER_STAR, SHORT_OF_LIKED = 0.7, 0.7
 FORMULA = f"ln(rank + 2) - {PER_STAR} stars + {SHORT_OF_LIKED} max({LIKED} - stars, 0)"
 
 

@@ -52,7 +52,7 @@ def test_without_the_rule_the_same_snoops_find_most_of_them(planted, monkeypatch
 
 @pytest.mark.xdist_group("planted")
 @pytest.mark.parametrize("kind", ["save", "open"])
-def test_snoops_find_under_a_twentieth_of_their_friends_planted_feedback_and_without_the_rule_most(
+def test_snoops_find_under_a_twentieth_of_their_friends_planted_feedback_and_without_the_rule_a_quarter(
     planted, kind, monkeypatch
 ):
     before, after = (snooping.as_feedback(tables, kind) for tables in planted[:2])
@@ -60,7 +60,7 @@ def test_snoops_find_under_a_twentieth_of_their_friends_planted_feedback_and_wit
     found = snooping.share_found(society, before, after, planted[2])
     assert max(found.values()) < 0.05, found
     monkeypatch.setattr(privacy, "CROWD", 1)
-    assert snooping.share_found(society, before, after, planted[2][:10])["RatAg, top ten, by like"] > 0.5
+    assert snooping.share_found(society, before, after, planted[2][:10])["RatAg, top ten, by like"] > 0.25
 
 
 def test_a_friends_tastes_change_nothing_in_a_snoops_answers():

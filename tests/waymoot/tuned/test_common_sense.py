@@ -27,13 +27,15 @@ def ask(known, user="ana", is_tuned=False, **fields):
     queries = {name: query(known, model=society.models.get(name), **request.model_dump()) for name in society.proposers}
     bids = {name: cast_ballot(society.proposers[name], asked) for name, asked in queries.items()}
     election = Election(known, call, bids, bids, society.vote_model(bids) if is_tuned else {})
+    while wanted := election.stars_wanted():
+        election.hear(wanted, give_stars(society.proposers["RatAg"], queries["RatAg"], wanted.places))
     won = [winner.place for winner in election.winners]
     told = {
         name: give_reasons(society.proposers[name], asked, won)
         for name, asked in queries.items()
         if name in election.lists
     }
-    return election.answer("", told, give_stars(society.proposers["RatAg"], queries["RatAg"], won))
+    return election.answer("", told)
 
 
 def ids(answer):

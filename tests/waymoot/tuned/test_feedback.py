@@ -63,8 +63,8 @@ def test_a_dismissal_says_a_little_about_its_kind():
 
 def test_a_save_brings_its_kind_and_is_no_visit():
     known = evidence(PLACES, feedback=[("ana", "pub2", "save")])
-    places = explained(society_of(known, tuned=False), user="ana", k=3).places
-    assert {place.id for place in places} == {"pub0", "pub1", "pub2"}
+    places = explained(society_of(known, tuned=False), user="ana").places
+    assert (offered([])[0], places[0].id, places[1].id) == ("museum0", "pub0", "pub1")
     assert ["you saved it" in [why.text for why in place.reasons] for place in places].count(True) == 1
     assert not known.visitors.any()
 

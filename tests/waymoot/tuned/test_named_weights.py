@@ -100,7 +100,9 @@ def test_each_of_our_proposers_measures_exactly_the_signals_in_its_weights(socie
             with suppress(Abstain):
                 asked = query(society.evidence, user, model, method="tuned", **fields)
                 measured |= proposer.signals(asked).values.keys()
-    known = evidence([{"id": "a", "categories": "museum", "prominence": 1}], tastes=[("ana", "museum", True)])
+    saves = [(user, "a", "save") for user in ("ana", "bo", "cy", "di")]
+    places = [{"id": "a", "categories": "museum", "prominence": 1}]
+    known = evidence(places, tastes=[("ana", "museum", True)], feedback=saves)
     with suppress(Abstain):  # for the signals that the demo's town has no data for
         measured |= proposer.signals(Query(known, understand(known, Request(user="ana", text="sights")))).values.keys()
     assert measured == set(proposer.WEIGHTS)

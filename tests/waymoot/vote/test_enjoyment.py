@@ -16,12 +16,12 @@ def election(**fields):
 
 
 def test_the_order_by_hand():
-    # a: ln 3 - 1.5 + 1 = 0.60; b: ln 4 - 2 = -0.61; c, at the median: ln 5 - 2 = -0.39; d: ln 6 - 2.5 = -0.71
+    # a: ln 3 - 2.1 + 0.35 = -0.65; b: ln 4 - 2.8 = -1.41; c, at the median: ln 5 - 2.8 = -1.19; d: ln 6 - 3.5 = -1.71
     assert by_enjoyment("abcd", {"a": 3, "b": 4, "d": 5}) == (list("dbca"), [])
 
 
 def test_a_place_expected_to_be_disliked_is_set_apart_only_beside_one_expected_to_be_liked():
-    assert by_enjoyment("abc", {"a": 2.5, "b": 3, "c": 3.5}) == (list("cb"), ["a"])
+    assert by_enjoyment("abc", {"a": 2.5, "b": 3.4, "c": 3.5}) == (list("bc"), ["a"])
     assert by_enjoyment("abc", {"a": 2.5, "b": 2.5, "c": 2.6}) == (list("abc"), [])
 
 

@@ -74,7 +74,7 @@ def scores(query: Query, places: Indices) -> dict[str, Floats]:
     """By variant, x . y for each place, with x fitted to the asker's own places now. Empty if none is covered."""
     if "factor places" not in query.model:
         return {}
-    rows, own, found = query.evidence.places.align(query.model["factor places"]).rows, query.own, {}
+    rows, own, found = query.evidence.places.align(query.model["factor places"]).rows, query.own, dict[str, Floats]()
     if not own.preference[known := rows[own.places] >= 0].any():
         return {}
     (covered,) = (rows[places] >= 0).nonzero()

@@ -15,7 +15,7 @@ from waymoot.proposer import Query
 
 PAGE, OF_A_KIND = 10, 5
 """Each PAGE places have one branch of a chain, and at most OF_A_KIND of one most specific kind."""
-FARTHER, NEAR_KM = 2, 1
+FARTHER, NEAR_KM = 2, 3
 """A place gives way only to one that is near: within NEAR_KM, or at most FARTHER times as far."""
 ABSURD = -2
 """Nor does it give way to one whose log chance is so much lower by common sense and the user's tastes."""
@@ -59,8 +59,9 @@ class Variety:
 
     @cached_property
     def _sense(self) -> Floats:
-        logs = self.query.common_sense.signals(self.places) | self.query.leanings.signals(self.places)
-        return sum(logs.values(), np.zeros(len(self.places)))
+        query, places = self.query, self.places
+        logs = query.common_sense.signals(places) | query.lifts.logs(places) | query.leanings.signals(places)
+        return sum(logs.values(), np.zeros(len(places)))
 
     def _first_of(self, groups: set[Group], position: int) -> Group | None:
         return next(filter(groups.__contains__, self._groups_of(position)), None)

@@ -53,9 +53,9 @@ def test_a_place_gives_way_only_to_one_that_is_near(lat, pubs):
     assert election(places, at=(0, 0), when="2026-07-10T17:00").order == CAFES[: 10 - pubs] + PUBS[:pubs]
 
 
-def test_no_cafe_gives_way_to_a_park_in_a_storm():
+def test_no_cafe_gives_way_to_a_park_in_the_rain():
     places = of_kinds([*CAFES, "park0"])
-    assert ["park0" in election(places, weather=weather).order for weather in ("sunny", "stormy")] == [True, False]
+    assert ["park0" in election(places, weather=weather).order for weather in ("sunny", "rainy")] == [True, False]
 
 
 @pytest.mark.parametrize("user", ["ana", "noor", None])

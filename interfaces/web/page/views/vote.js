@@ -11,7 +11,7 @@ import { badge, sortVoters, stackedBar } from "../lib/voters.js";
 import { ballots, SHOWN } from "./ballots.js";
 
 const METHODS = {
-  tuned: "Each voter has a weight, and a higher rank earns more of it.",
+  tuned: "Each voter has a weight, and a higher rank earns more of it. Expected stars and variety then move places.",
   paper: "As published: rank r of k earns k − r points.",
 };
 

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from ontology.content import Content
-from ontology.fields import Id, Ids, Stars
+from ontology.fields import OMITTED, Id, Ids, Stars
 from ontology.recommendation import Reason, Request, Situation
 
 
@@ -103,7 +103,8 @@ class Poll(Content):
     refused: dict[str, str]
     missing: list[str]
     stars: dict[str, float] = {}
-    """The expected stars by which the step of enjoyment reordered the leading places."""
+    steepness: float | None = OMITTED
+    """The expected stars by which the step of enjoyment reordered places, and what their rank weighed beside those."""
     variety: dict[str, str] = {}
     """The places that variety then held back, and why."""
     order: list[str] = []

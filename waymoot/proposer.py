@@ -81,7 +81,8 @@ class Query:
     @cached_property
     def dislikes(self) -> Dislikes:
         """What the asker, their friends and the people whom they trust disliked."""
-        return Dislikes(self.evidence, self.user)
+        name = self.request.understood and self.request.understood.name
+        return Dislikes(self.evidence, self.user, name.exact if name else ())
 
     @cached_property
     def privacy(self) -> PrivacyRule:

@@ -19,7 +19,7 @@ from waymoot.store import recording, versions
 from waymoot.store.caching import wait_for_caches
 from waymoot.store.listing import rows_of
 from waymoot.store.receipts import fingerprint
-from waymoot.store.recording.conversations import record_feedback
+from waymoot.store.recording.conversations import record_feedback, record_merge
 from waymoot.world.weather import Forecasts
 
 
@@ -65,6 +65,8 @@ class RecordWrites(Service):
         try:
             if isinstance(record, Feedback):
                 return record_feedback(store, self.agent.log, record, for_both, mark)
+            if isinstance(record, Merge):
+                return record_merge(store, self.agent.log, record, mark)
             if isinstance(record, Act) and only_confirms(sender, record):
                 return recording.confirm(store, record) or NOT_OWN
             outcome = recording.record(store, filled, for_both, mark)

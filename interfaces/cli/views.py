@@ -14,7 +14,7 @@ from ontology.negotiation import Poll
 from ontology.recommendation import Answer, Place, Reason, Request, Situation
 from waymoot import demo as town
 from waymoot.vote.borda import borda, in_precedence
-from waymoot.vote.enjoyment import FORMULA, LEADING
+from waymoot.vote.enjoyment import GLAD, LEADING
 
 MAX_NAMED = 3
 MAX_ABSENT = 2
@@ -101,7 +101,8 @@ def _print_steps(poll: Poll, everything: bool) -> None:
     """Print what moved places after the count, and the list that came of it."""
     if poll.stars:
         out.print()
-        out.print(plain(f"Enjoyment. The first {LEADING} are sorted by {FORMULA}.", "bold"))
+        formula = f"{poll.steepness} ln(rank + 2) + max({GLAD} - stars, 0)"
+        out.print(plain(f"Enjoyment. The first {LEADING} are sorted by {formula}, lowest first.", "bold"))
         out.print(plain(f"Beside a place with {LIKED} stars or more, those with {DISLIKED} or less go to the end."))
     if poll.variety:
         out.print()

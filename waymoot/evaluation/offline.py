@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from ontology.accounts import RATAG
-from ontology.negotiation import Briefing, Call
+from ontology.negotiation import Briefing, Call, Prediction, StarsWanted
 from ontology.recommendation import Answer, Request
 from ontology.society import Learned
 from waymoot.evidence import Evidence
@@ -42,7 +42,7 @@ class OfflineSociety:
         key = frozenset(voters)
         if key not in self._vote_models:
             learned = {name: self._learned[name] for name in voters if name in self._learned}
-            self._vote_models[key] = learn_weights(self.replay, learned) if len(learned) > 1 else {}
+            self._vote_models[key] = learn_weights(self.replay, learned) if learned else {}
         return self._vote_models[key]
 
 
@@ -54,6 +54,7 @@ class OfflineRequest:
         self.request = understand(society.evidence, request)
         self.briefing = Briefing(situation=worked_out(self.request), version=0)
         self._bids: dict[tuple[str, str], Bid] = {}
+        self._ratings: dict[str, float | None] = {}
 
     def election(self, voters: Collection[str], k: int | None = None) -> Election:
         """The vote among these voters alone, so no place is added that they did not name. `k` may shorten the list."""
@@ -62,9 +63,8 @@ class OfflineRequest:
         model = self.society.vote_model(voters) if negotiation.call.request.method == "tuned" else {}
         bids = {name: self._bid(name, call) for name, call in negotiation.invitations(voters).items()}
         election = negotiation.count(self.society.evidence, bids, model)
-        while RATAG in voters and (wanted := election.stars_wanted()):
-            ratag, query = self.society.proposers[RATAG], self._query(RATAG, wanted.call)
-            election.hear(wanted, give_stars(ratag, query, wanted.places))
+        while RATAG in self.society.proposers and (wanted := election.stars_wanted()):
+            election.hear(wanted, self._stars(wanted))
         return election
 
     def answer(self, voters: Collection[str]) -> Answer:
@@ -78,6 +78,13 @@ class OfflineRequest:
         if (key := (name, call.model_dump_json())) not in self._bids:
             self._bids[key] = cast_ballot(self.society.proposers[name], self._query(name, call))
         return self._bids[key]
+
+    def _stars(self, wanted: StarsWanted) -> Prediction:
+        """RatAg gives them whether it votes or not, as in a running society. It rates each place once."""
+        if new := [place for place in wanted.places if place not in self._ratings]:
+            given = give_stars(self.society.proposers[RATAG], self._query(RATAG, wanted.call), new)
+            self._ratings |= dict.fromkeys(new) | given.ratings
+        return Prediction(ratings={place: stars for place in wanted.places if (stars := self._ratings[place])})
 
     def _query(self, name: str, call: Call) -> Query:
         return Query.for_call(call, self.society.evidence, self.society.models.get(name, {}))

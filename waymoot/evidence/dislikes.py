@@ -1,5 +1,7 @@
 """Places that the asker, their ties or nearly everyone disliked. Ties are friends and trusted people."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ontology.fields import DISLIKED, LIKED
@@ -16,7 +18,9 @@ class Dislikes:
     It reads their ratings alone, since being trusted does not share a person's check-ins.
     """
 
-    def __init__(self, evidence: Evidence, user: int | None) -> None:
+    def __init__(self, evidence: Evidence, user: int | None, named: Iterable[str] = ()) -> None:
+        """The places that a request has `named` are never ruled out."""
+        self._named = np.sort(evidence.places.find(named))
         self.history = history = evidence.history
         self.user = user
         self._dismissed = np.sort(evidence.feedback.places_of(user, DISMISSED))
@@ -45,7 +49,8 @@ class Dislikes:
         own = history.rated_by(self.user)
         low = history.stars[own] <= DISLIKED
         own_low, own_high = (_count(np.sort(history.place[own[side]]), places) > 0 for side in (low, ~low))
-        return own_low | (out & ~own_high) | (_count(self._dismissed, places) > 0)
+        out = own_low | (out & ~own_high) | (_count(self._dismissed, places) > 0)
+        return out & (_count(self._named, places) == 0)
 
 
 def _count(in_order: Indices, places: Indices) -> Indices:

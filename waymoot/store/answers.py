@@ -13,7 +13,6 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import (
     BigInteger,
     Column,
-    ColumnElement,
     Connection,
     Index,
     MetaData,
@@ -105,20 +104,20 @@ def note_gap(log: Database) -> None:
         connection.execute(delete(answers).filter_by(position=START))
 
 
-def is_own(log: Database, users: Collection[str], conversation: str) -> bool | None:
-    """Whether the conversation answered one of these users. None if the record lacks answers, and cannot tell.
+def is_own(log: Database, user: str, conversation: str) -> bool | None:
+    """Whether the conversation answered this user. None if the record lacks answers, and cannot tell.
 
     It looks at no other user's answers, so it says the same of theirs as of a conversation that never was.
     """
     with log.reading() as connection:
-        if connection.scalar(select(select(answers).where(*_of(users, conversation)).exists())):
+        if connection.scalar(select(select(answers).filter_by(user=user, conversation=conversation).exists())):
             return True
         return False if holds(connection, answers, position=START) else None
 
 
-def count_feedback(log: Database, users: Collection[str], conversation: str, feedback: Feedback) -> bool:
+def count_feedback(log: Database, conversation: str, feedback: Feedback) -> bool:
     """Count the feedback, once, for the conversation's latest answer that offered its place. False if none did."""
-    key, theirs = place_hash(feedback.place), select(answers).where(*_of(users, conversation))
+    key, theirs = place_hash(feedback.place), select(answers).filter_by(user=feedback.user, conversation=conversation)
     query = theirs.where(answers.c.offers.contains(f'"{key}":')).order_by(answers.c.position.desc()).limit(1)
     with log.writing() as connection:
         if not (row := connection.execute(query).first()):
@@ -138,5 +137,6 @@ def erase(log: Database, users: Collection[str]) -> None:
         connection.execute(delete(answers).where(answers.c.user.in_(users)))
 
 
-def _of(users: Collection[str], conversation: str) -> tuple[ColumnElement[bool], ...]:
-    return answers.c.conversation == conversation, answers.c.user.in_(users)
+def hand_on(log: Database, old: str, new: str) -> None:
+    with log.writing() as connection:
+        connection.execute(answers.update().filter_by(user=old).values(user=new))

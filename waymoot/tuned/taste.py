@@ -58,18 +58,19 @@ class TunedTaste(Blend):
 
     def signals(self, query: Query) -> Signals:
         own = Profile(query)
-        if not len(own.places):
+        if not (len(own.places) or len(query.own.opened)):
             raise Abstain("this user has rated and visited nothing yet")
-        if not own.preference.any():
+        if not (own.preference.any() or len(query.own.opened)):
             raise Abstain("this user has liked no place yet")
         unweighted = self.unweighted(query)
-        supports = self._supports(query, own, weighted(SUPPORTS, unweighted))
+        kinds = weighted(SUPPORTS, unweighted) if own.preference.any() else {"shared interest"}
+        supports = self._supports(query, own, kinds)
         if not any((support > 0).any() for support in supports.values()):
             where = "this user's places" if query.area.is_whole else "both this user's places and those near here"
             raise Abstain(f"too few others have been to {where} yet")
         likes = query.area.pick(own.history.likes)
         overall = likes * own.around()
-        overall *= 2 / len(own.places) / overall.max(initial=1e-12)  # a thin history needs more to choose from
+        overall *= 2 / max(len(own.places), 1) / overall.max(initial=1e-12)  # a thin history needs more to choose from
         for support in supports.values():
             overall += np.maximum(support, 0) / support.max(initial=1e-12)
         is_wanted = (likes > 0) | (supports.get("shared interest", 0) > 0)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ontology.accounts import RATAG
 from ontology.content import Content, Problem, Refusal
+from ontology.fields import DISLIKED
 from ontology.negotiation import Award, Ballot, Call, Explanation, Poll, Prediction, StarsWanted
 from ontology.recommendation import Answer, Place, Reason
 from waymoot.arrays import Indices
@@ -19,11 +20,12 @@ from waymoot.proposer import Model, Query
 from waymoot.tuning.segments import segment_of
 from waymoot.vote.borda import Count, Tally, in_precedence
 from waymoot.vote.details import DETAILS_BYTES, details, fitted
-from waymoot.vote.enjoyment import LEADING, by_enjoyment
+from waymoot.vote.enjoyment import LEADING, STEEPNESS, by_enjoyment
 from waymoot.vote.notes import Notes
 from waymoot.vote.scales import POINTS, paper_scales, tuned_scales
 from waymoot.vote.variety import Variety
 from waymoot.vote.warnings import warnings
+from waymoot.vote.weights import steepness_key
 
 Bid = Ballot | Refusal | Problem
 
@@ -48,8 +50,10 @@ class Election:
             self._admit(voter, bids[voter])
         self.lists = {voter: ballot.places for voter, ballot in self.ballots.items()}
         self.tuned = self.request.method == "tuned"
+        segment = segment_of(evidence, self.request)
+        self.steepness = float(model.get(steepness_key(segment), STEEPNESS))
         self.scales = (
-            tuned_scales(list(self.lists), segment_of(evidence, self.request), model)
+            tuned_scales(list(self.lists), segment, model)
             if self.tuned
             else paper_scales(list(self.lists), self.request.depth)
         )
@@ -78,7 +82,7 @@ class Election:
     @cached_property
     def order(self) -> list[str]:
         """The list up to the end of the page: by points, then enjoyment, then variety. Hear RatAg first."""
-        order, disliked = by_enjoyment(self.by_points, self._expected(self._leading))
+        order, disliked = by_enjoyment(self.by_points, self._sorted_by, self.steepness)
         if self.request.wants_variety:
             order, self._held_back = Variety(self.query, self.evidence.places.find(order)).pick(self.request.end)
         voted = (order + disliked)[: self.request.end]
@@ -107,7 +111,8 @@ class Election:
             refused=self.refused,
             missing=self.missing,
             order=self.order,
-            stars=self._expected(self._leading),
+            stars=self._sorted_by,
+            steepness=self.steepness if self._sorted_by else None,
             variety=self._held_back,
         )
 
@@ -164,6 +169,14 @@ class Election:
     def _leading(self) -> list[str]:
         """The places that enjoyment may reorder. A search for a name keeps its best match first."""
         return self.by_points[:LEADING] if self.tuned and not self.request.names_by_text else []
+
+    @cached_property
+    def _sorted_by(self) -> dict[str, float]:
+        """The stars of the leading places, and of those others that the baseline expects to be disliked."""
+        if not (self._leading and self.evidence.history.has_ratings):
+            return {}
+        others = self._expected(self.by_points[LEADING:])
+        return self._expected(self._leading) | {place: stars for place, stars in others.items() if stars <= DISLIKED}
 
     def _unrated(self, places: list[str]) -> list[str]:
         return [place for place in places if place not in self._stars]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from ontology.recommendation import MAX_K
 from ontology.society import Learned
@@ -11,8 +11,9 @@ from waymoot.arrays import Floats, Indices, Mask
 from waymoot.proposer import Model
 from waymoot.tuning.replay import Case, Replay
 from waymoot.tuning.segments import Segment
+from waymoot.vote.enjoyment import LEADING, STEEPNESS
 from waymoot.vote.scales import CURVE
-from waymoot.vote.weights import built_in, can_vote, weight_key
+from waymoot.vote.weights import built_in, can_vote, steepness_key, weight_key
 
 COMPETENT, LEAST = 0.5, 0.02
 """A voter with COMPETENT of the best voter's skill keeps its full built-in weight. One with none keeps LEAST of it."""
@@ -23,10 +24,11 @@ LOG_FACTORS, SPREAD = np.arange(-5.0, 4), 2
 SWEEPS = 3
 DISCOUNTS = 1 / np.log2(np.arange(2, 32))
 """The vote is judged by its top 30, which is steadier than its top ten."""
+STEEPNESSES, STEEPNESS_SPREAD = np.arange(40, 201, 5) / 100, 0.3
 
 
 def learn_weights(replay: Replay, learned: Mapping[str, Learned]) -> Model:
-    """CorAg's model: each voter's weight in each segment.
+    """CorAg's model: each voter's weight in each segment, and the steepness of its tallies.
 
     A case that a write changed during the tuning has another key for some voters, and is not used.
     """
@@ -50,6 +52,8 @@ def learn_weights(replay: Replay, learned: Mapping[str, Learned]) -> Model:
     for segment in Segment:
         prior = competence * [built_in(voter, segment) for voter in voters]
         weights = _posterior(votes[segment], prior) if segment in votes else prior
+        if segment in votes:
+            model[steepness_key(segment)] = np.array(_steepness(votes[segment], weights))
         for voter, weight, voted in zip(voters, weights.round(6), has_voted, strict=True):
             if voted and can_vote(voter, segment):
                 model[weight_key(voter, segment)] = weight
@@ -61,7 +65,7 @@ class ReplayedVotes:
 
     def __init__(self, ballots: Sequence[Sequence[Indices]], cases: Sequence[Case]) -> None:
         named = [np.unique(np.concatenate(cast)) for cast in ballots]
-        shape = len(ballots), max(*map(len, named), len(DISCOUNTS) + 1)
+        shape = len(ballots), max(*map(len, named), LEADING + 1)
         self.points = np.zeros((len(ballots[0]), *shape), dtype=np.float32)
         """Voters by cases by places, at the weight 1."""
         self.gains = np.zeros(shape, dtype=np.float32)
@@ -117,3 +121,14 @@ def _posterior(votes: ReplayedVotes, prior: Floats) -> Floats:
         log_posterior = gains.sum(axis=1) / noise - (LOG_FACTORS / SPREAD) ** 2 / 2
         weights[voter] = prior[voter] * np.exp(softmax(log_posterior) @ LOG_FACTORS)
     return weights
+
+
+def _steepness(votes: ReplayedVotes, weights: Floats) -> float:
+    """The likeliest s, if the chance that a leading place is a right answer goes as (rank + 2)^-s."""
+    tally = np.tensordot(weights.astype(np.float32), votes.points, 1)
+    top = np.argsort(-tally, axis=1, kind="stable")[:, :LEADING]
+    is_filled = np.take_along_axis(tally, top, axis=1) > 0
+    hits = (is_filled & (np.take_along_axis(votes.gains, top, axis=1) > 0)).sum(axis=0)
+    logs = -np.outer(STEEPNESSES, np.log(np.arange(LEADING) + 3))
+    likelihood = logs @ hits - hits.sum() * logsumexp(logs, axis=1, b=is_filled.sum(axis=0) + 1e-9)
+    return float(STEEPNESSES[(likelihood - ((STEEPNESSES - STEEPNESS) / STEEPNESS_SPREAD) ** 2 / 2).argmax()])

@@ -9,7 +9,7 @@ import numpy as np
 
 from ontology.fields import Position
 from ontology.recommendation import Request, Situation
-from waymoot.arrays import Indices, Mask
+from waymoot.arrays import Indices, Mask, column_counts
 from waymoot.evidence import Evidence
 from waymoot.evidence.categories import category_key
 from waymoot.evidence.eligibility import REACH_KM, Choices, eligible
@@ -33,7 +33,7 @@ class Notes:
         notes = [*self._unknown_words(), *self._unknown_categories(), *self._unmet(winners), *self._distance(winners)]
         if not len(winners):
             notes = [*notes, *filter(None, [self._why_empty()])] or ["no place passes the request's filters"]
-        return [*notes, *self._unknown_candidates(), *self._examples()]
+        return [*notes, *self._unknown_candidates(), *self._examples(winners), *self._paper_pages()]
 
     @cached_property
     def _known(self) -> Mask:
@@ -84,12 +84,22 @@ class Notes:
         if unknown := [id_ for id_ in self.request.candidates or () if id_ not in index or not self._known[index[id_]]]:
             yield f"left out, as the store lists no such place: {', '.join(unknown[:NAMED])}"
 
-    def _examples(self) -> Iterator[str]:
-        seen = {self.places.ids[place] for place in OwnPlaces(self.evidence, self.request).examples}
-        if unknown := [id_ for id_ in self.request.like or () if id_ not in seen]:
+    def _examples(self, winners: Indices) -> Iterator[str]:
+        if not self.request.like:
+            return
+        examples, kinds = OwnPlaces(self.evidence, self.request).examples, self.places.place_kinds
+        seen = {self.places.ids[place] for place in examples}
+        if unknown := [id_ for id_ in self.request.like if id_ not in seen]:
             yield f"ignored in `like`, as the store lists no such place: {', '.join(unknown[:NAMED])}"
+        wanted = column_counts(kinds.specific, kinds.profile[examples])
         if seen and self.request.method == "paper":
             yield "the papers have no `like`, so those places are only left out"
+        elif wanted.any() and len(winners) and not wanted @ column_counts(kinds.matrix, kinds.profile[winners]):
+            yield "none of these is of the same kind as a place in `like`; such places may be closed or far"
+
+    def _paper_pages(self) -> Iterator[str]:
+        if self.request.offset and self.request.method == "paper":
+            yield "under `paper` a longer list is another vote, so this page may repeat places of an earlier one"
 
     def _unknown_categories(self) -> Iterator[str]:
         named = [*(self.request.categories or ()), *(self.request.not_categories or ())]

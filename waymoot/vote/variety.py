@@ -13,14 +13,15 @@ from waymoot.kinds.table import kind_table
 from waymoot.kinds.words import words_of
 from waymoot.proposer import Query
 
-PAGE, OF_A_KIND = 10, 5
-"""Each PAGE places have one branch of a chain, and at most OF_A_KIND of one most specific kind."""
+PAGE = 10
+MOST = {"chain": 1, "kind": 5, "saved": 3}
+"""How many of each PAGE places may be of one chain, of one most specific kind, and saved by the user."""
 FARTHER, NEAR_KM = 2, 3
 """A place gives way only to one that is near: within NEAR_KM, or at most FARTHER times as far."""
 ABSURD = -2
 """Nor does it give way to one whose log chance is so much lower by common sense and the user's tastes."""
-Group = int | str
-"""A feature's number, or the name of a chain."""
+Group = tuple[str, int | str]
+"""A key of MOST, with a chain's name or a feature's number."""
 
 
 class Variety:
@@ -37,7 +38,7 @@ class Variety:
         waiting, picked, held = list(range(len(self.places))), list[int](), dict[int, str]()
         while waiting and len(picked) < count:
             taken = Counter(group for each in picked[len(picked) // PAGE * PAGE :] for group in self._groups_of(each))
-            full = {group for group, times in taken.items() if times >= (1 if isinstance(group, str) else OF_A_KIND)}
+            full = {group for group, times in taken.items() if times >= MOST[group[0]]}
             fitting = (each for each in self._stand_ins(waiting) if full.isdisjoint(self._groups_of(each)))
             picked.append(chosen := next(fitting, waiting[0]))
             for passed in waiting[: waiting.index(chosen)]:
@@ -69,9 +70,9 @@ class Variety:
     def _groups_of(self, position: int) -> list[Group]:
         if position not in self._groups:
             place = int(self.places[position])
-            chain = " ".join(words_of(self._brand(place)))
-            kinds = [] if self._asked_for(place) else self._kinds(place)
-            self._groups[position] = [*filter(None, [chain]), *kinds]
+            groups: list[Group] = [("kind", kind) for kind in self._kinds(place) if not self._asked_for(place)]
+            groups += [("chain", chain)] if (chain := " ".join(words_of(self._brand(place)))) else []
+            self._groups[position] = groups + [("saved", "")] * (place in self.query.own.saved)
         return self._groups[position]
 
     def _brand(self, place: int) -> str:
@@ -98,6 +99,11 @@ class Variety:
         return {*(features[name] for name in names if name in features), *liked}
 
     def _why(self, position: int, group: Group) -> str:
-        if isinstance(group, str):
-            return f"its ten already have {self._brand(int(self.places[position]))[:100]}"
-        return f"its ten already have {OF_A_KIND} of the kind {list(self.catalogue.place_kinds.features)[group][:100]}"
+        match group:
+            case ("kind", int(feature)):
+                what = f"{MOST['kind']} of the kind {list(self.catalogue.place_kinds.features)[feature]}"
+            case ("chain", _):
+                what = self._brand(int(self.places[position]))
+            case _:
+                what = f"{MOST['saved']} saved places"
+        return f"its ten already have {what[:120]}"

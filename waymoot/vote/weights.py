@@ -19,6 +19,11 @@ def weight_key(voter: str, segment: Segment) -> str:
     return f"{voter}: {segment}"
 
 
+def steepness_key(segment: Segment) -> str:
+    """Where it keeps how steeply the chance of a visit falls down the tally."""
+    return f"steepness {segment}"
+
+
 def weight_of(voter: str, segment: Segment, model: Model) -> float:
     return float(model.get(weight_key(voter, segment), built_in(voter, segment)))
 
@@ -29,5 +34,5 @@ def built_in(voter: str, segment: Segment) -> float:
 
 
 def can_vote(voter: str, segment: Segment) -> bool:
-    """Whether the voter may have a ballot. RatAg has none for a user who has been nowhere."""
+    """Whether the voter may have a ballot. For a user who has been nowhere, RatAg has one only from their opens."""
     return voter in BUILT_IN[segment] or voter not in BUILT_IN[Segment.REGULAR]

@@ -18,7 +18,7 @@ from waymoot.store.log import Log
 from waymoot.store.migrations import migrate
 from waymoot.store.mirror import Mirror
 from waymoot.store.recording import forget, record
-from waymoot.store.recording.conversations import NOT_OWN, record_feedback
+from waymoot.store.recording.conversations import NOT_OWN, record_feedback, record_merge
 
 HEADER = "user,place,kind,time,conversation\n"
 PHOTO = "photo-0123456789abcdef"
@@ -185,10 +185,12 @@ def test_a_retry_after_its_user_was_forgotten_gets_its_old_receipt(store, log):
     assert (act(store, log, "c1", mark="k"), kinds(store)) == (receipt, [])
 
 
-def test_a_merged_users_conversations_can_be_named_by_the_new_id(store, log):
+def test_a_merged_users_conversations_can_be_named_by_the_new_id_but_not_later_ones_of_the_old(store, log):
     answer(log, "c1", "visitor")
     for old, new in (("visitor", "guest"), ("guest", "ana")):
-        record(store, Merge(from_=old, into=new), True)
+        record_merge(store, log, Merge(from_=old, into=new))
+    answer(log, "c2", "visitor")
+    assert act(store, log, "c2") == NOT_OWN
     assert (act(store, log, "c1").note, act(store, log, "c1", user="bo")) == (None, NOT_OWN)
     assert engagement.read(log).opened == 1
 

@@ -103,3 +103,23 @@ def test_a_month_of_feedback_alone_raises_ndcg_by_a_fifth():
         before.append(town.ndcg(untaught))
         after.append(town.ndcg(taught))
     assert np.mean(after) > 1.2 * np.mean(before)
+
+
+def test_saved_places_take_at_most_three_of_ten():
+    places = [{"id": f"pub{n}", "categories": "pub"} for n in range(20)]
+    saved = {f"pub{n}" for n in range(10, 20)}
+    known = evidence(places, feedback=[(user, id_, "save") for user in ("ana", *"uvwx") for id_ in saved])
+    society = society_of(known, tuned=False)
+    lists = (answer_of(society, categories=["pub"], variety=variety).places for variety in (True, False))
+    assert [len(saved & {place.id for place in each}) for each in lists] == [3, 10]
+
+
+def test_a_dismissed_place_is_found_first_by_its_exact_name():
+    known = evidence([("a", "Blue Lagoon Express"), ("b", "Blue Lagoon")], feedback=[("ana", "b", "dismiss")])
+    assert [place.id for place in answer_of(society_of(known, tuned=False), text="Blue Lagoon").places] == ["b", "a"]
+
+
+def test_someone_who_only_opens_places_is_brought_what_others_opened_with_them():
+    feedback = [("ana", "a", "open"), *((user, place, "open") for user in "uvwx" for place in "az")]
+    answer = explained(society_of(evidence("abcz", feedback=feedback), tuned=False), user="ana", exclude=["a"])
+    assert (answer.places[0].id, answer.places[0].ranks["RatAg"]) == ("z", 1)

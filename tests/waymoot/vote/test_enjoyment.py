@@ -16,13 +16,14 @@ def election(**fields):
 
 
 def test_the_order_by_hand():
-    # a: ln 3 - 2.1 + 0.35 = -0.65; b: ln 4 - 2.8 = -1.41; c, at the median: ln 5 - 2.8 = -1.19; d: ln 6 - 3.5 = -1.71
-    assert by_enjoyment("abcd", {"a": 3, "b": 4, "d": 5}) == (list("dbca"), [])
+    # a: ln 3 + 1 = 2.10; b: ln 4 + 0.4 = 1.79; c, at the median: ln 5 + 0.4 = 2.01; d: ln 6 = 1.792
+    assert by_enjoyment("abcd", {"a": 3, "b": 3.6, "d": 5}, 1) == (list("bdca"), [])
+    assert by_enjoyment("abcd", {"a": 3, "b": 3.6, "d": 5}, 2) == (list("badc"), [])
 
 
 def test_a_place_expected_to_be_disliked_is_set_apart_only_beside_one_expected_to_be_liked():
-    assert by_enjoyment("abc", {"a": 2.5, "b": 3.4, "c": 3.5}) == (list("bc"), ["a"])
-    assert by_enjoyment("abc", {"a": 2.5, "b": 2.5, "c": 2.6}) == (list("abc"), [])
+    assert by_enjoyment("abc", {"a": 2.5, "b": 3.4, "c": 3.5}, 1) == (list("bc"), ["a"])
+    assert by_enjoyment("abc", {"a": 2.5, "b": 2.5, "c": 2.6}, 1) == (list("abc"), [])
 
 
 def test_ratag_is_asked_for_the_leading_places_and_then_only_for_other_winners():
@@ -49,7 +50,17 @@ def test_in_the_demo_no_place_expected_to_be_disliked_stands_above_one_expected_
     society, mixed = society_of(town(), tuned=False), 0
     for user in town().user_ids[:40]:
         stars = [place.rating for place in answer_of(society, user, k=100).places if place.points and place.rating]
-        sides = [each >= 3.5 for each in stars[:LEADING] if not 2.5 < each < 3.5]
+        sides = [each >= 3.5 for each in stars[:40] if not 2.5 < each < 3.5]
         assert sides == sorted(sides, reverse=True), user
         mixed += len(set(sides)) == 2
     assert mixed > 5
+
+
+def test_variety_draws_on_no_place_that_is_expected_to_be_disliked_however_far_down_the_tally():
+    cafes, museums = [f"cafe{n}" for n in range(60)], [f"museum{n}" for n in range(6)]
+    places = [{"id": id_, "categories": id_.rstrip("0123456789")} for id_ in cafes + museums]
+    ratings = [(f"u{n}", id_, 5 if id_ in cafes else 1) for n in range(30) for id_ in cafes + museums]
+    call = Call(request=Request(user="ana", method="tuned"), situation=Situation(), version=0, generation=0)
+    counted = Election(evidence(places, ratings), call, ["RatAg"], {"RatAg": Ballot(places=cafes + museums)}, {})
+    assert counted.order == cafes[:10]
+    assert max(counted.poll().stars[museum] for museum in museums) <= 2.5

@@ -101,3 +101,9 @@ def test_in_like_another_users_private_place_is_as_one_that_does_not_exist():
     )
     assert with_it == without_it
     assert "ignored in `like`, as the store lists no such place: secret" in with_it.notes
+
+
+def test_a_note_says_when_nothing_is_of_the_kind_that_like_names():
+    society = society_of(evidence(of_kinds([*CAFES, "museum0"])), tuned=False)
+    notes = (" ".join(answer_of(society, like=[place]).notes) for place in ("museum0", "cafe0"))
+    assert ["same kind" in each for each in notes] == [True, False]

@@ -2,8 +2,8 @@
 
 from ontology.content import Problem
 from ontology.errors import WaymootError, report
-from ontology.records import Feedback, Receipt
-from waymoot.store import answers, recording, users
+from ontology.records import Feedback, Merge, Receipt
+from waymoot.store import answers, recording
 from waymoot.store.database import Database, Store
 from waymoot.store.receipts import once
 
@@ -23,11 +23,10 @@ def record_feedback(
     """
     if feedback.remove or not (conversation := feedback.conversation):
         return recording.record(store, feedback, by_operator, mark)
-    ids = {feedback.user, *users.former(store, feedback.user)}
-    is_own = answers.is_own(log, ids, conversation)
+    is_own = answers.is_own(log, feedback.user, conversation)
     if is_own:
         outcome = recording.record(store, feedback, by_operator, mark)
-        if isinstance(outcome, Receipt) and not _is_counted(log, ids, conversation, feedback):
+        if isinstance(outcome, Receipt) and not _is_counted(log, conversation, feedback):
             return _noting(outcome, "that conversation did not offer this place, so it counts for no answer")
         return outcome
     if feedback.is_listed_row and (by_operator or recording.confirm(store, feedback)):
@@ -38,10 +37,18 @@ def record_feedback(
     return _noting(outcome, "without its conversation, which is not on record as this user's")
 
 
-def _is_counted(log: Database, ids: set[str], conversation: str, feedback: Feedback) -> bool:
+def record_merge(store: Store, log: Database, merge: Merge, mark: str | None = None) -> Receipt | Problem:
+    """Merge two users, and then the answers that they have had so far. A later one to the old id is a new user's."""
+    outcome = recording.record(store, merge, True, mark)
+    if isinstance(outcome, Receipt):
+        answers.hand_on(log, merge.from_, merge.into)
+    return outcome
+
+
+def _is_counted(log: Database, conversation: str, feedback: Feedback) -> bool:
     """False if the conversation did not offer the place. A failure is only reported, since the feedback is stored."""
     try:
-        return answers.count_feedback(log, ids, conversation, feedback)
+        return answers.count_feedback(log, conversation, feedback)
     except WaymootError as error:
         report(error)
         return True

@@ -50,7 +50,7 @@ def test_in_the_demo_no_place_expected_to_be_disliked_stands_above_one_expected_
     society, mixed = society_of(town(), tuned=False), 0
     for user in town().user_ids[:40]:
         stars = [place.rating for place in answer_of(society, user, k=100).places if place.points and place.rating]
-        sides = [each >= 3.5 for each in stars[:40] if not 2.5 < each < 3.5]
+        sides = [each >= 3.5 for each in stars[:LEADING] if not 2.5 < each < 3.5]
         assert sides == sorted(sides, reverse=True), user
         mixed += len(set(sides)) == 2
     assert mixed > 5

@@ -16,6 +16,7 @@ from waymoot.proposer import Model, Query
 RANK, SWEEPS, STEPS = 32, 10, 3
 FEWEST_PLACES = 2 * RANK
 UNRATED = 0.05
+"""What each possible rating adds to a ridge that grows with the count, beside alpha for each one given."""
 CHUNK = 2**16
 
 

@@ -19,7 +19,9 @@ COMPETENT, LEAST = 0.5, 0.02
 """A voter with COMPETENT of the best voter's skill keeps its full built-in weight. One with none keeps LEAST of it."""
 PRIOR_GAIN = 1.0
 """Every voter is credited with this much gain, so that a few cases cannot condemn it."""
-LOG_FACTORS, SPREAD = np.arange(-5.0, 4), 2
+SEGMENT_GAIN, SHARPNESS = 10.0, 4
+"""The same within one segment, where a voter's prior is also multiplied by its skill there to this power."""
+LOG_FACTORS, SPREAD = np.arange(-5.0, 4), 1
 """A prior weight is tried times e to these powers, whose standard deviation before any evidence is SPREAD."""
 SWEEPS = 3
 DISCOUNTS = 1 / np.log2(np.arange(2, 32))
@@ -47,12 +49,14 @@ def learn_weights(replay: Replay, learned: Mapping[str, Learned]) -> Model:
             votes[segment] = ReplayedVotes(ballots, cases)
     if not votes:
         return {}
-    competence, model = _competence(votes.values()), Model()
+    competence, model = np.clip((_skill(votes.values(), PRIOR_GAIN) / COMPETENT) ** 2, LEAST, 1), Model()
     has_voted = np.hstack([counted.cast for counted in votes.values()]).sum(axis=1) > 0
     for segment in Segment:
         prior = competence * [built_in(voter, segment) for voter in voters]
-        weights = _posterior(votes[segment], prior) if segment in votes else prior
+        weights = prior
         if segment in votes:
+            skill = _skill([votes[segment]], SEGMENT_GAIN)
+            weights = _posterior(votes[segment], prior * np.maximum(skill**SHARPNESS, LEAST))
             model[steepness_key(segment)] = np.array(_steepness(votes[segment], weights))
         for voter, weight, voted in zip(voters, weights.round(6), has_voted, strict=True):
             if voted and can_vote(voter, segment):
@@ -89,20 +93,15 @@ class ReplayedVotes:
         return np.take_along_axis(gains, np.argsort(-points, axis=1, kind="stable"), axis=1) @ DISCOUNTS
 
 
-def _competence(segments: Iterable[ReplayedVotes]) -> Floats:
-    """A factor on each voter's built-in weights: clip((skill / COMPETENT)^2, LEAST, 1).
-
-    Skill is the gain above chance of its ballots alone, over all segments, as a share of the best voter's on the cases
-    where it voted.
-    """
+def _skill(segments: Iterable[ReplayedVotes], credit: float) -> Floats:
+    """Each voter's own gain above chance, as a share of the best voter's on the cases where it voted."""
     above, cast = [], []
     for votes in segments:
         everything = np.ones(len(votes.chance), dtype=bool)
         above.append(votes.cast * [votes.gain(points, everything) - votes.chance for points in votes.points])
         cast.append(votes.cast)
     together = np.hstack(cast) @ np.hstack(above).T
-    skill = (together.diagonal().clip(0) + PRIOR_GAIN) / (together.max(axis=1).clip(0) + PRIOR_GAIN)
-    return np.clip((skill / COMPETENT) ** 2, LEAST, 1)
+    return (together.diagonal().clip(0) + credit) / (together.max(axis=1).clip(0) + credit)
 
 
 def _posterior(votes: ReplayedVotes, prior: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import asyncio
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 from sqlalchemy import update
 
@@ -112,7 +113,9 @@ async def test_corags_child_process_learns_the_weights_that_the_ballots_give(sta
     number = generations.begin(stage.store).number
     await learner.weigh_voters(reports, number, stage.home)
     generations.commit(stage.store, number, reports)
-    assert generations.load_model(stage.store, "CorAg") == learn_weights(replay, reports) != {}
+    expected = learn_weights(replay, reports)
+    assert expected
+    np.testing.assert_equal(generations.load_model(stage.store, "CorAg"), expected)
 
 
 async def test_a_proposer_that_dies_while_learning_is_tuned_on_its_return(stage, slow, tmp_path):

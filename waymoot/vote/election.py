@@ -40,7 +40,7 @@ class Election:
         self.evidence = evidence
         self.call = call
         self.request = call.request
-        self.query = Query.for_call(call, evidence, {})
+        self.query = Query.for_call(call, evidence, model)
         self.choices = self.query.choices
         self.bids = bids
         self.missing = in_precedence(name for name in proposers if self.request.invites(name) and name not in bids)

@@ -13,6 +13,7 @@ from waymoot.tuning.replay import Case, Replay
 from waymoot.tuning.segments import Segment
 from waymoot.vote.enjoyment import LEADING, STEEPNESS
 from waymoot.vote.scales import CURVE
+from waymoot.vote.variety import learn_habits
 from waymoot.vote.weights import built_in, can_vote, steepness_key, weight_key
 
 COMPETENT, LEAST = 0.5, 0.02
@@ -30,7 +31,7 @@ STEEPNESSES, STEEPNESS_SPREAD = np.arange(40, 201, 5) / 100, 0.3
 
 
 def learn_weights(replay: Replay, learned: Mapping[str, Learned]) -> Model:
-    """CorAg's model: each voter's weight in each segment, and the steepness of its tallies.
+    """CorAg's model: each voter's weight in each segment, the steepness of its tallies, and variety's habits.
 
     A case that a write changed during the tuning has another key for some voters, and is not used.
     """
@@ -61,7 +62,7 @@ def learn_weights(replay: Replay, learned: Mapping[str, Learned]) -> Model:
         for voter, weight, voted in zip(voters, weights.round(6), has_voted, strict=True):
             if voted and can_vote(voter, segment):
                 model[weight_key(voter, segment)] = weight
-    return model
+    return model | replay.whole.derive(learn_habits)
 
 
 class ReplayedVotes:

@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from waymoot.arrays import Floats, Indices, Mask
-from waymoot.evidence import row
+from waymoot.evidence import Evidence, row
 from waymoot.evidence.categories import category_key
+from waymoot.evidence.kind_hours import learn_kind_hours
+from waymoot.evidence.lifts import learn_lifts
 from waymoot.kinds.table import kind_table
 from waymoot.kinds.words import words_of
-from waymoot.proposer import Query
+from waymoot.proposer import Model, Query
 
 PAGE = 10
 MOST = {"chain": 1, "kind": 5, "saved": 3}
@@ -22,6 +24,11 @@ ABSURD = -2
 """Nor does it give way to one whose log chance is so much lower by common sense and the user's tastes."""
 Group = tuple[str, int | str]
 """A key of MOST, with a chain's name or a feature's number."""
+
+
+def learn_habits(evidence: Evidence) -> Model:
+    """For CorAg's model: what visits show of the situations that places suit. It overrules common sense here too."""
+    return learn_lifts(evidence) | learn_kind_hours(evidence)
 
 
 class Variety:

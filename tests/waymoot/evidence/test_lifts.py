@@ -142,7 +142,7 @@ def test_common_sense_is_remarked_on_where_it_set_a_place_apart():
 @pytest.mark.parametrize(("effects", "least"), [(True, 1.2), (False, 0.99)])
 def test_context_pays_in_a_town_where_it_matters_and_costs_nothing_in_one_where_it_does_not(effects, least):
     systems, gains = {SOCIETY: System("tuned", tuple(SKILLS))}, {True: [], False: []}
-    for seed in range(1 if effects else 4):  # a loss of 1% is within the noise of one town
+    for seed in range(1 if effects else 8):  # a loss of 1% is within the noise of one town
         hold_out = splits.by_time(Evidence.of(as_stored(generate(Size(150, 120, 2500, 2500), seed, effects))))
         asked = {give: hold_out.single_rows(400, 0, give) for give in gains}
         society = society_of(asked[True].train)

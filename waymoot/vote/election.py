@@ -5,16 +5,13 @@ from functools import cached_property
 from itertools import compress
 from statistics import fmean
 
-import numpy as np
-
 from ontology.accounts import RATAG
 from ontology.content import Content, Problem, Refusal
 from ontology.fields import DISLIKED
-from ontology.negotiation import Award, Ballot, Call, Explanation, Poll, Prediction, StarsWanted
+from ontology.negotiation import Award, Ballot, Call, Explanation, Poll, StarsWanted
 from ontology.recommendation import Answer, Place, Reason
 from waymoot.arrays import Indices
 from waymoot.evidence import Evidence
-from waymoot.evidence.biases import baseline_stars
 from waymoot.evidence.fallback import nearest_or_most_popular
 from waymoot.proposer import Model, Query
 from waymoot.tuning.segments import segment_of
@@ -23,6 +20,7 @@ from waymoot.vote.details import DETAILS_BYTES, details, fitted
 from waymoot.vote.enjoyment import LEADING, STEEPNESS, by_enjoyment
 from waymoot.vote.notes import Notes
 from waymoot.vote.scales import POINTS, paper_scales, tuned_scales
+from waymoot.vote.stars import ExpectedStars
 from waymoot.vote.variety import Variety
 from waymoot.vote.warnings import warnings
 from waymoot.vote.weights import steepness_key
@@ -59,25 +57,22 @@ class Election:
         )
         self.count = Count(self.lists, self.scales)
         self.by_points = self.count.order()
-        self.user = evidence.user(self.request.user)
-        self._stars: dict[str, float | None] = {}
-        """Each place that RatAg was asked about, and its answer."""
-        self._is_ratag_silent = RATAG in self.missing
+        self.user = self.query.user
+        self.stars = ExpectedStars(
+            self.query, self.tuned and evidence.history.has_ratings and RATAG not in self.missing
+        )
         self._held_back: dict[str, str] = {}
 
     def stars_wanted(self) -> StarsWanted | None:
         """The next question for RatAg: the stars of the leading places, and then of any other winners."""
-        if not (self.tuned and self.evidence.history.has_ratings) or self._is_ratag_silent:
+        if not self.stars.may_ask:
             return None
-        places = self._unrated(self._leading) or self._unrated(self.order[self.request.offset :])
+        places = self.stars.unheard(self._leading) or self.stars.unheard(self.order[self.request.offset :])
         return StarsWanted(call=self.call, places=places) if places else None
 
     def hear(self, wanted: StarsWanted, prediction: Content | None) -> None:
-        """Take the reply to `stars_wanted`. Where there is none, the baseline's stars serve."""
-        if isinstance(prediction, Prediction):
-            self._stars |= {place: prediction.ratings.get(place) for place in wanted.places}
-        else:
-            self._is_ratag_silent = True
+        """Take the reply to `stars_wanted`, or None if there was none."""
+        self.stars.hear(wanted.places, prediction)
 
     @cached_property
     def order(self) -> list[str]:
@@ -127,7 +122,7 @@ class Election:
         `room` is how many bytes its places' categories and attributes may take.
         """
         ids = self.order[self.request.offset :]
-        won, ratings = self.evidence.places.find(ids), self._expected(ids) if self.tuned else self._mean_of_ballots()
+        won, ratings = self.evidence.places.find(ids), self.stars.of(ids) if self.tuned else self._mean_of_ballots()
         explanations = {voter: result for voter, result in results.items() if isinstance(result, Explanation)}
         places = [
             self._place(winner, ratings.get(winner.place), self._reasons(winner, explanations, warned))
@@ -175,11 +170,8 @@ class Election:
         """The stars of the leading places, and of those others that the baseline expects to be disliked."""
         if not (self._leading and self.evidence.history.has_ratings):
             return {}
-        others = self._expected(self.by_points[LEADING:])
-        return self._expected(self._leading) | {place: stars for place, stars in others.items() if stars <= DISLIKED}
-
-    def _unrated(self, places: list[str]) -> list[str]:
-        return [place for place in places if place not in self._stars]
+        others = self.stars.of(self.by_points[LEADING:])
+        return self.stars.of(self._leading) | {place: stars for place, stars in others.items() if stars <= DISLIKED}
 
     def _fillers(self, voted: list[str]) -> list[str]:
         """Places without points to fill a short list, nearest or most popular first.
@@ -201,13 +193,6 @@ class Election:
         """Stars under `paper`: the mean of the predictions on the ballots that name each winner."""
         given = {w.place: [self.ballots[voter].ratings.get(w.place) for voter in w.ranks] for w in self.winners}
         return {place: fmean(filter(None, stars)) for place, stars in given.items() if any(stars)}
-
-    def _expected(self, places: list[str]) -> dict[str, float]:
-        """Stars under `tuned`, to three decimals: RatAg's or, where it gave no answer, the baseline's."""
-        rest = self._unrated(places)
-        baseline = baseline_stars(self.evidence, self.user, self.evidence.places.find(rest)).tolist() if rest else []
-        known = self._stars | {place: each for place, each in zip(rest, baseline, strict=True) if not np.isnan(each)}
-        return {place: round(stars, 3) for place in places if (stars := known.get(place))}
 
     def _place(self, winner: Tally, rating: float | None, reasons: list[Reason]) -> Place:
         return Place(

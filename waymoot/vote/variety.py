@@ -21,7 +21,7 @@ MOST = {"chain": 1, "kind": 5, "saved": 3}
 FARTHER, NEAR_KM = 2, 3
 """A place gives way only to one that is near: within NEAR_KM, or at most FARTHER times as far."""
 ABSURD = -2
-"""Nor does it give way to one whose log chance is so much lower by common sense and the user's tastes."""
+"""Nor does it give way to one whose log chance is so much lower by common sense, weather and tastes."""
 Group = tuple[str, int | str]
 """A key of MOST, with a chain's name or a feature's number."""
 
@@ -68,8 +68,8 @@ class Variety:
     @cached_property
     def _sense(self) -> Floats:
         query, places = self.query, self.places
-        logs = query.common_sense.signals(places) | query.lifts.logs(places) | query.leanings.signals(places)
-        return sum(logs.values(), np.zeros(len(places)))
+        logs = query.common_sense.signals(places) | query.leanings.signals(places)
+        return sum(logs.values(), query.lifts.logs(places).get("weather", np.zeros(len(places))))
 
     def _first_of(self, groups: set[Group], position: int) -> Group | None:
         return next(filter(groups.__contains__, self._groups_of(position)), None)

@@ -133,11 +133,11 @@ def _until(place: Place, answer: Answer) -> Text:
 def _votes(place: Place) -> list[tuple[str, Text]]:
     """A place's cells under "Voted for by" and "Why".
 
-    The voters that gave it the most points come first, then any warning, then any remark on the situation.
+    Voters with a reason come first, by the points that they gave it. Then any warning, and any remark on the situation.
     """
     remarks = [reason for reason in place.reasons if reason.kind in (*Situation.model_fields, "hours")]
     reasons = {reason.by: _why(reason) for reason in place.reasons if reason not in remarks}
-    by_points = sorted(place.ranks, key=lambda voter: -place.points_by[voter])
+    by_points = sorted(place.ranks, key=lambda voter: (voter not in reasons, -place.points_by[voter]))
     votes = [(f"{voter} #{place.ranks[voter]}", plain(reasons.get(voter, ""))) for voter in by_points[:MAX_NAMED]]
     votes += [("", plain(reason.text, "yellow")) for reason in place.reasons if reason.by == CORAG]
     votes += [("", plain(remark.text, "cyan")) for remark in remarks]

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import signal
+from math import log
 
 import psutil
 import pytest
@@ -49,8 +50,9 @@ def test_the_readmes_three_users_get_what_it_says(demo):
     assert [len(answer["places"]) for answer in (regular, newcomer, stranger)] == [10, 10, 10]
 
 
-def test_ask_prints_place_distance_rating_voters_and_reasons(demo):
-    options = ["ask", "--user", "ana", "--at", "35.925,0.125", "--k", 3]
+@pytest.mark.parametrize("when", ["2026-07-04T13:00", "2027-01-01T02:00"])
+def test_ask_prints_place_distance_rating_voters_and_reasons(demo, when):
+    options = ["ask", "--user", "ana", "--at", "35.925,0.125", "--when", when, "--k", 3]
     first, table = demo.json(*options)["places"][0], demo.run(*options).stdout
     row = next(line for line in table.splitlines() if line.startswith("1 "))
     assert all(part in row for part in (first["name"], f"{first['rating']:.1f}", first["reasons"][0]["text"]))
@@ -107,15 +109,25 @@ def test_a_batch_keeps_its_order_and_a_bad_line_gets_its_error(demo):
 def test_a_reader_can_check_the_vote_from_its_trace(demo, method):
     answer = demo.json("ask", "--user", "ana", "--k", 3, "--method", method)
     trace = until(lambda: demo.run("trace", answer["conversation"], status=None).stdout)
-    exchange, ballots, tally = trace.split("\n\n")
+    exchange, ballots, tally, *steps = trace.split("\n\n")
     assert exchange.count(" cfp ") == 5
     by_rank = {line.split()[0]: line for line in ballots.splitlines()}
-    for number, place in enumerate(answer["places"], 1):
+    rows = {row[1]: row for row in map(str.split, tally.splitlines()) if row[0].isdigit()}
+    for place in answer["places"]:
         for voter, rank in place["ranks"].items():
             assert f"{place['id']} ({place['points_by'][voter]})" in by_rank[str(rank)]
         assert sum(place["points_by"].values()) == place["points"]
-        cells = [number, place["id"], *place["points_by"].values(), place["points"]]
-        assert list(map(str, cells)) in map(str.split, tally.splitlines())
+        cells = [place["id"], *place["points_by"].values(), place["points"]]
+        cells += [f"{place['rating']:.3f}"] if method == "tuned" else []
+        assert rows[place["id"]][1:] == list(map(str, cells))
+    ids = [place["id"] for place in answer["places"]]
+    if method == "paper":
+        assert ([rows[place][0] for place in ids], steps) == (["1", "2", "3"], [])
+        return
+    steepness = float(re.search(r"sorted by (\S+) ln", steps[0])[1])
+    keys = {place: steepness * log(int(row[0]) + 2) + max(4 - float(row[-1]), 0) for place, row in rows.items()}
+    assert sorted(keys, key=keys.get)[:3] == ids
+    assert f"The list: {', '.join(ids)}." in steps[-1]
 
 
 def test_evaluate_and_the_running_society_give_the_same_lists(demo):

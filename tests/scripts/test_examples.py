@@ -78,7 +78,8 @@ def test_the_plain_spade_proposer_votes_explains_and_is_tuned_with_nothing_of_ou
         until(lambda: "EditorAg" in generations.current(Store.open(demo.home)).proposers)
         (place,) = [place for place in demo.json("ask", "--user", "ana")["places"] if place["id"] == pick]
         assert place["ranks"]["EditorAg"] == 1
-        assert {"kind": "pick", "text": "an editor's pick", "users": [], "by": "EditorAg"} in place["reasons"]
+        reason = {"kind": "pick", "text": "an editor's pick", "values": {}, "users": [], "by": "EditorAg"}
+        assert reason in place["reasons"]
         demo.run("tune")  # it fails if any proposer does
     finally:
         editor.kill()

@@ -172,12 +172,18 @@ def test_but_for_the_statistics_that_lag_the_very_next_tuned_answer_is_that_of_a
         mirror.latest().derive(Outings)
     known, fresh, askers = mirror.latest(), Mirror(town).latest(), [*first.user_ids[:5], "m", "zz"]
     monkeypatch.setattr("waymoot.tuned.blend.Blend._built_in", without_lagging_signals)
+    monkeypatch.setattr("waymoot.vote.election.by_enjoyment", without_lagging_stars)
 
     def lists(evidence):
         told = answers(evidence, askers, "tuned", models)
         return [[(place.id, place.ranks) for place in answer.places] for answer in told]
 
     assert lists(known) == lists(fresh)
+
+
+def without_lagging_stars(order, stars, steepness):
+    """Expected stars rest on the mean rating and the places' biases."""
+    return list(order), []
 
 
 def without_lagging_signals(blend, segment=None):

@@ -1,4 +1,4 @@
-# Your own society on PostgreSQL, with two of every agent. Put a WAYMOOT_DB_PASSWORD into .env, and then:
+# Your own society on PostgreSQL, with two of every agent but the guide. Put a WAYMOOT_DB_PASSWORD into .env, and then:
 #   docker compose -f docker-compose.yml -f docker-compose.replicas.yml up
 
 x-environment: &environment
@@ -35,6 +35,11 @@ services:
   frag: *replicated
   trag: *replicated
   clusterag: *replicated
+  delegates: *replicated
+
+  # Only one, as each replica would answer every chat message.
+  guideag:
+    environment: *environment
 
   web:
     environment: *environment

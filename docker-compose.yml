@@ -103,6 +103,16 @@ services:
     command: [waymoot, agent, ClusterAg]
     healthcheck: { <<: *health, test: [CMD, waymoot, status, ClusterAg] }
 
+  delegates:
+    <<: *member
+    command: [waymoot, agent, Delegates]
+    healthcheck: { <<: *health, test: [CMD, waymoot, status, Delegates] }
+
+  guideag:
+    <<: *member
+    command: [waymoot, agent, GuideAg]
+    healthcheck: { <<: *health, test: [CMD, waymoot, status, GuideAg] }
+
   web:
     <<: *member
     command: [waymoot, web]

@@ -9,8 +9,9 @@ import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from pydantic import SerializerFunctionWrapHandler, model_serializer
 from spade.behaviour import CyclicBehaviour
 from spade.message import Message
 from spade.template import Template
@@ -45,6 +46,19 @@ class Refused(WaymootError):
         self.cause = outcome.cause if isinstance(outcome, Problem) else None
 
 
+class FollowUp(Request):
+    """Its JSON has only the fields that were set, as a default would replace what the round before it said."""
+
+    @classmethod
+    def of(cls, request: Request) -> "FollowUp":
+        return cls.model_construct(request.model_fields_set, **dict(request))
+
+    @model_serializer(mode="wrap")
+    def _without_defaults(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        unset = type(self).model_fields.keys() - self.model_fields_set
+        return {name: value for name, value in serialize(self).items() if name not in unset}
+
+
 class Unasked(Template):
     """Matches every message but the replies to a client's own calls."""
 
@@ -70,8 +84,9 @@ class Client(AclAgent):
         """An outcome for each request, in order, asked in batches of 100, or smaller ones if their lists are long."""
         outcomes, size = [], min(MAX_ITEMS, BATCH_PLACES // max((request.k for request in requests), default=1))
         for start in range(0, len(requests), size):
-            batch = requests[start : start + size]
-            talk, seconds = Conversation(self, Ontology.RECOMMENDATION, on_behalf_of=behalf), 15 + 0.5 * len(batch)
+            batch = [FollowUp.of(each) if each.follows else each for each in requests[start : start + size]]
+            talk = Conversation(self, Ontology.RECOMMENDATION, batch[0].follows if len(batch) == 1 else None, behalf)
+            seconds = 15 + sum(0.5 + len(each.with_ or ()) + 2 * bool(each.follows) for each in batch)
             outcomes += await ask(talk, self._jid(CORAG), Performative.REQUEST, batch, Answer, seconds)
         return outcomes
 
@@ -101,9 +116,9 @@ class Client(AclAgent):
                     raise NoReply(f"the write may or may not be stored: {error}") from None
             await asyncio.sleep(0.5)
 
-    async def rows(self, wanted: RowsWanted) -> Rows:
+    async def rows(self, wanted: RowsWanted, behalf: str | None = None) -> Rows:
         """A page of a user's stored rows."""
-        talk = Conversation(self, Ontology.RECORDS)
+        talk = Conversation(self, Ontology.RECORDS, on_behalf_of=behalf)
         return _granted((await ask(talk, self._jid(CONTEXTAG), Performative.QUERY_REF, [wanted], Rows, 15))[0])
 
     async def tune(self) -> Tuned:

@@ -1,13 +1,14 @@
-"""CorAg knows who is present. It takes requests, calls for proposals and counts the vote."""
+"""CorAg knows who is present. It takes requests, calls for proposals, counts the vote and chairs a group's talks."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import repeat
-from typing import Any, TypeVar
 
+from agents.common.admission import Admission, Admitted
 from agents.common.answer_record import AnswerRecorder
+from agents.common.chair import Chair
 from agents.common.coordinator import (
     BringUpToDate,
     CallRoll,
@@ -16,33 +17,32 @@ from agents.common.coordinator import (
     TuneOnRequest,
     TuneWhenDue,
 )
+from agents.common.seats import Seats
 from agents.common.service import Service
 from behaviours.contract_net import ContractNetInitiator
 from behaviours.conversation import Conversation
 from behaviours.request import ask
-from ontology.access import as_asked_by, vet_request
 from ontology.accounts import CLIENTS, CONTEXTAG, RATAG, Account
 from ontology.acl import Ontology, Performative
-from ontology.content import Content, Problem
+from ontology.content import Content, decide_sound
 from ontology.errors import NoReply
 from ontology.negotiation import Ballot, Briefing, Explanation, Prediction
 from ontology.recommendation import Answer, Request
-from waymoot.evidence import Evidence
-from waymoot.store import accounts, generations
-from waymoot.text.understanding import understand
+from waymoot.groups.agenda import Agenda, members_requests
+from waymoot.groups.decision import GroupDecision
+from waymoot.store import generations
 from waymoot.vote.details import DETAILS_BYTES
 from waymoot.vote.election import Election
 from waymoot.vote.negotiation import Negotiation
 from waymoot.world.situation import stated
 from xmpp.messages import AclTemplate
 
-T = TypeVar("T")
-
 
 class CorAg(Coordinator):
     async def setup(self) -> None:
         await super().setup()
-        self.add_behaviour(recommend := Recommend(), AclTemplate(Ontology.RECOMMENDATION, "request"))
+        self.add_behaviour(seats := Seats(), AclTemplate(Ontology.GROUP, "query-ref"))
+        self.add_behaviour(recommend := Recommend(seats), AclTemplate(Ontology.RECOMMENDATION, "request"))
         self.add_behaviour(RejectLateBallots(), AclTemplate(Ontology.RECOMMENDATION, "propose"))
         self.add_behaviour(TuneOnRequest(), AclTemplate(Ontology.TUNING, "request"))
         self.add_behaviour(TuneWhenDue(period=0.5))
@@ -61,15 +61,48 @@ class Recommend(Service):
     agent: CorAg
     kind, roles, at_once, is_logged = Request, CLIENTS, 8, True
 
-    async def on_start(self) -> None:
-        self.recorder = AnswerRecorder(self.agent)
+    def __init__(self, seats: Seats) -> None:
+        super().__init__()
+        self.seats = seats
 
-    async def serve(self, talk: Conversation, client: Account, requests: list[Request]) -> list[Answer]:
-        agent, requests = self.agent, await self.understood([as_asked_by(client, request) for request in requests])
+    async def on_start(self) -> None:
+        self.admission, self.recorder = Admission(self.agent), AnswerRecorder(self.agent)
+
+    async def serve(self, talk: Conversation, client: Account, requests: list[Request]) -> list[Content]:
+        admitted = await self.admission.admit(client, requests)
+        if any(
+            request.follows for request in requests
+        ):  # so that the log shows whose they are, and `forget` finds them
+            talk.restate([a.asked if isinstance(a, Admitted) else r for a, r in zip(admitted, requests, strict=True)])
+        return await decide_sound(admitted, partial(self.answer_all, talk, client))
+
+    async def answer_all(self, talk: Conversation, client: Account, batch: list[Admitted]) -> list[Answer]:
+        """Lone requests share one contract net. A group has its own, and so has a round of another conversation."""
+        room, answers = DETAILS_BYTES // len(batch), dict[int, Answer]()
+        lone = {n: each for n, each in enumerate(batch) if not (each.request.is_for_group or each.request.follows)}
+        if lone:
+            answers |= zip(lone, await self.recommend(talk, client, list(lone.values()), room), strict=True)
+        for number, each in enumerate(batch):
+            if number not in lone:
+                follows = each.request.follows or talk.id
+                own = talk if follows == talk.id else talk.continuing(follows, each.asked)
+                (answers[number],) = await self.recommend(own, client, [each], room)
+                if own is not talk:
+                    await self.agent.write_log(own)
+        return [answers[number] for number in range(len(batch))]
+
+    async def recommend(self, talk: Conversation, client: Account, batch: list[Admitted], room: int) -> list[Answer]:
+        """One contract net: for some lone requests, or for the members of one group."""
+        agent, requests = self.agent, [each.request for each in batch]
+        group = requests[0] if requests[0].is_for_group else None
         proposers = await agent.attendance.proposers()
-        present, seconds = agent.attendance.addresses(proposers), ballots_due(len(requests), agent.mirror.size)
+        present = agent.attendance.addresses(proposers)
+        seconds = ballots_due(len(group.members if group else requests), agent.mirror.size)
 
         briefings = await self.ask_situation(talk, requests, present.get(CONTEXTAG), seconds / 2)
+        if group:
+            requests = members_requests(await agent.evidence_at(briefings[0].version), group)
+            briefings *= len(requests)
         generation, method = generations.current(agent.store).number, agent.home.settings.method
         negotiations = [
             Negotiation(request, briefing, generation, method, proposers)
@@ -77,27 +110,30 @@ class Recommend(Service):
         ]
         calls = [negotiation.invitations(present) for negotiation in negotiations]
         async with ContractNetInitiator(talk, present, calls, Ballot, seconds) as net:
-            bids, evidence = await asyncio.gather(net.proposals(), self.evidence_at(briefings[-1].version))
+            bids, evidence = await asyncio.gather(net.proposals(), agent.evidence_at(briefings[-1].version))
             model = agent.model(generation)
-            elections = await self.for_each(Negotiation.count, negotiations, repeat(evidence), bids, repeat(model))
-            await self.ask_stars(talk, elections, present.get(RATAG), seconds / 2)
+            votes = await agent.for_each(Negotiation.count, negotiations, repeat(evidence), bids, repeat(model))
+            await self.ask_stars(talk, votes, present.get(RATAG), seconds / 2)
+            elections = [await self.negotiate(talk, group, votes)] if group else votes
             reasons, *_ = await asyncio.gather(
-                net.award(await self.for_each(Election.verdicts, elections), Explanation, seconds / 2),
+                net.award(await agent.for_each(lambda each: each.verdicts(), elections), Explanation, seconds / 2),
                 self.ask_stars(talk, elections, present.get(RATAG), seconds / 2),
-                self.recorder.record(talk, elections),
+                self.recorder.record(talk, client, [each.asked for each in batch], elections),
             )
 
         agent.attendance.note_lateness(talk)
-        talk.decisions = [election.poll() for election in elections]
-        room = DETAILS_BYTES // len(elections)
-        return await self.for_each(Election.answer, elections, repeat(talk.id), reasons, repeat(room))
+        talk.decisions += [election.poll(is_for_member=bool(group)) for election in votes]
+        return await agent.for_each(lambda each, told: each.answer(talk.id, told, room), elections, reasons)
 
-    async def understood(self, requests: list[Request]) -> list[Request]:
-        """The requests, with what their `text` means."""
-        if not any(request.text or request.understood for request in requests):
-            return requests
-        evidence = await self.evidence_at(self.agent.store.version())
-        return await self.for_each(partial(understand, evidence), requests)
+    async def negotiate(self, talk: Conversation, group: Request, votes: list[Election]) -> Election:
+        """Seat a delegate for each member, and chair their talks."""
+        agenda = await self.agent.run_in_thread(Agenda, group, votes)
+        await self.agent.attendance.wait_for_pool()
+        with self.seats.taken(talk, agenda.rankings) as seats:
+            async with Chair(talk, agenda, seats) as chair:
+                decision = await self.agent.run_in_thread(GroupDecision, agenda, await chair.result)
+        talk.decisions.append(decision.minutes({member: seat.account.name for member, seat in seats.items()}))
+        return decision
 
     async def ask_situation(
         self, talk: Conversation, requests: list[Request], contextag: str | None, seconds: float
@@ -124,23 +160,3 @@ class Recommend(Service):
             replies = await ask(talk, ratag, Performative.QUERY_REF, list(wanted.values()), Prediction, seconds)
         for (election, query), reply in zip(wanted.items(), replies, strict=True):
             election.hear(query, reply)
-
-    def vet(self, client: Account, request: Request) -> Problem | None:
-        if (problem := vet_request(client, request)) or not request.voters:
-            return problem
-        names = [account.name for account in accounts.proposers(self.agent.store)]
-        if {voter.lower() for voter in request.voters} <= {name.lower() for name in names}:
-            return None
-        return Problem(error=f"voters: each should be one of {', '.join(names)}", cause="invalid")
-
-    async def evidence_at(self, version: int) -> Evidence:
-        mirror = self.agent.mirror
-        return (
-            mirror.at(version)
-            if (mirror.version or 0) >= version
-            else await self.agent.run_in_thread(mirror.at, version)
-        )
-
-    async def for_each(self, work: Callable[..., T], items: Sequence[Any], *more: Iterable[Any]) -> list[T]:
-        """`map`, off the event loop."""
-        return await self.agent.run_in_thread(list, map(work, items, *more))

@@ -1,6 +1,8 @@
 """One conversation, as one of its parties sees it."""
 
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Self
 
@@ -33,6 +35,18 @@ class Conversation:
     def opened_by(cls, agent: Agent, acl: Acl) -> Self:
         return cls(agent, acl.ontology, acl.conversation_id)
 
+    def under(self, ontology: str) -> Self:
+        """The same conversation, for messages in another ontology."""
+        other = copy(self)
+        other.ontology = ontology
+        return other
+
+    def continuing(self, conversation_id: str, item: Content) -> Self:
+        """A new part of another conversation, begun by one item of this one's opening."""
+        other = type(self)(self.agent, self.ontology, conversation_id)
+        other.adopt([replace(self.transcript[0], items=[item])])
+        return other
+
     @property
     def opening(self) -> Acl:
         """The first message."""
@@ -40,6 +54,15 @@ class Conversation:
 
     def note(self, acl: Acl, items: Sequence[Content]) -> None:
         self.transcript.append(Said(datetime.now(UTC), acl, items))
+
+    def restate(self, items: Sequence[Content]) -> None:
+        """Put the opening's items into the transcript as they were understood."""
+        self.transcript[0] = replace(self.transcript[0], items=items)
+
+    def adopt(self, transcript: Sequence[Said]) -> None:
+        """Make the messages of another exchange part of this one's transcript."""
+        own = {"conversation_id": self.id}
+        self.transcript.extend(replace(said, message=said.message.model_copy(update=own)) for said in transcript)
 
     def include(self, message: Message, items: Sequence[Content]) -> Message:
         """Make a message that is about to be sent part of this conversation."""

@@ -54,6 +54,9 @@ class Replies(Template):
 class Initiator(Protocol[T], DirectMailbox):
     """Each run has a thread of its own."""
 
+    protocol: str | None = None
+    """Its name in messages. By default, that of FIPA's protocol for each performative."""
+
     def __init__(self, talk: Conversation) -> None:
         super().__init__(talk)
         self.replies = Replies()
@@ -76,7 +79,7 @@ class Initiator(Protocol[T], DirectMailbox):
             performative,
             items,
             self.replies.thread,
-            protocol=PROTOCOLS[performative],
+            protocol=self.protocol or PROTOCOLS[performative],
             in_reply_to=after and after.get_metadata("reply-with"),
             reply_by=f"{datetime.now(UTC) + timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%S.%fZ}",
             x_on_behalf_of=self.talk.on_behalf_of,

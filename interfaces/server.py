@@ -6,7 +6,7 @@ from typing import NoReturn
 from agents.common.built_in import BUILT_IN_AGENTS
 from agents.common.enrolment import issue, prosody_of
 from interfaces.ports import reserve
-from ontology.accounts import CORAG, OPERATOR, WEB, Account, Role, jid_of
+from ontology.accounts import CORAG, DELEGATES, GUIDE, OPERATOR, WEB, Account, Role, jid_of
 from ontology.errors import WaymootError
 from waymoot.home import Home, Server
 from waymoot.store import accounts, used_names
@@ -18,7 +18,11 @@ from xmpp import certificates, prosody
 from xmpp.files import write_private
 
 BUILT_IN = {OPERATOR: Role.OPERATOR} | dict.fromkeys(BUILT_IN_AGENTS, Role.PROPOSER) | {CORAG: Role.COORDINATOR}
-BUILT_IN |= {WEB: Role.GATEWAY}
+BUILT_IN |= {WEB: Role.GATEWAY, GUIDE: Role.GATEWAY} | dict.fromkeys(DELEGATES, Role.DELEGATE)
+
+
+def is_built_in(account: Account) -> bool:
+    return BUILT_IN.get(account.name) == account.role and account.user is None
 
 
 def serve(home: Home) -> NoReturn:
@@ -32,8 +36,10 @@ def serve(home: Home) -> NoReturn:
     store = prepare(home)
     store.backend.check()
     used_names.set_server(store, outside=False)
+    guide = accounts.find(store, jid_of(GUIDE, settings.xmpp_domain))
     store.close()
-    command = prosody_of(home).command(settings.xmpp_listen, port, home.certificates)
+    contact = GUIDE if guide and is_built_in(guide) else ""
+    command = prosody_of(home).command(settings.xmpp_listen, port, home.certificates, contact)
     write_private(home.server_file, Server(host=settings.xmpp_host, port=port, pid=os.getpid()).model_dump_json())
     os.dup2(2, 1)  # Prosody reports problems on standard output
     os.execv(command[0], command)
@@ -57,6 +63,8 @@ def prepare(home: Home) -> Store:
     certificates.issue(home.certificates, domain)
     for name, role in BUILT_IN.items():
         account = accounts.find(store, jid_of(name, domain))
+        if account and not is_built_in(account):  # one of your own has the name, and keeps it
+            continue
         if account and home.password_file(name).exists() and (name != OPERATOR or home.token_file.exists()):
             continue
         if account:  # the store was brought here from another home, or a secret was deleted to have it renewed

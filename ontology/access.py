@@ -33,9 +33,13 @@ def vet_list(account: Account, wanted: RowsWanted) -> Problem | None:
 
 
 def vet_request(account: Account, request: Request) -> Problem | None:
-    """A person may not see single voters' lists, which would show what particular people did."""
+    """A person may not single out voters, which would show what particular people did, nor probe a group's opinion."""
     if account.role == Role.PERSON and (request.ballots or request.voters):
         return Problem(error="`ballots` and `voters` need an operator's account", cause="forbidden")
+    if account.role == Role.PERSON and (request.rule or request.weights):
+        return Problem(error="`rule` and `weights` need an operator's account", cause="forbidden")
+    if account.role == Role.PERSON and request.is_for_group and request.candidates is not None:
+        return Problem(error="`candidates` for a group need an operator's account", cause="forbidden")
     return vet_act(account, as_asked_by(account, request))
 
 

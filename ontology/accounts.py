@@ -11,6 +11,9 @@ RATAG = "RatAg"
 CLUSTERAG = "ClusterAg"
 OPERATOR = "operator"
 WEB = "web"
+GUIDE = "guide"
+DELEGATES = tuple(f"delegate{number}" for number in range(1, 9))
+"""The pool. It has one for each member of the largest group, and each serves many groups at once."""
 
 
 class Role(StrEnum):
@@ -18,6 +21,8 @@ class Role(StrEnum):
     PERSON = "person"
     PROPOSER = "proposer"
     COORDINATOR = "coordinator"
+    DELEGATE = "delegate"
+    """It negotiates for a member of a group. One with a `user` is seated for that user alone."""
     GATEWAY = "gateway"
     """It speaks for operators and persons, under their roles."""
 
@@ -43,3 +48,8 @@ Directory = Callable[[str], Account | None]
 
 def jid_of(name: str, domain: str) -> str:
     return f"{name.lower()}@{domain}"
+
+
+def pointer_to_guide(domain: str) -> str:
+    """What the society's other agents say to a person who chats with them."""
+    return f"I speak only FIPA-ACL, with programs. To chat, write to {jid_of(GUIDE, domain)}."

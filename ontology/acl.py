@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from math import inf
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -48,6 +49,7 @@ class Ontology(StrEnum):
     """With the performative, it says what a body holds."""
 
     RECOMMENDATION = "waymoot"
+    GROUP = "waymoot-group"
     RECORDS = "waymoot-records"
     TUNING = "waymoot-tuning"
     SOCIETY = "waymoot-society"
@@ -98,7 +100,10 @@ class Acl(BaseModel):
     """The JID of the account that a gateway speaks for. FIPA has such parameters of one's own start with `x-`."""
 
     def is_overdue(self) -> bool:
-        return self.reply_by is not None and self.reply_by < datetime.now(UTC)
+        return self.seconds_left() < 0
+
+    def seconds_left(self) -> float:
+        return (self.reply_by - datetime.now(UTC)).total_seconds() if self.reply_by else inf
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from ontology.content import Content
 from ontology.fields import OMITTED, Id, Ids, Stars
 from ontology.recommendation import Reason, Request, Situation
+from ontology.understood import unless_empty
 
 
 class Briefing(Content):
@@ -109,3 +110,5 @@ class Poll(Content):
     """The places that variety then held back, and why."""
     order: list[str] = []
     """The list after those steps, from its first page to the end of this one."""
+    is_for_member: bool = unless_empty(False)
+    """Whether it made the ranking of a member of a group."""

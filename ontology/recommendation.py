@@ -3,15 +3,16 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from ontology.content import Content, Strict, example
 from ontology.credits import Credit
 from ontology.fields import CLOCK, OMITTED, Id, Ids, Position, Text, Time, as_list_of_text, checked_text
 from ontology.understood import Understood, unless_empty
-from ontology.vocabulary import Daytime, Mood, Season, Weather, Weekday
+from ontology.vocabulary import Daytime, Mood, Season, Weather, Weekday, Word
 
 MAX_K, MAX_LIKE = 100, 200
+MAX_GROUP, MAX_OBJECTIONS, MAX_WEIGHT = 8, 100, 1000
 MAX_WHERE_KEYS, MAX_WHERE_VALUES, MAX_QUESTION = 20, 100, 200
 Method = Literal["tuned", "paper"]
 Values = Annotated[list[Text], Field(min_length=1, max_length=MAX_WHERE_VALUES), BeforeValidator(as_list_of_text)]
@@ -19,10 +20,40 @@ Where = Annotated[dict[Id, Values], Field(max_length=MAX_WHERE_KEYS)]
 ValueName = Annotated[str, Field(max_length=40)]
 Value = int | float | Annotated[str, Field(max_length=300)]
 Question = Annotated[str, Field(max_length=MAX_QUESTION), AfterValidator(checked_text)]
+Weight = Annotated[float, Field(ge=0, le=MAX_WEIGHT)]
+
+
+class Rule(Word):
+    BORDA = "borda"
+    PLURALITY = "plurality"
+    APPROVAL = "approval"
+    COPELAND = "copeland"
+    RUNOFF = "runoff"
+
+
+class Because(Word):
+    FAR = "far"
+    KIND = "kind"
+    THIS = "this"
+
+    @property
+    def wording(self) -> str:
+        """What goes before the place's name."""
+        return {Because.FAR: "closer than", Because.KIND: "nothing like", Because.THIS: "not"}[self]
+
+
+class Objection(Strict):
+    place: Id
+    because: Because
+
+    def gist(self) -> str:
+        return f"{self.because.wording} {self.place}"
 
 
 class Request(Content):
-    model_config = example(user="ana", k=5, at=[35.92, 0.12], when="2026-07-04T18:30", weather="rainy", mood="tired")
+    model_config = example(
+        user="ana", k=5, at=[35.92, 0.12], when="2026-07-04T18:30", weather="rainy", mood="tired"
+    ) | ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     user: Id | None = OMITTED
     text: Question | None = OMITTED
@@ -45,12 +76,17 @@ class Request(Content):
     method: Method | None = OMITTED
     voters: Annotated[Ids, Field(min_length=1)] | None = OMITTED
     ballots: bool = False
+    with_: Annotated[Ids | None, Field(validation_alias="with", serialization_alias="with")] = OMITTED
+    follows: Annotated[str, Field(pattern=r"^[!-~]{1,128}$")] | None = OMITTED
+    objections: Annotated[list[Objection], Field(max_length=MAX_OBJECTIONS)] | None = OMITTED
+    rule: Rule | None = OMITTED
+    weights: Annotated[dict[Id, Weight], Field(max_length=100)] | None = OMITTED
     understood: Annotated[Understood | None, Field(json_schema_extra={"readOnly": True})] = OMITTED
     """CorAg fills this in from `text`, whatever a client sent."""
 
     @model_validator(mode="after")
     def _radius_has_a_centre(self) -> Self:
-        if self.radius_km is not None and self.at is None:
+        if self.radius_km is not None and self.at is None and not self.follows:
             raise ValueError("radius_km needs a position: give `at` as well")
         return self
 
@@ -59,6 +95,33 @@ class Request(Content):
         if self.end > MAX_K:
             raise ValueError(f"offset: with `k` it should be at most {MAX_K}, where the list ends")
         return self
+
+    @model_validator(mode="after")
+    def _has_a_group_of_allowed_size(self) -> Self:
+        if self.with_ and len(self.members) > MAX_GROUP:
+            raise ValueError(f"with: a group has at most {MAX_GROUP} people, the asker included")
+        return self
+
+    @model_validator(mode="after")
+    def _objects_to_an_answer(self) -> Self:
+        if self.objections and not self.follows:
+            raise ValueError("objections: give `follows` too, the conversation of the answer that you object to")
+        return self
+
+    @model_validator(mode="after")
+    def _has_a_voter_that_counts(self) -> Self:
+        if self.weights is not None and not any(self.weights.values()):
+            raise ValueError("weights: give at least one voter more than 0")
+        return self
+
+    @property
+    def members(self) -> list[str]:
+        """The user and those `with` them, each once, in the order of their ids."""
+        return sorted({*filter(None, [self.user]), *(self.with_ or ())})
+
+    @property
+    def is_for_group(self) -> bool:
+        return any(other != self.user for other in self.with_ or ())
 
     @property
     def end(self) -> int:
@@ -96,15 +159,22 @@ class Request(Content):
         return bool(self.understood and self.understood.name)
 
     def invites(self, voter: str) -> bool:
-        return self.voters is None or voter.lower() in (name.lower() for name in self.voters)
+        is_named = self.voters is None or voter.lower() in (name.lower() for name in self.voters)
+        return is_named and (self.weights is None or self.weight_of(voter) > 0)
+
+    def weight_of(self, voter: str) -> float:
+        """By `weights`, where a voter that is not named counts for nothing."""
+        return {name.lower(): weight for name, weight in (self.weights or {}).items()}.get(voter.lower(), 0)
 
     def gist(self) -> str:
         where = f" near {self.at[0]:g}, {self.at[1]:g}" if self.at else ""
         which = f"places {self.offset + 1} to {self.end}" if self.offset else f"top {self.k}"
-        return f"{which} for {self.user or 'someone unknown'}{where}" + (f": {self.text}" if self.text else "")
+        who = (self.user or "someone unknown") + (f" with {', '.join(self.with_)}" if self.with_ else "")
+        wishes = [self.text, *(each.gist() for each in self.objections or ()), self.rule and f"by {self.rule}"]
+        return f"{which} for {who}{where}" + (f": {'; '.join(filter(None, wishes))}" if any(wishes) else "")
 
     def mentions(self) -> set[str]:
-        return {self.user} if self.user else set()
+        return set(self.members)
 
 
 class Situation(Strict):
@@ -171,7 +241,23 @@ class Place(Strict):
     points: int
     ranks: dict[str, int]
     points_by: dict[str, int]
+    score: float | None = OMITTED
+    """By the request's `rule`, unless that is Borda's."""
     reasons: list[Reason]
+
+
+class GroupResult(Strict):
+    """How a group's places were chosen. It names nobody."""
+
+    size: int
+    rounds: int
+    agreed: bool
+    """Whether the delegates agreed on the first place. Otherwise the fair rule chose it."""
+    suits_everyone: bool
+    """False if each place that fits has a veto."""
+    absent: int
+    """How many members had no delegate to the end."""
+    how: str
 
 
 class Answer(Content):
@@ -183,6 +269,7 @@ class Answer(Content):
     missing: list[str]
     situation: Situation
     understood: Understood | None = OMITTED
+    group: GroupResult | None = OMITTED
     notes: list[str]
     credits: list[Credit] = unless_empty([])
     ballots: dict[str, list[str]] | None = OMITTED

@@ -219,6 +219,25 @@ class Feedback(AtPlace):
         return f"{self.user} {'dismisses' if self.kind == FeedbackKind.DISMISS else f'{self.kind}s'} {self.place}"
 
 
+class Consent(RowWrite):
+    """A user says whether their friends may take them along in a group. Without a row, they may not."""
+
+    model_config = example(user="ana", groups=True)
+
+    act: Literal["consent"] = "consent"
+    groups: Annotated[bool | None, Field(description="Required.")] = OMITTED
+    remove: SkipJsonSchema[bool] = False
+
+    @model_validator(mode="after")
+    def _says_yes_or_no(self) -> Self:
+        if self.groups is None and not self.remove:
+            raise ValueError("groups: say whether friends may take the user along, by true or false")
+        return self
+
+    def gist(self) -> str:
+        return f"{self.user} turns groups {'on' if self.groups and not self.remove else 'off'}"
+
+
 class Merge(Write):
     """Gives all that is stored of the user `from` to the user `into`."""
 
@@ -314,7 +333,8 @@ class Listing(Write):
 
 
 Record = Annotated[
-    Rate | CheckIn | Befriend | Trust | Taste | Feedback | Listing | Merge | Forget, Field(discriminator="act")
+    Rate | CheckIn | Befriend | Trust | Taste | Feedback | Consent | Listing | Merge | Forget,
+    Field(discriminator="act"),
 ]
 
 

@@ -11,7 +11,7 @@ from ontology.tables import TABLES_WITH_PLACE
 from ontology.vocabulary import FeedbackKind
 
 MAX_LIMIT = 200
-TableName = Literal["ratings", "checkins", "friends", "trust", "tastes", "feedback"]
+TableName = Literal["ratings", "checkins", "friends", "trust", "tastes", "feedback", "consents"]
 
 
 class Row(BaseModel):
@@ -63,6 +63,10 @@ class FeedbackRow(Row):
     conversation: str | None
 
 
+class ConsentRow(Row):
+    groups: bool
+
+
 class RowsWanted(Content):
     """Asks for a `user`'s rows, all or those at one `place`. For trust, `trusts` asks who trusts that user."""
 
@@ -90,5 +94,5 @@ class RowsWanted(Content):
 class Rows(Content):
     """The latest written first. `next` is the `after` of the next page, and null on the last."""
 
-    items: list[RatingRow | CheckInRow | FriendshipRow | TrustRow | TasteRow | FeedbackRow]
+    items: list[RatingRow | CheckInRow | FriendshipRow | TrustRow | TasteRow | FeedbackRow | ConsentRow]
     next: str | None

@@ -51,6 +51,8 @@ class Site(Strict):
 
 class Roll(Content):
     agents: list[AgentStatus]
+    delegates: list[AgentStatus] = []
+    guide: AgentStatus | None = None
     web: Site | None = None
     version: int
     generation: int

@@ -70,6 +70,7 @@ TABLES = {
         },
         key=("user", "place", "kind"),
     ),
+    "consents": Table({"user": USER, "groups": Column(Holds.FLAG, required=True)}, key=("user",)),
     "credits": Table(
         {
             "source": Column(Holds.TEXT, required=True),

@@ -1,4 +1,4 @@
-"""The words for a situation, and for feedback. They are accepted in any letter case, and so are their synonyms."""
+"""The words for a situation, feedback and so on. They are accepted in any letter case, and so are their synonyms."""
 
 import re
 from enum import StrEnum

@@ -233,13 +233,19 @@ def tune_on_replay(proposer: Proposer, replay: Replay) -> tuple[Model, Learned]:
 
 def load_proposer(source: str) -> type[Proposer]:
     """The class that `FILE.py:Class` names."""
+    return load_class(source, Proposer)
+
+
+def load_class(source: str, *bases: type) -> Any:
+    """The class that `FILE.py:Class` names, which must extend one of the bases."""
     file, _, name = source.rpartition(":")
-    spec = importlib.util.spec_from_file_location(f"proposer_{name}", Path(file).absolute())
+    spec = importlib.util.spec_from_file_location(f"own_{name}", Path(file).absolute())
     if not (spec and spec.loader and Path(file).is_file()):
-        raise WaymootError(f"there is no Python file {file}; a proposer is named as FILE.py:Class")
+        raise WaymootError(f"there is no Python file {file}; a class of your own is named as FILE.py:Class")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     found = getattr(module, name, None)
-    if not (isinstance(found, type) and issubclass(found, Proposer)):
-        raise WaymootError(f"{file} has no class {name} that extends waymoot.proposer.Proposer")
+    if not (isinstance(found, type) and issubclass(found, bases)):
+        expected = " or ".join(f"{base.__module__}.{base.__name__}" for base in bases)
+        raise WaymootError(f"{file} has no class {name} that extends {expected}")
     return found

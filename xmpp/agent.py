@@ -14,7 +14,7 @@ from ontology.acl import Performative
 from ontology.errors import NotReady, WaymootError, report
 from xmpp import connection
 from xmpp.login import Login
-from xmpp.messages import Reply, Undelivered, error_reply, objection, ontology_of, performative_of
+from xmpp.messages import Reply, Undelivered, error_reply, is_chat, objection, ontology_of, performative_of
 from xmpp.patches import PatchedAgent, metadata_of
 from xmpp.stanzas import MAX_PARTS, Parts, decode, encode
 
@@ -23,6 +23,9 @@ RECONNECT_S = 0.5
 
 class AclAgent(PatchedAgent):
     """Its behaviours send and receive as in any SPADE agent. Make it inside the event loop that it will run in."""
+
+    reply_to_chat: str | None = None
+    """A plain text for a person who writes to it from a chat app."""
 
     def __init__(self, login: Login) -> None:
         super().__init__(f"{login.jid}/{secrets.token_hex(4)}", login.password, login.port)
@@ -103,7 +106,10 @@ class AclAgent(PatchedAgent):
             )
         else:
             answer, why = Performative.NOT_UNDERSTOOD, "this is no FIPA-ACL message: it has no performative"
-        self._object(objection(msg, answer, why))
+        reply = objection(msg, answer, why)
+        if reply and self.reply_to_chat and is_chat(msg):
+            reply.body = self.reply_to_chat
+        self._object(reply)
         return []
 
     async def connect(self) -> None:

@@ -49,6 +49,11 @@ def is_cut_off(message: Message) -> bool:
     return isinstance(message, Undelivered) and message.empty_sender()
 
 
+def is_chat(message: Message) -> bool:
+    """Whether a person typed it: it has no metadata, and does not begin as JSON does."""
+    return not metadata_of(message) and not (message.body or "").lstrip().startswith(("[", "{"))
+
+
 def performative_of(message: Message) -> str:
     return (message.get_metadata("performative") or "").lower()
 

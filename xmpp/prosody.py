@@ -31,7 +31,8 @@ authentication = "internal_hashed"
 allow_registration = false
 
 -- No "limits": it allows a client two conversations a second.
-modules_enabled = {{ "tls", "saslauth", "roster", "ping", "evict", "renew" }}
+modules_enabled = {{ "tls", "saslauth", "roster", "disco", "ping", "evict", "renew", "contact" }}
+contact = {contact}
 renew_command = {renew}
 renew_after = {renew_after}
 -- A roster on disk could name an account that has been forgotten.
@@ -62,8 +63,8 @@ class Prosody:
     folder: Path
     domain: str
 
-    def command(self, interface: str, port: int, certificates: Path) -> list[str]:
-        """Write the config, and return the command that serves it in the foreground."""
+    def command(self, interface: str, port: int, certificates: Path, contact: str) -> list[str]:
+        """Write the config, and return the command that serves it in the foreground. `contact` is on every roster."""
         texts = {
             "data": self.folder / "data",
             "certificates": certificates,
@@ -72,6 +73,7 @@ class Prosody:
             "plugins": Path(__file__).parent,
             "interface": interface,
             "domain": self.domain,
+            "contact": contact,
             "renew": shlex.join([sys.executable, "-P", "-m", "xmpp.certificates", str(certificates), self.domain]),
         }
         config = self.folder / "prosody.cfg.lua"

@@ -1,11 +1,12 @@
-"""Runs one agent as a process. `spade.run` skips `stop()` on SIGTERM, and exits 0 after an exception."""
+"""Runs agents as a process. `spade.run` skips `stop()` on SIGTERM, and exits 0 after an exception."""
 
 import asyncio
 import logging
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
 
 import uvloop
 
@@ -16,16 +17,16 @@ from xmpp.repeats import without_repeats
 PATIENCE_S = 120
 
 
-def run(make: Callable[[], AclAgent]) -> None:
+def run(*makers: Callable[[], AclAgent]) -> None:
     """Wait for the server, then serve until SIGINT or SIGTERM. A failure is raised."""
     for handler in logging.getLogger().handlers:
         handler.addFilter(without_repeats)
     sys.setswitchinterval(0.001)  # each array operation of an answer may wait this long for a thread in the background
-    uvloop.run(_until_signal(make))
+    uvloop.run(_until_signal(makers))
 
 
-async def _until_signal(make: Callable[[], AclAgent]) -> None:
-    serving = asyncio.create_task(_serve(make))
+async def _until_signal(makers: Sequence[Callable[[], AclAgent]]) -> None:
+    serving = asyncio.create_task(_serve(makers))
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
     await asyncio.wait([serving])
@@ -33,12 +34,14 @@ async def _until_signal(make: Callable[[], AclAgent]) -> None:
         serving.result()
 
 
-async def _serve(make: Callable[[], AclAgent]) -> None:
-    agent = await _started(make)
-    try:
-        raise await agent.lost
-    finally:
-        await agent.stop()
+async def _serve(makers: Sequence[Callable[[], AclAgent]]) -> None:
+    async with AsyncExitStack() as running:
+        lost = []
+        for make in makers:
+            agent = await _started(make)
+            running.push_async_callback(agent.stop)
+            lost.append(agent.lost)
+        raise await next(asyncio.as_completed(lost))
 
 
 async def _started(make: Callable[[], AclAgent]) -> AclAgent:

@@ -2,6 +2,7 @@
 
 import html
 import re
+import secrets
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from time import monotonic
@@ -40,7 +41,7 @@ def encode(message: Message) -> list[str]:
     bodies = list(_cut(_escaped(message.body or ""))) or [""]
     if len(bodies) > MAX_PARTS:
         raise TooLarge
-    to, token = html.escape(str(message.to)), html.escape(fields.get("reply-with", "-"))
+    to, token = html.escape(str(message.to)), html.escape(fields.get("reply-with") or secrets.token_hex(8))
     stanzas = []
     for number, measured in enumerate(bodies, 1):
         body = measured.replace("&quot;", '"')  # the server escapes them again, but reads them faster so

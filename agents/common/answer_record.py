@@ -1,12 +1,14 @@
-"""CorAg's part in feedback: it records each answer before sending it, so that feedback can name it at once."""
+"""CorAg records each answer before sending it, so that feedback and a second round can name it at once."""
 
 import asyncio
 from collections.abc import Sequence
 
 from agents.common.member import Member
 from behaviours.conversation import Conversation
+from ontology.accounts import Account
 from ontology.errors import WaymootError, report
-from waymoot.store import answers
+from ontology.recommendation import Request
+from waymoot.store import answers, memos
 from waymoot.store.answers import Given
 from waymoot.vote.election import Election
 
@@ -19,17 +21,26 @@ class AnswerRecorder:
         self.agent = agent
         self._has_failed = False
 
-    async def record(self, talk: Conversation, elections: Sequence[Election]) -> None:
-        """Record the winners. A failure is reported, and costs no answer."""
-        await asyncio.wait([self.agent.submit(self.agent.run_write(self._write, talk, elections))], timeout=PATIENCE_S)
+    async def record(
+        self, talk: Conversation, client: Account, asked: Sequence[Request], elections: Sequence[Election]
+    ) -> None:
+        """Record the requests and their winners. A failure is reported, and costs no answer."""
+        writing = self.agent.run_write(self._write, talk, client, asked, elections)
+        await asyncio.wait([self.agent.submit(writing)], timeout=PATIENCE_S)
 
-    def _write(self, talk: Conversation, elections: Sequence[Election]) -> None:
+    def _write(
+        self, talk: Conversation, client: Account, asked: Sequence[Request], elections: Sequence[Election]
+    ) -> None:
+        """A round that leaves no place is not taken up by the next, or its conversation would be at a dead end."""
+        kept = [request for request, each in zip(asked, elections, strict=True) if each.winners or not request.follows]
         try:
-            if not self.agent.speaker(talk.opening.sender, talk.opening.x_on_behalf_of):  # forgotten meanwhile
+            if not self.agent.account_of(client.jid):  # forgotten meanwhile
                 return
             if self._has_failed:
                 answers.note_gap(self.agent.log)
-            answers.record(self.agent.log, [_given(talk.id, election) for election in elections])
+            with self.agent.log.writing() as connection:
+                answers.record(connection, [_given(talk.id, election) for election in elections])
+                memos.keep(connection, client.jid, talk.id, kept)
             self._has_failed = False
         except WaymootError as error:
             self._has_failed = True

@@ -45,6 +45,9 @@ class Attendance:
                 proposers[name] = present.get(account.jid, [])
         return proposers
 
+    async def wait_for_pool(self) -> None:
+        await self._wait_for({account.jid for account in accounts.delegates(self.store) if account.expected})
+
     def addresses(self, proposers: Mapping[str, list[Sighting]]) -> dict[str, str]:
         """The JID to call for each proposer that is present: its replicas in turn, but none that keeps being late."""
         present = {seen.jid for replicas in proposers.values() for seen in replicas}

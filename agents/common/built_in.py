@@ -1,4 +1,4 @@
-"""The six agents that every society starts with."""
+"""The agents that every society starts with."""
 
 from importlib import import_module
 from typing import Any
@@ -6,6 +6,9 @@ from typing import Any
 from ontology.accounts import CLUSTERAG, CONTEXTAG, CORAG, RATAG
 
 BUILT_IN_AGENTS = (CORAG, CONTEXTAG, RATAG, "FrAg", "TrAg", CLUSTERAG)
+"""The six that answer a lone request."""
+GUIDEAG, POOL = "GuideAg", "Delegates"
+PROCESSES = (*BUILT_IN_AGENTS, POOL, GUIDEAG)
 
 
 def agent_class(name: str) -> Any:

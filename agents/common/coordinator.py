@@ -2,9 +2,10 @@
 
 import asyncio
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
+from typing import Any, TypeVar
 
 from spade.message import Message
 
@@ -17,7 +18,7 @@ from behaviours.conversation import Conversation
 from behaviours.listener import Listener
 from behaviours.periodic import Routine
 from behaviours.presence import Sighting
-from ontology.accounts import CORAG, WEB, Account, Role, jid_of
+from ontology.accounts import CORAG, GUIDE, WEB, Account, Role, jid_of
 from ontology.acl import Ontology
 from ontology.engagement import Engagement
 from ontology.errors import WaymootError
@@ -26,9 +27,11 @@ from ontology.society import CATCH_UP_S, AgentStatus, Announcement, CatchUp, Cau
 from waymoot.evidence import Evidence
 from waymoot.evidence.biases import Biases
 from waymoot.home import Home
-from waymoot.store import engagement, generations
+from waymoot.store import accounts, engagement, generations
 from waymoot.text.names import name_index
 from waymoot.text.phrases import known_words
+
+T = TypeVar("T")
 
 
 class Coordinator(Member):
@@ -46,6 +49,14 @@ class Coordinator(Member):
         evidence.statistic(name_index)
         _ = evidence.places.fame, known_words()
         return evidence
+
+    async def evidence_at(self, version: int) -> Evidence:
+        is_there = (self.mirror.version or 0) >= version
+        return self.mirror.at(version) if is_there else await self.run_in_thread(self.mirror.at, version)
+
+    async def for_each(self, work: Callable[..., T], items: Sequence[Any], *more: Iterable[Any]) -> list[T]:
+        """`map`, off the event loop."""
+        return await self.run_in_thread(list, map(work, items, *more))
 
     async def catch_up_with(self, talk: Conversation, replicas: Iterable[Sighting]) -> int:
         """Catch up with the store, have these replicas do so too, and give the version. A silent one is passed over."""
@@ -92,11 +103,17 @@ class CallRoll(Service):
         agent = self.agent
         ready, replicas = not agent.tuner.first_tuning, 1 + len(agent.roster.siblings())
         agents = [AgentStatus(name=CORAG, ready=ready, pid=os.getpid(), replicas=replicas)]
-        for name, seen in (await agent.attendance.proposers()).items():
-            pid = Announcement.of(seen[-1].status).pid if seen else None
-            agents.append(AgentStatus(name=name, ready=bool(seen), pid=pid, replicas=len(seen)))
+        agents += [_status(name, seen) for name, seen in (await agent.attendance.proposers()).items()]
+        present, guide = agent.roster.present(), agent.account_of(jid_of(GUIDE, agent.jid.domain))
         version, generation = agent.store.version(), generations.current(agent.store).number
-        roll = Roll(agents=agents, web=self._web(), version=version, generation=generation)
+        roll = Roll(
+            agents=agents,
+            web=self._web(),
+            version=version,
+            generation=generation,
+            delegates=[_status(each.name, present.get(each.jid, [])) for each in accounts.delegates(agent.store)],
+            guide=_status(GUIDE, present.get(guide.jid, [])) if guide and guide.role == Role.GATEWAY else None,
+        )
         counts = await self._engagement() if any(query.engagement for query in queries) else None
         return [roll.model_copy(update={"engagement": counts}) if query.engagement else roll for query in queries]
 
@@ -110,6 +127,11 @@ class CallRoll(Service):
         seen = self.agent.roster.present().get(jid_of(WEB, self.agent.jid.domain), [])
         sites = (Announcement.of(each.status) for each in reversed(seen))
         return next((Site(url=site.url, pid=site.pid, replicas=len(seen)) for site in sites if site.url), None)
+
+
+def _status(name: str, seen: list[Sighting]) -> AgentStatus:
+    pid = Announcement.of(seen[-1].status).pid if seen else None
+    return AgentStatus(name=name, ready=bool(seen), pid=pid, replicas=len(seen))
 
 
 class RejectLateBallots(RejectLate):

@@ -13,7 +13,7 @@ from ontology.acl import Ontology, Performative
 from ontology.errors import NoReply
 from ontology.records import Forget, Receipt
 from ontology.society import CATCH_UP_S, CatchUp, CaughtUp
-from waymoot.store import accounts, answers, recording, users
+from waymoot.store import accounts, answers, memos, recording, users
 from waymoot.store.receipts import fingerprint
 
 
@@ -30,6 +30,7 @@ async def forget(agent: Member, scrubber: Scrubber, sender: Account, request: Fo
 
     def erase(after: int = 0) -> int:
         answers.erase(agent.log, unused)
+        memos.erase(agent.log, ids, places)
         return agent.log.erase(ids, places, after)
 
     searched = await asyncio.to_thread(erase)

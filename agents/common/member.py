@@ -16,7 +16,7 @@ from behaviours.conversation import Conversation
 from behaviours.initiator import is_awaited
 from behaviours.periodic import Routine
 from behaviours.presence import Announce
-from ontology.accounts import CLIENTS, CORAG, PERSONS_BYTES, Account, Role, jid_of
+from ontology.accounts import CLIENTS, CORAG, PERSONS_BYTES, Account, Role, jid_of, pointer_to_guide
 from ontology.acl import bare
 from ontology.errors import WaymootError
 from ontology.society import Announcement
@@ -42,6 +42,7 @@ class Member(AclAgent):
         self.log = Log.open(home)
         super().__init__(login_as(name, home))
         self.corag = jid_of(CORAG, self.jid.domain)
+        self.reply_to_chat = pointer_to_guide(self.jid.domain)
         self.status = Announcement(pid=os.getpid()).model_dump_json()
         account = self.account_of(self.login.jid)
         if account is None:

@@ -24,7 +24,7 @@ from waymoot.world.weather import Forecasts
 
 
 class RecordWrites(Service):
-    """Stores ratings, check-ins, ties, tastes, feedback and places, and gives a receipt for each."""
+    """Stores users' rows and places, and gives a receipt for each."""
 
     kind, roles, lengthy = Record, CLIENTS, True
 

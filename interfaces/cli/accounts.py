@@ -1,18 +1,21 @@
 """`account add`, `account list` and `account remove`, and the link that signs an account in to the page."""
 
+from contextlib import suppress
 from enum import StrEnum
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
 
 from interfaces.cli.status import Status
 from interfaces.cli.terminal import out, plain, print_json, say, table
-from ontology.accounts import CLIENTS, Role, jid_of
-from ontology.errors import WaymootError
+from ontology.accounts import CLIENTS, GUIDE, Role, jid_of
+from ontology.errors import NotReady, WaymootError
 from ontology.fields import checked_id
 from waymoot.home import Home
+from xmpp.prosody import STANDARD_PORT
 
-commands = typer.Typer(help="Accounts for clients and outside proposers.", no_args_is_help=True)
+commands = typer.Typer(help="Accounts for clients, and for agents of your own.", no_args_is_help=True)
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -22,13 +25,16 @@ class NewRole(StrEnum):
     OPERATOR = Role.OPERATOR.value
     PERSON = Role.PERSON.value
     PROPOSER = Role.PROPOSER.value
+    DELEGATE = Role.DELEGATE.value
 
 
 @commands.command()
 def add(
     name: str,
     role: Annotated[NewRole, typer.Option(case_sensitive=False, help="What the account may do.")],
-    user: Annotated[str | None, typer.Option(help="The user that a person acts as. Default: the name.")] = None,
+    user: Annotated[
+        str | None, typer.Option(help="Whom a delegate stands for, or a person acts as: by default, the name.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Make an account and print its credentials. The token is shown only now."""
@@ -36,10 +42,13 @@ def add(
     from interfaces.server import open_or_prepare
     from waymoot.store.users import mistyped
 
-    if user is not None and role != NewRole.PERSON:
-        raise WaymootError(f"--user goes with --role person; the role {role} is not tied to one user")
+    has_user = role in (NewRole.PERSON, NewRole.DELEGATE)
+    if user is not None and not has_user:
+        raise WaymootError(f"--user goes with --role person or delegate; the role {role} is not tied to one user")
+    if user is None and role == NewRole.DELEGATE:
+        raise WaymootError("say with --user whom the delegate stands for")
     try:
-        user = checked_id(name if user is None else user) if role == NewRole.PERSON else None
+        user = checked_id(name if user is None else user) if has_user else None
     except ValueError as error:
         raise WaymootError(f"user: {error}") from None
     home = Home.find()
@@ -47,12 +56,25 @@ def add(
     with store.reading() as connection:
         if user and (problem := mistyped(connection, [user])):
             raise WaymootError(problem.error)
-    credentials = enrol(home, store, name, Role(role), user)
+    fields = dict(enrol(home, store, name, Role(role), user)) | (_for_chat(home) if role == NewRole.PERSON else {})
     if json:
-        print_json(credentials)
-    else:
-        for field, value in credentials:
-            out.print(plain(f"{field:<9}{value}"), soft_wrap=True)
+        print_json(fields)
+        return
+    for field, value in fields.items():
+        out.print(plain(f"{field:<9}{value}"), soft_wrap=True)
+    if role == NewRole.PERSON:
+        say(
+            "To chat: trust ca_file, sign in to any XMPP app with jid, password, host and port, and write to the guide."
+        )
+
+
+def _for_chat(home: Home) -> dict[str, object]:
+    """Where the society is reached from outside is best known from the address of its web server."""
+    settings, port = home.settings, home.settings.xmpp_port or STANDARD_PORT
+    with suppress(NotReady):
+        port = home.server().port
+    host = urlsplit(settings.web_url or "").hostname or settings.xmpp_host
+    return {"host": host, "port": port, "guide": jid_of(GUIDE, settings.xmpp_domain)}
 
 
 @commands.command("list")
@@ -75,14 +97,14 @@ def list_(json: Json = False) -> None:
 def remove(name: str) -> None:
     """Remove an account. Agents refuse its very next message. The user's data stays; `forget` erases that."""
     from agents.common.enrolment import NAME, drop_login, expel
-    from interfaces.server import BUILT_IN
+    from interfaces.server import is_built_in
     from waymoot.store import accounts
     from waymoot.store.database import Store
 
     home = Home.find()
     store = Store.open(home)
     account = accounts.find(store, jid_of(name, home.settings.xmpp_domain))
-    if account and account.name in BUILT_IN:
+    if account and is_built_in(account):
         raise WaymootError(f"{account.name} is built in, and the society needs it")
     if account:
         expel(home, store, account)

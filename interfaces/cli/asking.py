@@ -13,7 +13,7 @@ from interfaces.cli.terminal import print_json, progress_bar
 from interfaces.cli.views import print_answer
 from ontology.content import MAX_ITEMS, Content, Problem, parse_item
 from ontology.errors import WaymootError
-from ontology.recommendation import Answer, Request
+from ontology.recommendation import Answer, Request, Rule
 from waymoot.home import Home
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ commands = typer.Typer()
 @commands.command()
 def ask(
     user: Annotated[str | None, typer.Option(help="Who is asking. Without it, someone unknown.")] = None,
+    with_: Annotated[list[str] | None, typer.Option("--with", metavar="A,B", help="The others in a group.")] = None,
     text: Annotated[str | None, typer.Option(help='What a person would type: "vegan lunch", or a name.')] = None,
     k: Annotated[int | None, typer.Option("--k", "-k", help="How many places: 1 to 100, 10 by default.")] = None,
     offset: Annotated[int | None, typer.Option(help="Skip that many places, for the next page.")] = None,
@@ -57,6 +58,15 @@ def ask(
     ] = None,
     voters: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Invite only these proposers.")] = None,
     ballots: Annotated[bool, typer.Option("--ballots", help="Show each proposer's list.")] = False,
+    follows: Annotated[str | None, typer.Option(metavar="ID", help="Another round of that conversation.")] = None,
+    objections: Annotated[
+        list[str] | None,
+        typer.Option("--objections", "--object", metavar="PLACE=WHY", help="With --follows: far, kind or this."),
+    ] = None,
+    rule: Annotated[str | None, typer.Option(help=f"{', '.join(Rule)}. The first is the default.")] = None,
+    weights: Annotated[
+        list[str] | None, typer.Option(metavar="A=2,B=1", help="What each voter counts for. The others do not vote.")
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
     batch: Annotated[
         typer.FileBinaryRead | None,
@@ -82,10 +92,15 @@ def ask(
         candidates=_split(candidates),
         like=_split(like),
         variety=variety,
-        revisit=revisit,
+        revisit=revisit or None,
         method=method,
         voters=_split(voters),
-        ballots=ballots,
+        ballots=ballots or None,
+        follows=follows,
+        objections=objections and [{"place": p, "because": why} for p, why in _pairs(objections, "object", "p14=far")],
+        rule=rule,
+        weights=weights and dict(_pairs(weights, "weights", "RatAg=2,FrAg=1")),
+        **{"with": _split(with_)},
     )
     if batch:
         lines = batch.read().removeprefix(codecs.BOM_UTF8).splitlines()
@@ -112,6 +127,13 @@ def _split(options: list[str] | None) -> list[str] | None:
     """The items of a list option, which may be repeated. It is read as CSV, so an id with a comma goes in quotes."""
     rows = csv.reader("\n".join(options or ()).splitlines(), skipinitialspace=True)
     return [item for row in rows for item in row] if options else None
+
+
+def _pairs(options: list[str], option: str, example: str) -> list[tuple[str, str]]:
+    pairs = [(key.strip(), value.strip()) for key, _, value in (item.rpartition("=") for item in _split(options) or ())]
+    if not all(key and value for key, value in pairs):
+        raise WaymootError(f"--{option} takes pairs, such as --{option} {example}")
+    return pairs
 
 
 def _where(options: list[str]) -> dict[str, list[str]]:

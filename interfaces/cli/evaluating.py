@@ -63,6 +63,8 @@ def evaluate(
     context: Annotated[
         Context | None, typer.Option(help="Ask for each held-out row, with or without its time, weather and mood.")
     ] = None,
+    groups: Annotated[bool, typer.Option("--groups", help="Compare ways to choose for a group.")] = False,
+    rules: Annotated[bool, typer.Option("--rules", help="Compare the voting rules.")] = False,
     proposer: Annotated[list[str] | None, typer.Option(metavar="FILE.py:Class", help="Measure your own too.")] = None,
     join: Annotated[bool, typer.Option("--join", help="Also measure the society with each --proposer in it.")] = False,
     k: Annotated[
@@ -82,11 +84,15 @@ def evaluate(
 ) -> None:
     """Measure the society on held-out rows. It needs no running society, and changes nothing in the store."""
     _at_most_one(split=split, folds=folds, test=test, **{"new-places": new_places})
-    _at_most_one(newcomers=newcomers, positions=positions, context=context, **{"new-places": new_places})
+    _at_most_one(newcomers=newcomers, positions=positions, context=context, groups=groups, **{"new-places": new_places})
+    _at_most_one(
+        **{f"experiment {experiment}": experiment != Experiment.COMPARE}, groups=groups, rules=rules, proposer=proposer
+    )
+    _at_most_one(groups=groups, folds=folds)
     _at_most_one(csv=csv, json=json)
     if experiment != Experiment.COMPARE:
         own = {"k": k} if experiment == Experiment.MSRPRA else {"split": split, "folds": folds, "test": test}
-        for option, value in (own | {"proposer": proposer, "new-places": new_places}).items():
+        for option, value in (own | {"new-places": new_places}).items():
             _at_most_one(**{f"experiment {experiment}": True, option: value})
     if join and not proposer:
         raise WaymootError("--join needs a --proposer to join the society")
@@ -94,6 +100,7 @@ def evaluate(
         raise WaymootError(f"--report takes the name of an .html file in a folder that exists, not {report}")
     from waymoot.evaluation import comparison, papers, sources
     from waymoot.evaluation.per_user import check_name, write_figures
+    from waymoot.evaluation.rules import compare_rules
     from waymoot.evaluation.splits import given
     from waymoot.evaluation.summary import Summary
     from waymoot.tables.hints import Hints
@@ -109,20 +116,31 @@ def evaluate(
             hold_outs, held = [given(tables, tested)], f"the rows of {test.name}"
         else:
             hold_outs, held = _hold_outs(tables, experiment, by, folds, new_places, seed)
-        ask, asked = _asking(newcomers, new_places, positions, context)
-        splits = [ask(hold_out, users, seed) for hold_out in hold_outs]
-        description = (
-            f"Held out: {held}. {sum(len(s.trials) for s in splits):,} requests{f', asked {asked},' if asked else ''}"
-        )
-        description += f" rank {'those' if new_places else 'all'} {len(splits[0].on_offer):,} places; seed {seed}."
-        description += f" {town.NOTICE}." if home.demo and not paths else ""
-        if experiment == Experiment.MSRPRA:
-            results = papers.msrpra(splits, description, home.settings, progress)
-        elif experiment == Experiment.ICA_FCM:
-            results = papers.ica_fcm(splits[0], description, k or 5, home.settings, progress)
+        notice = f" {town.NOTICE}." if home.demo and not paths else ""
+        if groups:
+            from waymoot.evaluation.group_trials import group_trials
+            from waymoot.evaluation.groups import compare_groups
+
+            train, trials, who = group_trials(hold_outs[0], users, seed)
+            description = f"Held out: {held}. {len(trials):,} {who}; seed {seed}.{notice}"
+            results = compare_groups(train, trials, description, k or 10, home.settings, progress)
         else:
-            give = context == Context.GIVE
-            results = comparison.compare(splits, description, k or 10, home.settings, outsiders, join, give, progress)
+            ask, asked = _asking(newcomers, new_places, positions, context)
+            splits = [ask(hold_out, users, seed) for hold_out in hold_outs]
+            requests = f"{sum(len(s.trials) for s in splits):,} requests{f', asked {asked},' if asked else ''}"
+            ranked = f"{'those' if new_places else 'all'} {len(splits[0].on_offer):,} places"
+            description = f"Held out: {held}. {requests} rank {ranked}; seed {seed}.{notice}"
+            if rules:
+                results = compare_rules(splits, description, k or 10, home.settings, progress)
+            elif experiment == Experiment.MSRPRA:
+                results = papers.msrpra(splits, description, home.settings, progress)
+            elif experiment == Experiment.ICA_FCM:
+                results = papers.ica_fcm(splits[0], description, k or 5, home.settings, progress)
+            else:
+                give = context == Context.GIVE
+                results = comparison.compare(
+                    splits, description, k or 10, home.settings, outsiders, join, give, progress
+                )
         measured = results.figures()
         summary = Summary.of(results, measured, hold_outs[0].whole)
 

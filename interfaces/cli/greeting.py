@@ -1,7 +1,8 @@
 """`greet`: what a newcomer reads once `up`, or compose, has started the society."""
 
-import time
+import asyncio
 from math import inf
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -11,8 +12,11 @@ from interfaces.cli.status import wait_for
 from interfaces.cli.terminal import say
 from interfaces.cli.tracing import POLL_S
 from ontology.accounts import OPERATOR, WEB
-from ontology.recommendation import Request
+from ontology.recommendation import Answer, Because, Objection, Request
 from waymoot import demo as town
+
+if TYPE_CHECKING:
+    from agents.client import Client
 
 commands = typer.Typer()
 QUIET_WAIT_S = 30
@@ -21,7 +25,7 @@ QUIET_WAIT_S = 30
 
 @commands.command(hidden=True)
 def greet(program: str) -> None:
-    """Say when the society is ready, and print a link to the page. In the demo, ask a first question to watch.
+    """Say when the society is ready, and print a link to the page. In the demo, ask some questions to watch.
 
     `program` is what the reader types to run a command.
     """
@@ -34,11 +38,36 @@ def greet(program: str) -> None:
     assert status.server
     say(f"Ready, with Prosody at {status.server.host}:{status.server.port}. Ctrl-C stops the society.")
     if status.demo:
-        answer = with_client(lambda client: client.ask(Request(user=town.REGULAR, k=5)))
-        time.sleep(3 * POLL_S)  # for the log to print that negotiation first
-        say(
-            f"In another terminal, try:\n  {program} ask --user {town.REGULAR}\n  {program} trace {answer.conversation}"
-        )
+        lone, group = with_client(_show_off)
+        tips = [
+            f"ask --user {town.REGULAR}",
+            f"trace {lone.conversation}      # the vote",
+            f"ask --user {town.REGULAR} --with {','.join(town.FRIENDS_OF_REGULAR)}",
+            f"trace {group.conversation}      # who offered what, who gave way, and why",
+        ]
+        say("In another terminal, try:" + "".join(f"\n  {program} {tip}" for tip in tips))
     elif status.version == 0:
         say(f'The store is empty. In another terminal: {program} import --town "Porto, Portugal", or a file or folder')
     say(f"Or in a browser: {sign_in_link(OPERATOR, status)}\n  It signs you in once; `{program} link` prints another.")
+
+
+async def _show_off(client: "Client") -> tuple[Answer, Answer]:
+    """A vote, a second round of it, and a group's negotiation. The log prints each after its heading."""
+
+    async def shown(heading: str, request: Request) -> Answer:
+        say(f"\n{heading}")
+        answer = await client.ask(request)
+        await asyncio.sleep(4 * POLL_S)
+        return answer
+
+    user, friends = town.REGULAR, town.FRIENDS_OF_REGULAR
+    lone = await shown(f"{user} asks, and five agents vote:", Request(user=user, k=3))
+    if lone.places:
+        objection = Objection(place=lone.places[0].id, because=Because.KIND)
+        heading = f"{user} wants nothing like {lone.places[0].name}, so they propose again:"
+        await shown(heading, Request(follows=lone.conversation, objections=[objection]))
+    heading = f"{user} asks with {' and '.join(friends)}, and their delegates negotiate:"
+    group = await shown(heading, Request(user=user, with_=friends, k=3))
+    if group.group and group.places:
+        say(f"They go to {group.places[0].name}: {group.group.how}.\n")
+    return lone, group

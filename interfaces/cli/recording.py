@@ -1,4 +1,4 @@
-"""`rate`, `checkin`, `befriend`, `trust`, `taste`, `feedback`, `merge` and `forget`: one write each. And `rows`."""
+"""The commands that make one write each, from `rate` to `forget`. And `rows`."""
 
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,7 +8,7 @@ import typer
 from interfaces.cli.client import validated, with_client, without_none
 from interfaces.cli.terminal import out, plain, print_json, say, table
 from ontology.errors import WaymootError
-from ontology.records import Befriend, CheckIn, Feedback, Forget, Merge, Rate, Record, Taste, Trust
+from ontology.records import Befriend, CheckIn, Consent, Feedback, Forget, Merge, Rate, Record, Taste, Trust
 from ontology.rows import MAX_LIMIT, Rows, RowsWanted
 
 if TYPE_CHECKING:
@@ -28,6 +28,11 @@ Daytime = Annotated[str | None, typer.Option(help="Such as morning.")]
 class Verdict(StrEnum):
     LIKE = "like"
     DISLIKE = "dislike"
+
+
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
 
 
 @commands.command()
@@ -122,6 +127,12 @@ def feedback(
 
 
 @commands.command()
+def groups(user: str, switch: Annotated[Switch, typer.Argument(metavar="on|off", case_sensitive=False)]) -> None:
+    """Record whether a user's friends may take them along, by `ask --with`. At first they may not."""
+    _record(Consent, user=user, groups=switch == Switch.ON)
+
+
+@commands.command()
 def merge(from_: Annotated[str, typer.Argument(metavar="FROM")], into: str) -> None:
     """Give all of one user's rows, private places and accounts to another. Where both have a row, the later wins."""
     _record(Merge, into=into, **{"from": from_})
@@ -136,7 +147,7 @@ def forget(user: str) -> None:
 @commands.command()
 def rows(
     name: Annotated[
-        str, typer.Argument(metavar="TABLE", help="ratings, checkins, friends, trust, tastes or feedback.")
+        str, typer.Argument(metavar="TABLE", help="ratings, checkins, friends, trust, tastes, feedback or consents.")
     ],
     user: Annotated[str | None, typer.Option(help="Whose rows.")] = None,
     place: Annotated[str | None, typer.Option(help="Only the rows of this place.")] = None,

@@ -13,12 +13,12 @@ from typing import Annotated
 import typer
 
 from agents.common import memory
-from agents.common.built_in import BUILT_IN_AGENTS, agent_class
+from agents.common.built_in import BUILT_IN_AGENTS, PROCESSES, agent_class
 from interfaces.cli.accounts import sign_in_link
 from interfaces.cli.status import wait_for
 from interfaces.cli.terminal import say
 from interfaces.ports import reserve_for_web
-from ontology.accounts import OPERATOR, WEB, jid_of
+from ontology.accounts import OPERATOR, WEB
 from ontology.errors import WaymootError
 from waymoot.home import Home
 from waymoot.settings import Settings
@@ -38,7 +38,7 @@ def _preload_for_children() -> None:
 
     for name in BUILT_IN_AGENTS:
         agent_class(name)
-    for module in ("agents.client", "interfaces.server", "xmpp.runner"):
+    for module in ("agents.delegateag", "agents.guideag", "interfaces.server", "xmpp.runner"):
         import_module(module)
     for module in ("jinja2_time", "slixmpp.features.feature_mechanisms", "slixmpp.plugins.xep_0030"):
         with suppress(ImportError):  # what SPADE now imports as an agent starts
@@ -109,7 +109,7 @@ def up(
         os.environ.update(WAYMOOT_XMPP_PORT=str(home.server().port), WAYMOOT_WEB_PORT=web_port)  # for restarts too
         # A process of its own prints the log, so that a blocked standard output blocks nothing else.
         supervisor.start("the log", "trace", "--follow", "--last", "0", keep_alive=False)
-        for name in BUILT_IN_AGENTS:
+        for name in PROCESSES:
             supervisor.start(name, "agent", name)
         supervisor.start("the web server", "web")
         program = "waymoot" if shutil.which("waymoot") else os.path.relpath(sys.argv[0])
@@ -139,17 +139,18 @@ def server(
 @commands.command()
 @_report_error_once()
 def agent(
-    name: Annotated[str, typer.Argument(help=f"{', '.join(BUILT_IN_AGENTS)}, or FILE.py:Class for your own.")],
+    name: Annotated[str, typer.Argument(help=f"{', '.join(PROCESSES)}, or FILE.py:Class for your own.")],
 ) -> None:
-    """Run one agent."""
-    known = next((known for known in BUILT_IN_AGENTS if known.lower() == name.lower()), None)
+    """Run one agent, or the pool of delegates."""
+    known = next((known for known in PROCESSES if known.lower() == name.lower()), None)
     if not known and ":" not in name:
-        raise WaymootError(f"there is no agent {name}; name one of {', '.join(BUILT_IN_AGENTS)}, or FILE.py:Class")
+        raise WaymootError(f"there is no agent {name}; name one of {', '.join(PROCESSES)}, or FILE.py:Class")
+    from interfaces import makers
     from xmpp.runner import run
 
-    kind = agent_class(known) if known else _outside_proposer(name)
+    agents = makers.built_in(known) if known else [makers.own(name)]
     memory.share_one_arena()
-    run(lambda: kind(Home.find()))
+    run(*agents)
 
 
 @commands.command()
@@ -170,17 +171,3 @@ def web(online: Online = False) -> None:
 def link(account: Annotated[str, typer.Argument(help="An operator's or a person's.")] = OPERATOR) -> None:
     """Print a link that signs an account in to the page: once, and within 15 minutes."""
     print(sign_in_link(account, wait_for(WEB, seconds=0)))
-
-
-def _outside_proposer(source: str) -> type:
-    from agents.outside import agent_for
-    from waymoot.proposer import load_proposer
-    from waymoot.store import accounts
-    from waymoot.store.database import Store
-
-    skill, home = load_proposer(source), Home.find()
-    if not home.settings.jid and not accounts.find(Store.open(home), jid_of(skill.__name__, home.settings.xmpp_domain)):
-        raise WaymootError(
-            f"{skill.__name__} has no account; run `waymoot account add {skill.__name__} --role proposer`"
-        )
-    return agent_for(skill)

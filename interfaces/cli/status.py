@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 from pydantic import BaseModel
 
-from agents.common.built_in import BUILT_IN_AGENTS
+from agents.common.built_in import BUILT_IN_AGENTS, GUIDEAG, POOL
 from interfaces.cli.client import with_client
 from interfaces.cli.engagement import print_engagement
 from interfaces.cli.terminal import figures, out, plain, print_json, progress_bar, say, table
-from ontology.accounts import CORAG, WEB
+from ontology.accounts import CORAG, DELEGATES, WEB
 from ontology.engagement import Engagement
 from ontology.errors import NoReply, NotReady, WaymootError
 from ontology.society import AgentStatus, Site
@@ -31,6 +31,8 @@ class Status(BaseModel):
     demo: bool
     server: Server | None = None
     agents: list[AgentStatus] = [AgentStatus(name=name, ready=False, pid=None) for name in BUILT_IN_AGENTS]
+    delegates: list[AgentStatus] = []
+    guide: AgentStatus | None = None
     web: Web | None = None
     version: int | None = None
     generation: int | None = None
@@ -59,7 +61,7 @@ def status(
         rows = table("Process", "State", figures("pid"))
         server = found.server
         rows.add_row("Prosody" if server.pid else "XMPP", plain(f"{server.host}:{server.port}"), str(server.pid or ""))
-        for agent in found.agents:
+        for agent in [*found.agents, *_others(found)]:
             state = (
                 "ready" if agent.ready else "starting" if agent.pid else "missing" if found.version is not None else "?"
             )
@@ -73,6 +75,14 @@ def status(
             print_engagement(found.engagement)
     if found.problem:
         raise WaymootError(found.problem)
+
+
+def _others(found: Status) -> list[AgentStatus]:
+    """The pool of delegates as one, then each that is seated for a user, and the guide."""
+    pool = [each for each in found.delegates if each.name in DELEGATES]
+    whole = [pool[0].model_copy(update={"name": POOL, "ready": all(each.ready for each in pool)})] if pool else []
+    guide = [found.guide.model_copy(update={"name": GUIDEAG})] if found.guide else []
+    return [*whole, *(each for each in found.delegates if each not in pool), *guide]
 
 
 def _replica_note(part: AgentStatus | Site) -> str:
@@ -109,7 +119,7 @@ def _store_error(home: Home) -> WaymootError | None:
 def _ask_corag(home: Home, part: str | None) -> Status:
     """Ask CorAg who is present, so that `ready` also means that messages get through.
 
-    Outside proposers need not be present, and the web server only if `up` started it.
+    Agents of your own need not be present. The delegates, the guide and the web server must only if `up` started them.
     """
     found = Status(demo=home.demo)
     try:
@@ -127,13 +137,14 @@ def _ask_corag(home: Home, part: str | None) -> Status:
         )
         return found
     found.agents, found.version, found.generation = roll.agents, roll.version, roll.generation
-    found.engagement = roll.engagement
-    ready = {SERVER, *(agent.name.lower() for agent in roll.agents if agent.ready)}
+    found.delegates, found.guide, found.engagement = roll.delegates, roll.guide, roll.engagement
+    ready = {SERVER, *(agent.name.lower() for agent in (*roll.agents, *_others(found)) if agent.ready)}
     if roll.web:
         token = home.token_file.read_text(encoding="utf-8") if home.token_file.exists() else None
         found.web = Web(**dict(roll.web), token=token)
         ready.add(WEB)
-    everyone = [*BUILT_IN_AGENTS, WEB] if home.is_held_by("up") else BUILT_IN_AGENTS
+    others = [each.name for each in _others(found) if each.name in (POOL, GUIDEAG)]
+    everyone = [*BUILT_IN_AGENTS, *others, WEB] if home.is_held_by("up") else BUILT_IN_AGENTS
     found.ready = all(name.lower() in ready for name in everyone)
     if not_ready := [name for name in ([part] if part else everyone) if name.lower() not in ready]:
         found.problem = f"not ready: {', '.join(not_ready)}; wait, or see the output of `waymoot up`"

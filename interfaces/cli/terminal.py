@@ -55,7 +55,7 @@ def table(*columns: str | Column) -> Table:
 
 def figures(header: str) -> Column:
     """A right-aligned column, for numbers."""
-    return Column(header, justify="right", no_wrap=True)
+    return Column(plain(header), justify="right", no_wrap=True)
 
 
 @contextmanager

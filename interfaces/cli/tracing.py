@@ -10,8 +10,8 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 
 from interfaces.cli.terminal import escaped, out, print_json
-from interfaces.cli.views import print_poll
 from ontology.errors import WaymootError
+from ontology.groups import Minutes
 from waymoot.home import Home
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def trace(
     conversation: Annotated[str | None, typer.Argument(help="Show this one with its ballots and tally.")] = None,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing messages as they come.")] = False,
     last: Annotated[int, typer.Option(min=0, metavar="N", help="How many past messages to show.")] = DEFAULT_LAST,
-    everything: Annotated[bool, typer.Option("--all", help="Show long ballots and their tally in full.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Show ballots and tallies in full, a group's too.")] = False,
     json: Annotated[bool, typer.Option("--json", help="JSON Lines; for a conversation, one object.")] = False,
 ) -> None:
     """Show the message log, or one negotiation."""
@@ -62,7 +62,9 @@ def trace(
 
 
 def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: bool, everything: bool) -> None:
-    from interfaces.traces import Trace, polls_in
+    from interfaces.cli.group_views import print_minutes
+    from interfaces.cli.vote_views import print_poll
+    from interfaces.traces import Trace, decisions_in
 
     if not entries:
         raise WaymootError(f"the log has no conversation {conversation}; `waymoot trace` lists the latest")
@@ -70,8 +72,11 @@ def _print_conversation(conversation: str, entries: "Sequence[Entry]", json: boo
         print_json(Trace.of(entries))
         return
     _print_lines(entries)
-    for poll in polls_in(entries):
-        print_poll(poll, everything)
+    for decision in decisions_in(entries):
+        if isinstance(decision, Minutes):
+            print_minutes(decision)
+        elif everything or not decision.is_for_member:
+            print_poll(decision, everything)
 
 
 def _print_lines(entries: "Sequence[Entry]") -> None:

@@ -1,4 +1,4 @@
-"""Answers and votes as tables."""
+"""An answer as a table."""
 
 from collections.abc import Container, Mapping
 from datetime import timedelta
@@ -9,12 +9,8 @@ from rich.text import Text
 
 from interfaces.cli.terminal import figures, out, plain, table
 from ontology.accounts import CORAG
-from ontology.fields import DISLIKED, LIKED
-from ontology.negotiation import Poll
 from ontology.recommendation import Answer, Place, Reason, Request, Situation
 from waymoot import demo as town
-from waymoot.vote.borda import borda, in_precedence
-from waymoot.vote.enjoyment import GLAD, LEADING
 
 MAX_NAMED = 3
 MAX_ABSENT = 2
@@ -25,7 +21,8 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
     from waymoot.world.geo import spoken
 
     situation = ", ".join(answer.situation.words())
-    question = f"Where should {request.user or 'a visitor'} go?"
+    who = " and ".join(filter(None, [request.user, ", ".join(request.with_ or ())])) or "a visitor"
+    question = "Where else?" if request.follows else f"Where should {who} go?"
     out.print(plain(question + (f" ({situation})" if situation else ""), "bold"))
     if (said := answer.understood) and said.terms:
         typos = (f'"{typed}" as "{meant}"' for typed, meant in said.corrected.items())
@@ -48,74 +45,21 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
         out.print(rows)
     if answer.ballots:
         out.print()
-        out.print(_side_by_side({voter: [(place, "") for place in ballot] for voter, ballot in answer.ballots.items()}))
+        out.print(side_by_side({voter: [(place, "") for place in ballot] for voter, ballot in answer.ballots.items()}))
     out.print()
-    _print_absent(answer.refused if len(answer.refused) <= MAX_ABSENT or request.ballots else {}, answer.missing)
-    if (points := [place.points for place in answer.places]) != sorted(points, reverse=True):
+    print_absent(answer.refused if len(answer.refused) <= MAX_ABSENT or request.ballots else {}, answer.missing)
+    if answer.group and answer.places:
+        how = answer.group.how
+        out.print(plain(f"{how[0].upper()}{how[1:]}. Ratings, points and voters are the asker's own."))
+    elif scores := [f"{place.score:g}" for place in answer.places if place.score is not None]:
+        out.print(plain(f"Their scores by the rule: {', '.join(scores)}. The points settle ties."))
+    elif (points := [place.points for place in answer.places]) != sorted(points, reverse=True):
         out.print(plain("Expected stars or variety moved some places after the count.", "dim"))
     for note in [*answer.notes, *([town.NOTICE] if demo else [])]:
         out.print(plain(f"Note: {note}.", "dim"))
     for credit in answer.credits:
         out.print(plain(f"Data: {credit}", "dim"))
     out.print(plain(f"See the negotiation: waymoot trace {answer.conversation}", "dim"))
-
-
-def print_poll(poll: Poll, everything: bool) -> None:
-    """Print the ballots and the tally, so that a reader can check the vote by hand.
-
-    Unless `everything` is set, long ballots show only their top k and the ranks at which they name a winner.
-    """
-    k, voters = poll.request.end, in_precedence(poll.ballots)
-    tally = borda(poll.ballots, poll.scales)
-    shorten = not everything and poll.request.depth > k
-    won = set(poll.order or (standing.place for standing in tally[:k]))
-    out.print()
-    out.print(plain(f"Ballots: {poll.request.gist()}. Beside each place, the points that its rank earns.", "bold"))
-    if poll.ballots:
-        ranks = {
-            *range(1, k + 1),
-            *(rank for standing in tally if standing.place in won for rank in standing.ranks.values()),
-        }
-        with_points = {
-            voter: list(zip(poll.ballots[voter], map(str, poll.scales[voter]), strict=True)) for voter in voters
-        }
-        out.print(_side_by_side(with_points, ranks if shorten else None))
-    _print_absent(poll.refused, poll.missing)
-    if not poll.ballots:
-        return
-    out.print()
-    out.print(plain("Tally. A tie goes to the better best rank, then to the voter further left.", "bold"))
-    rows = table(figures("#"), "Place", *map(figures, [*voters, "Total", *["Stars"] * bool(poll.stars)]))
-    for number, standing in enumerate(tally, 1):
-        points = [*(str(standing.points_by.get(voter, "")) for voter in voters), str(standing.points)]
-        points += [f"{poll.stars[standing.place]:.3f}"] if standing.place in poll.stars else []
-        if standing.place in won or number <= 2 * k or not shorten:
-            rows.add_row(str(number), plain(standing.place), *points, style="" if standing.place in won else "dim")
-    out.print(rows)
-    _print_steps(poll, everything)
-    if shorten:
-        out.print(plain("--all shows every rank and the whole tally.", "dim"))
-
-
-def _print_steps(poll: Poll, everything: bool) -> None:
-    """Print what moved places after the count, and the list that came of it."""
-    if poll.stars:
-        out.print()
-        formula = f"{poll.steepness} ln(rank + 2) + max({GLAD} - stars, 0)"
-        out.print(plain(f"Enjoyment. The first {LEADING} are sorted by {formula}, lowest first.", "bold"))
-        out.print(plain(f"Beside a place with {LIKED} stars or more, those with {DISLIKED} or less go to the end."))
-    if poll.variety:
-        out.print()
-        out.print(plain("Variety. These places gave way to later ones.", "bold"))
-        rows, shown = table("Place", "Why"), list(poll.variety.items())[: None if everything else poll.request.end]
-        for place, why in shown:
-            rows.add_row(plain(place), plain(why))
-        if rest := len(poll.variety) - len(shown):
-            rows.add_row(f"and {rest} more", style="dim")
-        out.print(rows)
-    if poll.stars or poll.variety:
-        out.print()
-        out.print(plain(f"The list: {', '.join(poll.order)}.", "bold"))
 
 
 def _title(place: Place) -> Text:
@@ -139,7 +83,8 @@ def _votes(place: Place) -> list[tuple[str, Text]]:
     reasons = {reason.by: _why(reason) for reason in place.reasons if reason not in remarks}
     by_points = sorted(place.ranks, key=lambda voter: (voter not in reasons, -place.points_by[voter]))
     votes = [(f"{voter} #{place.ranks[voter]}", plain(reasons.get(voter, ""))) for voter in by_points[:MAX_NAMED]]
-    votes += [("", plain(reason.text, "yellow")) for reason in place.reasons if reason.by == CORAG]
+    own = (reason for reason in place.reasons if reason.by == CORAG and reason.kind != "fair")
+    votes += [("", plain(reason.text, "green" if reason.kind == "agreed" else "yellow")) for reason in own]
     votes += [("", plain(remark.text, "cyan")) for remark in remarks]
     if rest := by_points[MAX_NAMED:]:
         votes.append(("", plain(f"also {', '.join(f'{voter} #{place.ranks[voter]}' for voter in rest)}", "dim")))
@@ -151,7 +96,7 @@ def _why(reason: Reason) -> str:
     return f"{reason.text} ({names})" if names else reason.text
 
 
-def _side_by_side(ballots: Mapping[str, list[tuple[str, str]]], ranks: Container[int] | None = None) -> Table:
+def side_by_side(ballots: Mapping[str, list[tuple[str, str]]], ranks: Container[int] | None = None) -> Table:
     """A table with a column for each ballot, whose items are a place and a note on it. `ranks` selects rows."""
     rows = table(figures("Rank"), *ballots)
     for rank, cells in enumerate(zip_longest(*ballots.values(), fillvalue=("", "")), 1):
@@ -160,7 +105,7 @@ def _side_by_side(ballots: Mapping[str, list[tuple[str, str]]], ranks: Container
     return rows
 
 
-def _print_absent(refused: Mapping[str, str], missing: list[str]) -> None:
+def print_absent(refused: Mapping[str, str], missing: list[str]) -> None:
     for voter, why in refused.items():
         out.print(plain(f"{voter} did not vote: {why}.", "yellow"))
     for voter in missing:

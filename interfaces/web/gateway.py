@@ -15,7 +15,7 @@ from agents.login import login_as
 from behaviours.presence import Announce
 from interfaces.web.app import build
 from interfaces.web.state import AppState
-from ontology.accounts import CORAG, WEB, jid_of
+from ontology.accounts import CORAG, WEB, jid_of, pointer_to_guide
 from ontology.society import Announcement
 from waymoot.home import Home
 
@@ -31,6 +31,7 @@ class Gateway(Client):
     def __init__(self, home: Home, listener: socket.socket) -> None:
         self.state = AppState(home, self)
         super().__init__(login_as(WEB, home))
+        self.reply_to_chat = pointer_to_guide(self.jid.domain)
         self.listener = listener
         self.url = home.settings.web_url or _url_of(listener)
         # No access log: a URL names users, and `forget` could not reach it.

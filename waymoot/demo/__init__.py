@@ -3,3 +3,4 @@
 NOTICE = "Port Almara is an invented town: none of its places, people or ratings exist"
 REGULAR = "ana"
 NEWCOMER = "noor"
+FRIENDS_OF_REGULAR = ["eli", "nils"]

@@ -46,6 +46,7 @@ def generate(size: Size | None = None, seed: int = 0, effects: bool = True) -> T
         "checkins": town.checkins(),
         "friends": town.named(friends, "friend").assign(pending=False),
         "trust": town.trust(friends),
+        "consents": pd.DataFrame({"user": town.user_ids, "groups": True}),
     }
     if not effects:
         tables["places"]["opening_hours"] = None

@@ -9,7 +9,12 @@ from waymoot.evaluation.tables import p_value, with_data
 from waymoot.evidence import Evidence
 
 SIGNIFICANT = 0.05
-NAMES = {"ndcg": "nDCG", "msrpra_precision": "precision"}
+NAMES = {
+    "ndcg": "nDCG",
+    "msrpra_precision": "precision",
+    "worst_ndcg": "the worst-off member's nDCG",
+    "mean_ndcg": "the members' mean nDCG",
+}
 
 
 def size(whole: Evidence) -> str:
@@ -28,14 +33,14 @@ def size(whole: Evidence) -> str:
 
 def conclusion(results: Results, figures: pd.DataFrame) -> list[str]:
     """Who leads in the experiment's first metric, by how much, and whether that may be chance."""
-    rows = with_data(results, figures)
-    rows = rows[rows["metric"] == results.metrics[0]]
+    shown = with_data(results, figures)
+    rows, *more = (shown[shown["metric"] == metric] for metric in results.metrics[: results.headlines])
     if results.reference not in set(rows["system"]):
         return [f"Nothing can be concluded: {results.reference} gave no list that could be scored."]
     everyone = rows[rows["group"] == ALL]
     if (everyone["system"] == results.reference).sum() > 1:
         return [_over_settings(results, everyone)]
-    return list(_sentences(results, rows))
+    return [sentence for each in (rows, *more) for sentence in _sentences(results, each)]
 
 
 def _sentences(results: Results, rows: pd.DataFrame) -> Iterator[str]:

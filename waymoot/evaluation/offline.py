@@ -1,6 +1,6 @@
 """The society without its messages: the same proposers, tuning and negotiation, in one process."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from ontology.accounts import RATAG
@@ -8,7 +8,13 @@ from ontology.negotiation import Briefing, Call, Prediction, StarsWanted
 from ontology.recommendation import Answer, Request
 from ontology.society import Learned
 from waymoot.evidence import Evidence
+from waymoot.groups.agenda import Agenda, members_requests
+from waymoot.groups.bargaining import Bargaining
+from waymoot.groups.decision import GroupDecision
+from waymoot.groups.strategy import Strategy, make_offer, take_stance
 from waymoot.proposer import Model, Proposer, Query, cast_ballot, give_stars, tune_on_replay
+from waymoot.settings import Settings
+from waymoot.skills import SKILLS
 from waymoot.text.understanding import understand
 from waymoot.tuning.replay import Replay
 from waymoot.vote.election import Bid, Election
@@ -46,12 +52,20 @@ class OfflineSociety:
         return self._vote_models[key]
 
 
+def tuned_society(evidence: Evidence, settings: Settings) -> OfflineSociety:
+    """The five built-in proposers."""
+    society = OfflineSociety(evidence, {name: skill(settings) for name, skill in SKILLS.items()})
+    for name in SKILLS:
+        society.tune(name)
+    return society
+
+
 class OfflineRequest:
     """Puts one request to any choice of voters. Each proposer ranks once, however many votes are counted."""
 
-    def __init__(self, society: OfflineSociety, request: Request) -> None:
+    def __init__(self, society: OfflineSociety, request: Request, is_understood: bool = False) -> None:
         self.society = society
-        self.request = understand(society.evidence, request)
+        self.request = request if is_understood else understand(society.evidence, request)
         self.briefing = Briefing(situation=worked_out(self.request), version=0)
         self._bids: dict[tuple[str, str], Bid] = {}
         self._ratings: dict[str, float | None] = {}
@@ -88,3 +102,20 @@ class OfflineRequest:
 
     def _query(self, name: str, call: Call) -> Query:
         return Query.for_call(call, self.society.evidence, self.society.models.get(name, {}))
+
+
+def negotiate(society: OfflineSociety, request: Request) -> GroupDecision:
+    """A group's decision, with the built-in strategy for every member."""
+    request = understand(society.evidence, request)
+    asked = (OfflineRequest(society, own, is_understood=True) for own in members_requests(society.evidence, request))
+    agenda = Agenda(request, [each.election(society.proposers) for each in asked])
+    strategies = {member: Strategy(ranking) for member, ranking in agenda.rankings.items() if ranking}
+    return GroupDecision(agenda, bargain(strategies, agenda.places))
+
+
+def bargain(strategies: Mapping[str, Strategy], agenda: Sequence[str]) -> Bargaining:
+    talks = Bargaining(strategies, agenda)
+    while called := talks.next_round():
+        if talks.hear_offers({party: make_offer(strategies[party], talks.table(party)) for party in called}):
+            talks.hear_stances({party: take_stance(strategies[party], talks.table(party)) for party in talks.offers})
+    return talks

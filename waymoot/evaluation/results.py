@@ -39,6 +39,8 @@ class Results:
     """For each of `voters`, the system that is the reference without it."""
     contrasts: Sequence[str] = ()
     """The systems that were asked for by name, to be compared with the reference."""
+    headlines: int = 1
+    """How many of the first metrics the conclusion speaks of."""
     on_offer: set[str] = field(default_factory=set)
     """The catalogue: the places that a list could hold."""
     users: list[str] = field(default_factory=list)

@@ -8,6 +8,7 @@ import pandas as pd
 from waymoot.evaluation.results import Results
 
 FORMATS = {"coverage": ".0%", "rated": ".0%", "catalogue": ".1%", "novelty": ".2f", "variety": ".3f"}
+FORMATS |= {"condorcet": ".0%", "agreed": ".0%", "rounds": ".1f"}
 MEANINGS = {
     "coverage": "the share of requests that got a list",
     "letdowns": "places offered that the user went on to rate 2.5 or less, for each one they liked; lower is better",
@@ -16,6 +17,11 @@ MEANINGS = {
     "variety": "how unlike the categories within a list are, from 0 to 1",
     "rmse": "the error of predicted stars, as is mae; lower is better",
     "rated": "the share of held-out ratings that were predicted",
+    "condorcet": "how often it elects the Condorcet winner, where there is one",
+    "worst_ndcg": "nDCG by a member's own held-out places, for the worst-off member; mean_ndcg is over all members",
+    "joint_ndcg": "nDCG by the places that the group went to together",
+    "worst_utility": "the list's mean utility by a member's own ranking, from 0.1 to 1, for the worst-off member",
+    "agreed": "the share of negotiations that ended in agreement",
 }
 
 
@@ -24,7 +30,7 @@ def legend(results: Results, figures: pd.DataFrame) -> list[str]:
     shown = set(results.metrics) & set(figures["metric"])
     return [
         "Lists are scored for the requests that have a liked place held out.",
-        "Cold users have up to four known places, and users with a history have more.",
+        *["Cold users have up to four known places, and users with a history have more."] * any(results.cold),
         f"±: half the width of a 95% bootstrap interval of {results.metrics[0]}, over users.",
         f"p: a paired t-test of {results.metrics[0]} against {results.reference}, not corrected for the many tests.",
         *(f"{metric}: {meaning}." for metric, meaning in MEANINGS.items() if metric in shown),

@@ -8,7 +8,7 @@ import numpy as np
 
 from ontology.recommendation import Request, Situation
 from waymoot.arrays import Floats, Indices, Mask
-from waymoot.evidence import Evidence
+from waymoot.evidence import Evidence, objections
 from waymoot.evidence.area import Area
 from waymoot.evidence.feedback import DISMISSED
 from waymoot.evidence.filters import narrowed
@@ -39,8 +39,8 @@ class Choices:
     def pass_filters(self, places: Indices | slice) -> Mask:
         """Which of some places are eligible."""
         request, catalogue, mask = self.request, self.evidence.places, self.may_pass[places]
-        if request.at and request.radius_km:
-            mask = mask & (distance_km(request.at, catalogue.lat[places], catalogue.lon[places]) <= request.radius_km)
+        if request.at and self.radius_km is not None:
+            mask = mask & (distance_km(request.at, catalogue.lat[places], catalogue.lon[places]) <= self.radius_km)
         if request.wants_open and self.situation.local_time:
             mask = mask & ~catalogue.hours.closed(self.situation.local_time, request.has_clock, places)
         return mask
@@ -50,6 +50,10 @@ class Choices:
         if self.reach_km == math.inf:
             return self.pass_filters(places)
         return self.pass_filters(places) & ((self.km(places) <= self.reach_km) | ~self.evidence.places.located[places])
+
+    @cached_property
+    def radius_km(self) -> float | None:
+        return objections.radius_km(self.evidence.places, self.request)
 
     @cached_property
     def reach_km(self) -> float:
@@ -74,7 +78,7 @@ class Choices:
     def nearest(self, count: int) -> Indices:
         """The eligible places with a position within some radius, which are at least `count` if there are so many."""
         assert self.request.at
-        radius, widest = FIRST_LOOK_KM, min(self.request.radius_km or math.inf, 2 * EARTH_KM)
+        radius, widest = FIRST_LOOK_KM, 2 * EARTH_KM if self.radius_km is None else min(self.radius_km, 2 * EARTH_KM)
         while True:
             near = self.evidence.places.around(box_around(self.request.at, radius))
             near = near[self.may_pass[near]]
@@ -108,4 +112,4 @@ class Choices:
             mask[evidence.feedback.places_of(user, DISMISSED)] = False
             mask[evidence.history.place[evidence.history.of(None if request.revisit else user)]] = False
         mask[places.find([*(request.exclude or ()), *(request.like or ())])] = False
-        return narrowed(mask, places, request)
+        return objections.unopposed(narrowed(mask, places, request), places, request)

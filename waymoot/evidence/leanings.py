@@ -48,6 +48,10 @@ class Leanings:
     def said_to_like(self, places: Indices) -> Mask:
         return np.array([*self.tastes.values(), False])[self._taste_of[places]]
 
+    def said_to_dislike(self) -> Mask:
+        """For every place."""
+        return ~np.array([*self.tastes.values(), True])[self._taste_of]
+
     def taste_for(self, place: int) -> str | None:
         """The category of the stated taste that holds for a place."""
         return [*self.tastes, None][self._taste_of[place]]

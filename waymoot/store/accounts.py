@@ -33,6 +33,11 @@ def proposers(store: Store) -> list[Account]:
     return listed(store, role=Role.PROPOSER)
 
 
+@ttl_cached
+def delegates(store: Store) -> list[Account]:
+    return listed(store, role=Role.DELEGATE)
+
+
 def listed(store: Store, **having: str) -> list[Account]:
     """All accounts, or those with the given values, such as `role="proposer"`."""
     with store.reading() as connection:

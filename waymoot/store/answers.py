@@ -84,18 +84,17 @@ def create(connection: Connection, is_new_society: bool) -> None:
         connection.execute(APPEND, {"position": START, "user": "", "conversation": "", "generation": 0, "offers": "{}"})
 
 
-def record(log: Database, given: Sequence[Given]) -> None:
+def record(connection: Connection, given: Sequence[Given]) -> None:
     """Count the answers, and keep those that have a user."""
-    with log.writing() as connection:
-        position, rows = connection.scalar(LAST) or START, []
-        for user, conversation, generation, offers in given:
-            if user:
-                position += max(len(offers), FEWEST)
-                rows.append((position, user, conversation, generation, to_json(offers).decode()))
-        run_for_each(connection, APPEND, answers.c.keys(), rows)
-        if position > MAX_PLACES:
-            connection.execute(TRIM, {"oldest": position - MAX_PLACES})
-        engagement.count_answers(connection, [(answer.generation, answer.offers.values()) for answer in given])
+    position, rows = connection.scalar(LAST) or START, []
+    for user, conversation, generation, offers in given:
+        if user:
+            position += max(len(offers), FEWEST)
+            rows.append((position, user, conversation, generation, to_json(offers).decode()))
+    run_for_each(connection, APPEND, answers.c.keys(), rows)
+    if position > MAX_PLACES:
+        connection.execute(TRIM, {"oldest": position - MAX_PLACES})
+    engagement.count_answers(connection, [(answer.generation, answer.offers.values()) for answer in given])
 
 
 def note_gap(log: Database) -> None:

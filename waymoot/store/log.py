@@ -38,7 +38,7 @@ from ontology.content import Content, dump
 from ontology.errors import NotReady
 from ontology.records import Forget
 from waymoot.home import Home
-from waymoot.store import answers
+from waymoot.store import answers, memos
 from waymoot.store.database import Database, run_for_each
 from waymoot.store.sqlite import Damaged
 
@@ -113,7 +113,7 @@ class Log(Database):
         return log
 
     def create(self, is_new_society: bool = True) -> None:
-        """Create what is missing of the log, and of the record of answers beside it."""
+        """Create what is missing of the log, and of the record of answers and the memos beside it."""
         if self.file:
             self._create_file(self.file, is_new_society)
         _create_tables(self, is_new_society)
@@ -219,6 +219,7 @@ def _create_tables(database: Database, is_new_society: bool) -> None:
     with database.writing() as connection:
         metadata.create_all(connection)
         answers.create(connection, is_new_society)
+        memos.memos.create(connection, checkfirst=True)
     database.close()
 
 

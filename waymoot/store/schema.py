@@ -63,6 +63,7 @@ def _data_table(name: str) -> Table:
 DATA = {name: _data_table(name) for name in TABLES}
 places, ratings, checkins = DATA["places"], DATA["ratings"], DATA["checkins"]
 friends, trust, tastes, feedback = DATA["friends"], DATA["trust"], DATA["tastes"], DATA["feedback"]
+consents = DATA["consents"]
 
 counter = Table(
     "counter",

@@ -1,6 +1,6 @@
 """One request's vote, from the proposers' bids to the answer."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from itertools import compress
 from statistics import fmean
@@ -15,11 +15,12 @@ from waymoot.evidence import Evidence
 from waymoot.evidence.fallback import nearest_or_most_popular
 from waymoot.proposer import Model, Query
 from waymoot.tuning.segments import segment_of
+from waymoot.vote import rules
 from waymoot.vote.borda import Count, Tally, in_precedence
 from waymoot.vote.details import DETAILS_BYTES, details, fitted
 from waymoot.vote.enjoyment import LEADING, STEEPNESS, by_enjoyment
 from waymoot.vote.notes import Notes
-from waymoot.vote.scales import POINTS, paper_scales, tuned_scales
+from waymoot.vote.scales import curved_scales, paper_scales, tuned_scales, weights_in
 from waymoot.vote.stars import ExpectedStars
 from waymoot.vote.variety import Variety
 from waymoot.vote.warnings import warnings
@@ -32,7 +33,7 @@ class Election:
     """Checks and counts the bids as it is made. Its methods give the messages that follow, and the answer."""
 
     def __init__(
-        self, evidence: Evidence, call: Call, proposers: Iterable[str], bids: Mapping[str, Bid], model: Model
+        self, evidence: Evidence, call: Call, proposers: Collection[str], bids: Mapping[str, Bid], model: Model
     ) -> None:
         """`proposers` are all who were expected to bid, and `model` is CorAg's, with the voters' weights."""
         self.evidence = evidence
@@ -41,6 +42,7 @@ class Election:
         self.query = Query.for_call(call, evidence, model)
         self.choices = self.query.choices
         self.bids = bids
+        self.proposers = proposers
         self.missing = in_precedence(name for name in proposers if self.request.invites(name) and name not in bids)
         self.ballots: dict[str, Ballot] = {}
         self.refused: dict[str, str] = {}
@@ -50,13 +52,15 @@ class Election:
         self.tuned = self.request.method == "tuned"
         segment = segment_of(evidence, self.request)
         self.steepness = float(model.get(steepness_key(segment), STEEPNESS))
-        self.scales = (
-            tuned_scales(list(self.lists), segment, model)
-            if self.tuned
-            else paper_scales(list(self.lists), self.request.depth)
-        )
+        stated = {voter: self.request.weight_of(voter) for voter in self.lists} if self.request.weights else {}
+        if self.tuned:
+            self.scales = curved_scales(stated) if stated else tuned_scales(self.lists, segment, model)
+        else:
+            self.scales = paper_scales(stated or dict.fromkeys(self.lists, 1), self.request.depth)
+        self.weights = weights_in(self.request, self.scales)
         self.count = Count(self.lists, self.scales)
-        self.by_points = self.count.order()
+        self.scores = rules.scores_by(self.request.rule, self.lists, self.weights)
+        self.by_rule = rules.ordered(self.count.order(), self.scores)
         self.user = self.query.user
         self.stars = ExpectedStars(
             self.query, self.tuned and evidence.history.has_ratings and RATAG not in self.missing
@@ -76,8 +80,8 @@ class Election:
 
     @cached_property
     def order(self) -> list[str]:
-        """The list up to the end of the page: by points, then enjoyment, then variety. Hear RatAg first."""
-        order, disliked = by_enjoyment(self.by_points, self._sorted_by, self.steepness)
+        """The list up to the end of the page: by the rule, then enjoyment, then variety. Hear RatAg first."""
+        order, disliked = by_enjoyment(self.by_rule, self._sorted_by, self.steepness)
         if self.request.wants_variety:
             order, self._held_back = Variety(self.query, self.evidence.places.find(order)).pick(self.request.end)
         voted = (order + disliked)[: self.request.end]
@@ -97,7 +101,7 @@ class Election:
                 verdicts[voter] = Refusal(refused=self.refused.get(voter, "outvoted"))
         return verdicts
 
-    def poll(self) -> Poll:
+    def poll(self, is_for_member: bool = False) -> Poll:
         """The record of this vote, for the message log."""
         return Poll(
             request=self.request,
@@ -109,6 +113,7 @@ class Election:
             stars=self._sorted_by,
             steepness=self.steepness if self._sorted_by else None,
             variety=self._held_back,
+            is_for_member=is_for_member,
         )
 
     def answer(
@@ -133,7 +138,7 @@ class Election:
             conversation=conversation,
             method=self.request.method,
             places=places,
-            weights={voter: scale[0] / POINTS if self.tuned else 1 for voter, scale in self.scales.items()},
+            weights=self.weights,
             refused=self.refused,
             missing=self.missing,
             situation=self.call.situation,
@@ -162,15 +167,15 @@ class Election:
 
     @property
     def _leading(self) -> list[str]:
-        """The places that enjoyment may reorder. A search for a name keeps its best match first."""
-        return self.by_points[:LEADING] if self.tuned and not self.request.names_by_text else []
+        """The places that enjoyment may reorder. None under another rule than Borda's, or in a search for a name."""
+        return self.by_rule[:LEADING] if self.tuned and not (self.scores or self.request.names_by_text) else []
 
     @cached_property
     def _sorted_by(self) -> dict[str, float]:
         """The stars of the leading places, and of those others that the baseline expects to be disliked."""
         if not (self._leading and self.evidence.history.has_ratings):
             return {}
-        others = self.stars.of(self.by_points[LEADING:])
+        others = self.stars.of(self.by_rule[LEADING:])
         return self.stars.of(self._leading) | {place: stars for place, stars in others.items() if stars <= DISLIKED}
 
     def _fillers(self, voted: list[str]) -> list[str]:
@@ -201,6 +206,7 @@ class Election:
             points=winner.points,
             ranks=winner.ranks,
             points_by=winner.points_by,
+            score=self.scores.get(winner.place),
             reasons=reasons,
         )
 

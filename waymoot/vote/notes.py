@@ -51,6 +51,8 @@ class Notes:
             return f"the list ends before this page: {count} {'place fits' if count == 1 else 'places fit'}"
         if self._eligible().any():
             return "none of the voters asked for had anything to propose"
+        if self.request.objections and self._eligible(objections=None).any():
+            return "the objections leave no place; ask afresh, without `follows`"
         if self._eligible(open_now=False).any():
             return "every place that fits is closed then; set `open_now` to false to see them"
         if self._eligible(open_now=False, revisit=True).any():

@@ -1,4 +1,4 @@
-"""The routes for ratings, check-ins, friendship, trust, tastes, feedback and users.
+"""The routes for ratings, check-ins, friendship, trust, tastes, feedback, consents and users.
 
 Pairs of ids go in the body or the query, not the path, because an id may hold a slash.
 """
@@ -13,8 +13,18 @@ from interfaces.web.state import Caller, State, operators_only
 from ontology.access import vet_list
 from ontology.content import Problem, parse_item
 from ontology.fields import Id, TasteCategory, Time
-from ontology.records import Befriend, CheckIn, Feedback, Forget, Key, Merge, Rate, Receipt, Taste, Trust
-from ontology.rows import CheckInRow, FeedbackRow, FriendshipRow, RatingRow, Rows, RowsWanted, TasteRow, TrustRow
+from ontology.records import Befriend, CheckIn, Consent, Feedback, Forget, Key, Merge, Rate, Receipt, Taste, Trust
+from ontology.rows import (
+    CheckInRow,
+    ConsentRow,
+    FeedbackRow,
+    FriendshipRow,
+    RatingRow,
+    Rows,
+    RowsWanted,
+    TasteRow,
+    TrustRow,
+)
 from ontology.vocabulary import FeedbackKind
 from waymoot.evidence import browsing
 from waymoot.store.listing import rows_of
@@ -117,6 +127,18 @@ async def remove_feedback(
     return await _remove(state, caller, Feedback, user=user, place=place, kind=kind, key=key)
 
 
+@routes.post("/consents", tags=["consents"])
+async def give_consent(consent: Consent, state: State, caller: Caller) -> Receipt:
+    """Turn groups on or off: whether the user's friends may name them in `with`."""
+    return await state.society.record(consent, caller.jid)
+
+
+@routes.delete("/consents", tags=["consents"])
+async def remove_consent(user: Named, state: State, caller: Caller) -> Receipt:
+    """Without a row, groups are off."""
+    return await _remove(state, caller, Consent, user=user)
+
+
 @routes.get("/ratings", tags=["ratings"], response_model=Page[RatingRow])
 def list_ratings(
     user: Named, state: State, caller: Caller, place: Id | None = None, after: AfterNumber = None, limit: Limit = 50
@@ -164,6 +186,12 @@ def list_feedback(
 ) -> Rows:
     """One user's, the latest written first."""
     return _list_rows(state, caller, table="feedback", user=user, place=place, after=after, limit=limit)
+
+
+@routes.get("/consents", tags=["consents"], response_model=Page[ConsentRow])
+def list_consents(user: Named, state: State, caller: Caller) -> Rows:
+    """The user's one row, if they have any."""
+    return _list_rows(state, caller, table="consents", user=user)
 
 
 @routes.post("/merge", tags=["users"], dependencies=[Depends(operators_only)])

@@ -7,7 +7,7 @@ from waymoot.vote.scales import paper_scales
 
 
 def borda(ballots, k):
-    return count(ballots, paper_scales(list(ballots), k))
+    return count(ballots, paper_scales(dict.fromkeys(ballots, 1), k))
 
 
 @given(st.integers(2, 8).flatmap(lambda n: st.lists(st.permutations(range(n)), min_size=1, max_size=6)))

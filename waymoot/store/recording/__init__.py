@@ -3,13 +3,13 @@
 from sqlalchemy import Connection
 
 from ontology.content import Problem
-from ontology.records import Befriend, CheckIn, Feedback, Listing, Merge, Rate, Receipt, Taste, Trust, Visit
+from ontology.records import Befriend, CheckIn, Consent, Feedback, Listing, Merge, Rate, Receipt, Taste, Trust, Visit
 from waymoot.store import users, versions
 from waymoot.store.database import Store
 from waymoot.store.receipts import once
-from waymoot.store.recording import feedback, listings, merging, tastes, ties, visits
+from waymoot.store.recording import consents, feedback, listings, merging, tastes, ties, visits
 
-Entry = Rate | CheckIn | Befriend | Trust | Taste | Feedback
+Entry = Rate | CheckIn | Befriend | Trust | Taste | Feedback | Consent
 
 
 def record(
@@ -52,6 +52,8 @@ def _write(connection: Connection, write: Entry | Listing | Merge, by_operator: 
         return tastes.write(connection, write)
     if isinstance(write, Feedback):
         return feedback.write(connection, write)
+    if isinstance(write, Consent):
+        return consents.write(connection, write)
     return visits.write(connection, write, by_operator)
 
 
@@ -60,6 +62,8 @@ def _remove(connection: Connection, write: Entry) -> Receipt:
         removed = tastes.remove(connection, write)
     elif isinstance(write, Feedback):
         removed = feedback.remove(connection, write)
+    elif isinstance(write, Consent):
+        removed = consents.remove(connection, write)
     else:
         removed = visits.remove(connection, write) if isinstance(write, Visit) else ties.remove(connection, write)
     if isinstance(write, Visit) and listings.drop_if_unvisited(connection, write.place, write.user):
@@ -75,4 +79,6 @@ def _is_stored(connection: Connection, row: Entry) -> bool:
         return tastes.is_stored(connection, row)
     if isinstance(row, Feedback):
         return feedback.is_stored(connection, row)
+    if isinstance(row, Consent):
+        return consents.is_stored(connection, row)
     return visits.is_stored(connection, row) if isinstance(row, Visit) else ties.is_stored(connection, row)

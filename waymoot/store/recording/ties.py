@@ -30,7 +30,7 @@ def befriend(connection: Connection, tie: Befriend, by_operator: bool) -> Receip
 
 def declare_trust(connection: Connection, tie: Trust, by_operator: bool) -> Receipt | Problem:
     """Store trust. A person can trust only a friend, and the refusal does not reveal whether the other user exists."""
-    if not (by_operator or _are_friends(connection, tie.user, tie.trusts)):
+    if not (by_operator or are_friends(connection, tie.user, tie.trusts)):
         return Problem(error="a person can trust only a friend; both sides must befriend first", cause="forbidden")
     put(connection, trust, {"user": tie.user, "trusts": tie.trusts, "degree": tie.degree})
     return Receipt(version=versions.touch(connection, tie.mentions()))
@@ -40,12 +40,12 @@ def remove(connection: Connection, tie: Befriend | Trust) -> bool:
     """Remove a friendship or trust. True if there was one. Ending an agreed friendship ends trust both ways."""
     if isinstance(tie, Trust):
         return bool(connection.execute(delete(trust).filter_by(user=tie.user, trusts=tie.trusts)).rowcount)
-    if _are_friends(connection, tie.user, tie.friend):
+    if are_friends(connection, tie.user, tie.friend):
         _end_trust(connection, tie.user, tie.friend)
     return bool(connection.execute(delete(friends).filter_by(pair=schema.pair(tie.user, tie.friend))).rowcount)
 
 
-def _are_friends(connection: Connection, one: str, other: str) -> bool:
+def are_friends(connection: Connection, one: str, other: str) -> bool:
     return holds(connection, friends, pair=schema.pair(one, other), pending=False)
 
 

@@ -1,6 +1,9 @@
 -- Makes one account a contact of everyone who asks for their roster, as a chat app does at each login.
 -- So it stays one across restarts, though no roster is on disk.
 
+local clone = require "util.stanza".clone;
+local jid_bare = require "util.jid".bare;
+
 local username = module:get_option_string("contact");
 if username == "" then return; end
 local contact = username .. "@" .. module.host;
@@ -32,3 +35,18 @@ module:hook("resource-bind", function(event)
 		end
 	end
 end);
+
+-- Its plain replies reach each app that the person has open, such as one that only listens.
+module:hook("message/full", function(event)
+	local stanza, sender = event.stanza, event.origin;
+	local addressee = prosody.full_sessions[stanza.attr.to];
+	if sender.username == username and addressee and not stanza:get_child("x", "jabber:x:data") then
+		for _, session in pairs(prosody.bare_sessions[jid_bare(stanza.attr.to)].sessions) do
+			if session ~= addressee and session.presence then
+				local copy = clone(stanza);
+				copy.attr.to = session.full_jid;
+				session.send(copy);
+			end
+		end
+	end
+end, 10);

@@ -53,13 +53,13 @@ class Turn:
                 return await self._ask(chat, chat.question(like=[place.id]), f"like {name(place)}")
             case Verb.ALONE:
                 self.chat = chat = chat.model_copy(update={"company": []})
-                return await self._ask(chat, chat.question(), "just you")
+                return await self._ask(chat, chat.next_round(with_=[]) if chat.offered else chat.question(), "just you")
             case Verb.ASK | Verb.NARROW:
                 return await self._question(command)
         return await self._write(command)
 
     async def _question(self, command: Command) -> str:
-        """New words begin a conversation. Words that narrow it, a position or company keep the words that it had."""
+        """New words or a position begin a conversation. Words that narrow it, or company, are another round of it."""
         friends = await self._friends() if "with" in command.text.casefold() else []
         text, company = without_company(command.text, friends)
         narrows = self.chat.offered and (command.verb == Verb.NARROW or text.casefold().startswith("with "))
@@ -71,8 +71,8 @@ class Turn:
         request = chat.question()
         if command.at:
             self.chat = self.chat.model_copy(update={"at": command.at, "landmark": ""})
-        if narrows and not company:
-            request = chat.next_round(text=request.text)
+        elif narrows or (self.chat.offered and not text):
+            request = chat.next_round(text=request.text, with_=chat.company)
         return await self._ask(chat, request)
 
     async def _closer(self, number: int | None) -> str:

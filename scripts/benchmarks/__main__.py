@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import uvloop
 
-PARTS = ("speed", "growth", "load", "live", "country", "cluster")
+PARTS = ("speed", "growth", "groups", "load", "live", "country", "cluster")
 """They run in this order, so that the city is written to only by the later of the parts that share it."""
 
 parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)

@@ -9,7 +9,7 @@ from agents import corag
 from agents.client import Refused
 from agents.common import attendance, service
 from agents.contextag import ContextAg
-from agents.corag import Recommend
+from agents.corag import CorAg
 from behaviours import listener, request
 from ontology.accounts import PERSONS_BURST, PERSONS_BYTES
 from ontology.acl import Ontology, Performative
@@ -39,14 +39,14 @@ async def test_a_write_whose_receipt_is_lost_is_sent_again_and_stored_once(stage
 
 async def test_a_reply_that_finds_the_server_away_is_dropped_and_its_conversation_logged_at_once(stage, places):
     client = await stage.start_agents()
-    corag, for_each = stage.agents["CorAg"], Recommend.for_each
+    corag, for_each = stage.agents["CorAg"], CorAg.for_each
 
     async def go_offline(*arguments):
         corag.online.clear()
         return await for_each(*arguments)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Recommend, "for_each", go_offline)
+        patch.setattr(CorAg, "for_each", go_offline)
         asking = asyncio.create_task(client.ask(Request(user="ana")))
         await eventually(lambda: stage.log.openings(None, 1, "ana"))
     assert not asking.done()

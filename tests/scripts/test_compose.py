@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 import yaml
 
-from agents.common.built_in import BUILT_IN_AGENTS
+from agents.common.built_in import PROCESSES
 from tests.support.data import write_tables
 from tests.support.processes import ROOT, WAYMOOT
 from tests.support.waiting import until
@@ -50,7 +50,7 @@ def services(file="docker-compose.yml", **variables):
 
 
 def test_every_service_is_checked_restarted_capped_and_unprivileged():
-    assert set(services()) == {"server", "web", "log", *map(str.lower, BUILT_IN_AGENTS)}
+    assert set(services()) == {"server", "web", "log", *map(str.lower, PROCESSES)}
     for service in services().values():
         prefix = [] if service["user"] == "waymoot" else AS_WAYMOOT
         assert service["command"][: len(prefix)] == prefix

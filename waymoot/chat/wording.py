@@ -28,10 +28,10 @@ def offer(chat: Chat, answer: Answer, heard: str = "", notes: Iterable[str] = ()
     terms = [*(term.means for term in (said.terms if said else ())), *filter(None, [heard])]
     terms += [f'"{typed}" as "{meant}"' for typed, meant in said.corrected.items()] if said else []
     terms += [f"with {', '.join(chat.company)}"] if chat.company else []
-    lines = [f"Understood: {'; '.join(terms) or ('anything near you' if chat.at else 'anything')}."]
+    anything = "anything near you" if chat.at else "anything"
+    lines = [] if said and said.is_nothing else [f"Understood: {'; '.join(terms) or anything}."]
     for number, place in enumerate(answer.places, chat.page + 1):
         lines += [f"{number}. {_summary(place, answer)}", *_link(place)]
-    lines += [] if answer.places else ["I found nothing."]
     lines += [sentence(answer.group.how)] if answer.group and answer.places else []
     lines += [sentence(note) for note in (*answer.notes, *notes) if not note.startswith("this list is not personal")]
     if answer.places:

@@ -10,6 +10,8 @@ from waymoot.evidence.feedback import DISMISSED
 from waymoot.evidence.leanings import Leanings
 from waymoot.evidence.own_places import OwnPlaces
 
+SHORT_HISTORY = 10
+
 
 def vetoes(evidence: Evidence, member: str) -> Mask:
     """For every place, whether the member dismissed it, gave it 2.5 stars or less, or said they dislike its kind.
@@ -26,12 +28,15 @@ def vetoes(evidence: Evidence, member: str) -> Mask:
 
 
 def favoured(evidence: Evidence, member: str, places: Indices) -> Mask:
-    """Which of some places are of a kind that the member said they like, or of which they liked most that they know."""
+    """Which of some places are of a kind that the member said they like or, in a short history, mostly liked.
+
+    The ranking of someone with a longer history shows their taste better than that does.
+    """
     leanings, kinds = _leanings(evidence, member), evidence.places.place_kinds
-    profiles, preference = kinds.profile[leanings.own.places], leanings.own.preference
-    is_liked = column_counts(kinds.specific, profiles[preference == 1]) > column_counts(
-        kinds.specific, profiles[preference < 1]
-    )
+    if len(leanings.own.places) > SHORT_HISTORY:
+        return leanings.said_to_like(places)
+    profiles, liked = kinds.profile[leanings.own.places], leanings.own.preference == 1
+    is_liked = column_counts(kinds.specific, profiles[liked]) > column_counts(kinds.specific, profiles[~liked])
     return leanings.said_to_like(places) | (rows_times(kinds.specific, kinds.profile[places], is_liked * 1.0) > 0)
 
 

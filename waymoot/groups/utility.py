@@ -5,7 +5,7 @@ from math import prod
 
 Utilities = Mapping[str, float]
 """A member's ranking: each place's utility, best first. A conflict is worth 0."""
-SCALE, STEP = 300, 10
+SCALE, INDIFFERENT = 300, 20
 UNRANKED = 0.1
 """The utility of a place that is not in the ranking."""
 
@@ -13,16 +13,13 @@ UNRANKED = 0.1
 def utilities(ranking: Sequence[str], favoured: Sequence[bool]) -> dict[str, float]:
     """1 for the first place, and 1/300 less for each further rank.
 
-    Ranks do not show how much someone cares. So it also falls by ten ranks at the first place that is of no kind that
-    the member favours, and by ten more after the last that is.
+    Ranks do not show how much someone cares. So a place of no kind that the member favours counts 20 ranks lower.
     """
-    first_other = next((number for number, yes in enumerate(favoured) if not yes), len(favoured))
-    after_last = max((number + 1 for number, yes in enumerate(favoured) if yes), default=0)
-    steps = [start for start in (first_other, after_last) if start]
-    return {
-        place: round(1 - (number + STEP * sum(number >= start for start in steps)) / SCALE, 3)
-        for number, place in enumerate(ranking)
+    ranks = {
+        place: rank + INDIFFERENT * (not yes) for rank, (place, yes) in enumerate(zip(ranking, favoured, strict=True))
     }
+    best_first = sorted(ranks, key=ranks.__getitem__)
+    return {place: round(1 - (ranks[place] - ranks[best_first[0]]) / SCALE, 3) for place in best_first}
 
 
 def by_fair_rule(places: Iterable[str], members: Collection[Utilities]) -> list[str]:

@@ -54,7 +54,8 @@ def give(store, kind, place="a", user="ana", **fields):
 def answer(log, conversation, user="ana", generation=1, offset=0, **ranks):
     """Record an answer. Each keyword is a place, with the ranks that voters gave it."""
     places = (ranks or {"a": {}, "b": {}}).items()
-    answers.record(log, [answers.Given(user, conversation, generation, answers.offers_of(places, offset))])
+    with log.writing() as connection:
+        answers.record(connection, [answers.Given(user, conversation, generation, answers.offers_of(places, offset))])
 
 
 def act(store, log, conversation, kind="open", place="a", user="ana", by_operator=False, mark=None, **fields):

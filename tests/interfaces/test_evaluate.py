@@ -149,3 +149,15 @@ def test_ica_fcms_experiment_varies_the_clusters_and_the_cost(nobody, folder, tm
 def test_a_mistake_gets_its_cause(nobody, tmp_path, words, cause):
     one_row = write_tables(tmp_path / "one", checkins="user,place\nana,a")
     assert cause in nobody.run("evaluate", *words.format(one_row=one_row).split(), status=1).stderr
+
+
+def test_groups_and_rules_are_compared(nobody, folder):
+    groups = nobody.json("evaluate", folder, "--groups", "--users", 12)
+    assert "12 groups of two to four users" in groups["method"]
+    worst = {system: figure(groups, system, "worst_utility")["value"] for system in ("negotiation", "one member")}
+    assert worst["negotiation"] > worst["one member"]
+    assert {each["system"] for each in groups["figures"]} == {*worst, "sum of Borda points", "least misery"}
+    rules = nobody.json("evaluate", folder, "--rules")
+    assert figure(rules, "Copeland", "condorcet")["value"] == 1
+    assert len({each["system"] for each in rules["figures"]}) == 5
+    assert "do not go together" in nobody.run("evaluate", folder, "--groups", "--rules", status=1).stderr

@@ -13,7 +13,8 @@ from ontology.records import Record, Write
 from tests.support.processes import ROOT
 
 MODULES = [
-    import_module(f"ontology.{name}") for name in ("groups", "negotiation", "recommendation", "rows", "society", "content")
+    import_module(f"ontology.{name}")
+    for name in ("groups", "negotiation", "recommendation", "rows", "society", "content")
 ]
 MODULES.append(import_module("ontology.records"))
 KINDS = {name: value for module in MODULES for name, value in vars(module).items()}

@@ -54,6 +54,8 @@ ACCOUNTS = dict.fromkeys(PROPOSERS, ("proposer", None)) | {
     "CorAg": ("coordinator", None),
     "operator": ("operator", None),
     "web": ("gateway", None),
+    "guide": ("gateway", None),
+    **{f"delegate{number}": ("delegate", None) for number in range(1, 9)},
     "app": ("operator", None),
     "phone": ("person", "ana"),
 }

@@ -47,6 +47,7 @@ def store(any_home):
             di,{OLD},yes
             ed,{OLD},
         """,
+        consents=f"user,groups\n{OLD},yes\nana,no",
         trust=f"user,trusts,degree\nana,{OLD},5\n{OLD},ana,5\nbo,ana,1\nbo,{OLD},2\n{OLD},ed,3",
         tastes=f"user,category,likes\nana,Fast Food,yes\n{OLD},fast_food,no\n{OLD},pub,yes",
         feedback=f"""
@@ -86,6 +87,7 @@ def test_every_table_of_users_rows_is_merged_and_the_later_row_wins(store):
     assert found(store, "trust", "user", "trusts", "degree") == [("ana", "ed", 3), ("bo", "ana", 2)]
     assert found(store, "tastes", "category", "likes") == [("fast_food", False), ("pub", True)]
     assert found(store, "feedback", "kind", "conversation") == [("dismiss", "c-1"), ("open", "c-2"), ("open", "c-3")]
+    assert found(store, "consents", "user", "groups") == [("ana", False)]
     assert users.private_places(store, "ana") == {"den"}
 
 

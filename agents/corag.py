@@ -70,9 +70,8 @@ class Recommend(Service):
 
     async def serve(self, talk: Conversation, client: Account, requests: list[Request]) -> list[Content]:
         admitted = await self.admission.admit(client, requests)
-        if any(
-            request.follows for request in requests
-        ):  # so that the log shows whose they are, and `forget` finds them
+        # So that the log shows whose a second round is, and `forget` finds it.
+        if any(request.follows for request in requests):
             talk.restate([a.asked if isinstance(a, Admitted) else r for a, r in zip(admitted, requests, strict=True)])
         return await decide_sound(admitted, partial(self.answer_all, talk, client))
 
@@ -130,8 +129,9 @@ class Recommend(Service):
         agenda = await self.agent.run_in_thread(Agenda, group, votes)
         await self.agent.attendance.wait_for_pool()
         with self.seats.taken(talk, agenda.rankings) as seats:
-            async with Chair(talk, agenda, seats) as chair:
-                decision = await self.agent.run_in_thread(GroupDecision, agenda, await chair.result)
+            async with self.making_room(), Chair(talk, agenda, seats) as chair:
+                bargaining = await chair.result
+        decision = await self.agent.run_in_thread(GroupDecision, agenda, bargaining)
         talk.decisions.append(decision.minutes({member: seat.account.name for member, seat in seats.items()}))
         return decision
 

@@ -68,7 +68,7 @@ class GuideAg(Client):
     def keep(self, person: Account, chat: Chat) -> None:
         if self.person_at(person.jid):  # or they were forgotten meanwhile
             with self.log.writing() as connection:
-                memos.keep(connection, person.jid, TOPIC, [chat])
+                memos.replace(connection, person.jid, TOPIC, chat)
 
 
 class Typed(Template):

@@ -10,7 +10,7 @@ from spade.agent import Agent
 from spade.message import Message
 
 from ontology.acl import Acl, Performative, Said, new_conversation
-from ontology.content import Content
+from ontology.content import Content, Problem
 from xmpp.messages import read, reply_to
 
 
@@ -56,8 +56,10 @@ class Conversation:
         self.transcript.append(Said(datetime.now(UTC), acl, items))
 
     def restate(self, items: Sequence[Content]) -> None:
-        """Put the opening's items into the transcript as they were understood."""
-        self.transcript[0] = replace(self.transcript[0], items=items)
+        """Put the opening's well-formed items into the transcript as they were understood."""
+        understood, opening = iter(items), self.transcript[0]
+        whole = [each if isinstance(each, Problem) else next(understood) for each in opening.items]
+        self.transcript[0] = replace(opening, items=whole)
 
     def adopt(self, transcript: Sequence[Said]) -> None:
         """Make the messages of another exchange part of this one's transcript."""

@@ -3,6 +3,8 @@
 import asyncio
 from abc import abstractmethod
 from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from time import monotonic
 
 from spade.message import Message
@@ -62,6 +64,15 @@ class Listener(DirectMailbox):
             task.add_done_callback(self._handling.discard)
         else:
             self._slots.release()
+
+    @asynccontextmanager
+    async def making_room(self) -> AsyncIterator[None]:
+        """For a long wait within `handle`, during which another message may be handled in its place."""
+        self._slots.release()
+        try:
+            yield
+        finally:
+            await self._slots.acquire()
 
     async def drain(self) -> None:
         """Wait until the messages now being handled are done."""

@@ -29,6 +29,8 @@ class Role(StrEnum):
 
 CLIENTS = frozenset({Role.OPERATOR, Role.PERSON})
 PERSONS_BYTES = 2**20
+BYTES_AS_ONE = 10_000
+"""Against a person's rate, this many bytes count as one request."""
 PERSONS_RATE, PERSONS_BURST = 20, 300
 """A person's largest message, and their requests a second and at once. Writes have as many again."""
 

@@ -25,7 +25,7 @@ from waymoot.evidence.eligibility import ALL, Choices
 from waymoot.evidence.leanings import Leanings
 from waymoot.evidence.lifts import ContextLifts
 from waymoot.evidence.own_places import OwnPlaces
-from waymoot.evidence.privacy import PrivacyRule
+from waymoot.evidence.privacy import PrivacyRule, shared_friends
 from waymoot.settings import Settings
 from waymoot.tuning.replay import Replay
 
@@ -59,6 +59,11 @@ class Query:
         return self.evidence.user(self.request.user)
 
     @cached_property
+    def friends(self) -> Indices:
+        """The asker's friends. In a group's vote, only those whose check-ins every member may learn of."""
+        return shared_friends(self.evidence, self.user, self.request.with_ or ())
+
+    @cached_property
     def own(self) -> OwnPlaces:
         """The places that show the asker's taste."""
         return OwnPlaces(self.evidence, self.request)
@@ -87,7 +92,7 @@ class Query:
     @cached_property
     def privacy(self) -> PrivacyRule:
         """Sums support by the rule that keeps strangers' check-ins private."""
-        return PrivacyRule(self.choices, self.user)
+        return PrivacyRule(self.choices, self.user, self.friends)
 
     @cached_property
     def lifts(self) -> ContextLifts:

@@ -6,7 +6,7 @@ from functools import partial
 from agents.common.coordinator import Coordinator
 from agents.common.rate_limiter import RateLimiter
 from ontology.access import as_asked_by, vet_request
-from ontology.accounts import PERSONS_BURST, PERSONS_RATE, Account, Role
+from ontology.accounts import BYTES_AS_ONE, PERSONS_BURST, PERSONS_BYTES, PERSONS_RATE, Account, Role
 from ontology.content import MAX_ITEMS, Content, Problem
 from ontology.recommendation import Request
 from waymoot.store import accounts, memos
@@ -45,7 +45,8 @@ class Admission:
         evidence, asked = self.agent.mirror.at(0), self._taken_up(client, request)
         if isinstance(asked, Problem):
             return asked
-        if problem := self._vet(client, asked) or rounds.unknown_place(evidence, asked.user, request):
+        problem = self._vet(client, asked) or self._vet_round(client, asked)
+        if problem := problem or rounds.unknown_place(evidence, asked.user, request):
             return problem
         understood = understand(evidence, asked)
         problem = rounds.lacks_position(understood) or self._vet_group(client, understood)
@@ -64,6 +65,17 @@ class Admission:
             names = [account.name for account in accounts.proposers(self.agent.store)] if voters else []
             if not {voter.lower() for voter in voters or ()} <= {name.lower() for name in names}:
                 return Problem(error=f"{field}: each should be one of {', '.join(names)}", cause="invalid")
+        return None
+
+    def _vet_round(self, client: Account, asked: Request) -> Problem | None:
+        """A person's limits hold for all that a round takes over, as that is stored and sent on again."""
+        if client.role != Role.PERSON or not asked.follows:
+            return None
+        if (size := len(asked.model_dump_json())) > PERSONS_BYTES:
+            why = f"with its earlier rounds, this is over {PERSONS_BYTES >> 20} MiB; ask afresh"
+            return Problem(error=f"follows: {why}", cause="invalid")
+        if not self._limiter.allows(client.jid, size / BYTES_AS_ONE):
+            return Problem(error="this account asks too often; try again shortly", cause="too much")
         return None
 
     def _vet_group(self, client: Account, request: Request) -> Problem | None:

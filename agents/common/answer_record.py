@@ -31,8 +31,7 @@ class AnswerRecorder:
     def _write(
         self, talk: Conversation, client: Account, asked: Sequence[Request], elections: Sequence[Election]
     ) -> None:
-        """A round that leaves no place is not taken up by the next, or its conversation would be at a dead end."""
-        kept = [request for request, each in zip(asked, elections, strict=True) if each.winners or not request.follows]
+        """A second round comes alone. If it leaves no place it is not kept, or its conversation would be at an end."""
         try:
             if not self.agent.account_of(client.jid):  # forgotten meanwhile
                 return
@@ -40,7 +39,10 @@ class AnswerRecorder:
                 answers.note_gap(self.agent.log)
             with self.agent.log.writing() as connection:
                 answers.record(connection, [_given(talk.id, election) for election in elections])
-                memos.keep(connection, client.jid, talk.id, kept)
+                if not asked[0].follows:
+                    memos.keep(connection, client.jid, talk.id, asked)
+                elif elections[0].winners:
+                    memos.replace(connection, client.jid, talk.id, asked[0])
             self._has_failed = False
         except WaymootError as error:
             self._has_failed = True

@@ -11,8 +11,8 @@ from ontology.records import CheckIn, Consent, Feedback, Rate, Record
 from ontology.rows import MAX_LIMIT, FriendshipRow, RowsWanted
 from ontology.vocabulary import FeedbackKind
 from waymoot.chat import wording
-from waymoot.chat.commands import Command, Verb, read_command, without_company
-from waymoot.chat.state import Chat, Misunderstood
+from waymoot.chat.commands import Command, Verb, left_behind, read_command, without_company
+from waymoot.chat.state import END, PAGE, Chat, Misunderstood
 from waymoot.chat.wording import name
 
 ENCRYPTED = re.compile(r"^\?OTR|OMEMO|encrypted message|message is encrypted", re.IGNORECASE)
@@ -42,7 +42,7 @@ class Turn:
             case Verb.WHY:
                 return wording.why(chat.place(command.number))
             case Verb.MORE:
-                return await self._ask(chat, chat.next_page())
+                return await self._more()
             case Verb.CLOSER:
                 return await self._closer(command.number)
             case Verb.NOT_THIS | Verb.NOT_KIND:
@@ -52,8 +52,9 @@ class Turn:
                 place, chat = chat.place(command.number), chat.model_copy(update={"text": ""})
                 return await self._ask(chat, chat.question(like=[place.id]), f"like {name(place)}")
             case Verb.ALONE:
-                self.chat = chat = chat.model_copy(update={"company": []})
-                return await self._ask(chat, chat.next_round(with_=[]) if chat.offered else chat.question(), "just you")
+                return await self._without(chat.company)
+            case Verb.NARROW if names := left_behind(command.text, chat.company):
+                return await self._without(names)
             case Verb.ASK | Verb.NARROW:
                 return await self._question(command)
         return await self._write(command)
@@ -75,6 +76,21 @@ class Turn:
             request = chat.next_round(text=request.text, with_=chat.company)
         return await self._ask(chat, request)
 
+    async def _more(self) -> str:
+        """The next places that have not been offered. An offset would skip some, once a rating has changed the list."""
+        answer = await self.society.ask(self.chat.longer_list(), self.person.jid)
+        offered = {place.id for place in self.chat.offered}
+        if not (new := [place for place in answer.places if place.id not in offered][:PAGE]):
+            return END
+        self.chat = self.chat.after(answer := answer.model_copy(update={"places": new}), len(self.chat.offered))
+        return wording.offer(self.chat, answer, notes=self.notes)
+
+    async def _without(self, names: list[str]) -> str:
+        company = [name for name in self.chat.company if name not in names]
+        self.chat = chat = self.chat.model_copy(update={"company": company})
+        request = chat.next_round(with_=company) if chat.offered else chat.question()
+        return await self._ask(chat, request, "" if company else "just you")
+
     async def _closer(self, number: int | None) -> str:
         """Without a number: nearer than all of the latest places or, if nothing is, than the farthest."""
         places = [self.chat.place(number), *(self.chat.offered[self.chat.page :] if number is None else ())]
@@ -93,7 +109,7 @@ class Turn:
     async def _ask(self, chat: Chat, request: Request, heard: str = "") -> str:
         answer = await self.society.ask(request, self.person.jid)
         if answer.places:
-            self.chat = chat = chat.after(answer, request.offset)
+            self.chat = chat = chat.after(answer)
         return wording.offer(chat, answer, heard, self.notes)
 
     async def _write(self, command: Command) -> str:

@@ -10,7 +10,7 @@ from agents.common.member import Member
 from agents.common.rate_limiter import RateLimiter
 from behaviours.conversation import Conversation
 from behaviours.request import RequestResponder
-from ontology.accounts import PERSONS_BURST, PERSONS_BYTES, PERSONS_RATE, Account, Role
+from ontology.accounts import BYTES_AS_ONE, PERSONS_BURST, PERSONS_BYTES, PERSONS_RATE, Account, Role
 from ontology.content import MAX_ITEMS, Content, Problem, decide_sound
 
 
@@ -56,7 +56,7 @@ class Service(RequestResponder):
         if sender and sender.role == Role.PERSON and Role.PERSON in self.roles:
             if len(body) > PERSONS_BYTES:
                 return Problem(error=f"a person's message has at most {PERSONS_BYTES >> 20} MiB", cause="invalid")
-            items = min(max(body.count("{"), len(body) / 10_000, 1), MAX_ITEMS)  # an estimate that needs no parsing
+            items = min(max(body.count("{"), len(body) / BYTES_AS_ONE, 1), MAX_ITEMS)  # without parsing it
             if not self._limiter.allows(sender.jid, items):
                 return Problem(error=f"this account asks more than {PERSONS_RATE} times a second", cause="too much")
         return super().turn_away(message)

@@ -87,6 +87,7 @@ async def test_go_sendxmpp_holds_a_whole_conversation_with_what_account_add_prin
         await say("anything")
         together = await say("with bo and cy")
         assert "with bo, cy" in together and "The delegates agreed" in together
+        assert "; with bo.\n" in "; " + (await say("without cy")).partition("Understood: ")[2]
     finally:
         listener.kill()
         await listener.wait()
@@ -108,6 +109,15 @@ async def test_the_guide_is_an_online_contact_and_remembers_a_chat_through_its_r
         assert offered(await app.say("not 1")) == first[1:]
         assert "I do not know where you are" in await app.say("closer")
         assert "write to guide@society.test" in await app.say("hello", to="CorAg")
+
+
+async def test_more_skips_no_place_after_one_was_dismissed(stage, operator):
+    stage.enrol("ana", "person", "ana")
+    async with chat_app(stage, "ana") as app:
+        first = offered(await app.say("restaurant"))
+        await app.say("never 2")
+        assert len({*first, *offered(await app.say("more"))}) == 6
+        assert "end of the list" in await app.say("more")
 
 
 async def test_nothing_typed_reaches_another_users_data_and_forget_reaches_what_was_typed(stage, operator):

@@ -34,6 +34,10 @@ async def test_objections_add_up_and_the_proposers_hear_them_through_a_restart(s
     km = {place.id: place.distance_km for place in first.places}
     assert set(ids(await ana.ask(objecting(first, "vegan1", "this")))) == set(km) - {"vegan1"}
 
+    def ballots():
+        return [each for each in stage.log.since(0, first.conversation, whole=True) if each.performative == "propose"]
+
+    await eventually(lambda: len(ballots()) == 2)  # the log is written after the answer
     for name, agent in stage.agents.items():
         await agent.stop()
         await stage.start(agent_class(name)(stage.home))
@@ -42,11 +46,6 @@ async def test_objections_add_up_and_the_proposers_hear_them_through_a_restart(s
     last = await ana.ask(objecting(first, "market3", "far"))
     assert set(ids(last)) == {"vegan2", "vegan3", "market1", "market2", "pub1", "pub2"}
     assert (last.conversation, last.method) == (first.conversation, method)
-
-    def ballots():
-        return [
-            entry for entry in stage.log.since(0, first.conversation, whole=True) if entry.performative == "propose"
-        ]
 
     await eventually(lambda: len(ballots()) == 4)
     assert set(json.loads(ballots()[-1].acl.content)[0]["places"]) == set(ids(last))
@@ -95,3 +94,13 @@ async def test_a_client_keeps_its_own_conversation_id_in_the_reply(stage, operat
     first = await operator.ask(Request(user="ana", k=1))
     reply = await stage.send(operator, "CorAg", json.dumps([{"follows": first.conversation}]))
     assert json.loads(reply.content)[0]["conversation"] == first.conversation != reply.conversation_id
+
+
+async def test_a_persons_limits_hold_for_what_a_round_takes_over_and_only_the_latest_round_is_kept(stage, operator):
+    ana, long_ids = await person(stage, "ana"), [f"{number:0100}" for number in range(6000)]
+    follows = (await ana.ask(Request(exclude=long_ids))).conversation
+    with pytest.raises(Refused, match="over 1 MiB"):
+        await ana.ask(Request(follows=follows, candidates=long_ids))
+    outcomes = await ana.ask_all([Request(follows=follows)] * 10)
+    assert (len(outcomes[0].places), outcomes[-1].cause) == (10, "too much")
+    await eventually(lambda: len(memos.recall(stage.log, stage.jid("ana"), follows, 10)) == 1)

@@ -109,8 +109,9 @@ def test_a_batch_keeps_its_order_and_a_bad_line_gets_its_error(demo):
 def test_a_reader_can_check_the_vote_from_its_trace(demo, method):
     answer = demo.json("ask", "--user", "ana", "--k", 3, "--method", method)
     trace = until(lambda: demo.run("trace", answer["conversation"], status=None).stdout)
-    exchange, ballots, tally, *steps = trace.split("\n\n")
+    exchange, ballots, tally, rules, *steps = trace.split("\n\n")
     assert exchange.count(" cfp ") == 5
+    assert rules.startswith("Rules.")
     by_rank = {line.split()[0]: line for line in ballots.splitlines()}
     rows = {row[1]: row for row in map(str.split, tally.splitlines()) if row[0].isdigit()}
     for place in answer["places"]:
@@ -177,7 +178,7 @@ def test_a_mistake_gets_its_cause_and_a_failing_status(demo, words, cause):
 
 def test_a_person_asks_with_their_own_account_until_it_is_removed(demo, tmp_path):
     account = demo.json("account", "add", "Phone", "--role", "person", "--user", "noor")
-    assert set(account) == {"jid", "password", "token", "ca_file"}
+    assert set(account) == {"jid", "password", "token", "ca_file", "host", "port", "guide"}
     assert re.search(r"Phone +phone@localhost +person +noor", demo.run("account", "list").stdout)
     (tmp_path / "password").write_text(account["password"] + "\n")
     elsewhere = Society(

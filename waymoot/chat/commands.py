@@ -11,7 +11,7 @@ from waymoot.text.phrases import phrases_of
 
 NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-NUMBER = rf"(?:the |number |no\.? ?|#)?(?P<number>\d{{1,3}}|(?:{'|'.join(ORDINALS)})(?: one)?|{'|'.join(NUMBERS)})"
+NUMBER = rf"(?:the |number |no\. ?|#)?(?P<number>\d{{1,3}}|(?:{'|'.join(ORDINALS)})(?: one)?|{'|'.join(NUMBERS)})"
 STARS = rf"(?P<stars>\d{{1,3}}(?:[.,]\d+)?|{'|'.join(NUMBERS)})(?: ?/ ?5| out of (?:5|five))?"
 DEGREES = r"-?\d{1,3}\.\d+|-?\d{1,3}"
 POSITION = re.compile(rf"(?:geo:|^(?=-?\d+\.\d+, ?-?\d+\.\d+$))({DEGREES}), ?({DEGREES})\S*", re.IGNORECASE | re.ASCII)
@@ -40,11 +40,11 @@ class Verb(Enum):
 
 PATTERNS = {
     Verb.HELP: ["/?(help|start)( me)?", "", "h(i|ello|ey)( there)?", "what can you do"],
-    Verb.THANKS: ["(ok(ay)?,? )?(thanks?( you)?|thx|cheers|bye)", "ok(ay)?|no|yes"],
+    Verb.THANKS: ["(ok(ay)?,? )?(thanks?( you)?|thx|cheers|bye)", "ok(ay)?|yes|no(,? thanks?( you)?| more)?"],
     Verb.MORE: ["(show( me)? )?(some )?(more|next|others)( places| options)?", "(something|anything|what) else"],
-    Verb.CLOSER: ["(some(thing|where) )?(closer|nearer)", "(that('?s| is) )?too far", f"{NUMBER} (is )?too far"],
+    Verb.CLOSER: ["(but |some(thing|where) )?(closer|nearer)", "(that('?s| is) )?too far", f"{NUMBER} (is )?too far"],
     Verb.NOT_KIND: [f"(not|nothing) like {NUMBER}", "(not|nothing) (like that|that kind)( of place)?"],
-    Verb.NOT_THIS: [f"not {NUMBER}", "not (this|that)( one)?"],
+    Verb.NOT_THIS: [f"not? {NUMBER}", "not (this|that)( one)?"],
     Verb.LIKE: [f"(more |something )?like {NUMBER}"],
     Verb.WHY: ["why", f"(why |tell me about )?{NUMBER}"],
     Verb.RATE: [
@@ -87,6 +87,13 @@ def read_command(typed: str) -> Command:
     return Command(Verb.ASK, typed)
 
 
+def left_behind(text: str, company: Collection[str]) -> list[str]:
+    """Those of the company whom a message such as "without bo" or "not with bo and cy" names."""
+    found = re.fullmatch(r"(?:but )?(?:not with|without|not|no) (.+)", text, re.IGNORECASE)
+    rest, names = without_company(f"with {found[1]}", company) if found else ("", [])
+    return [] if rest else [name for name in names if name in company]
+
+
 def without_company(text: str, friends: Collection[str]) -> tuple[str, list[str]]:
     """The text without "with bo and cy", and those names.
 
@@ -96,7 +103,7 @@ def without_company(text: str, friends: Collection[str]) -> tuple[str, list[str]
     name = "|".join([*map(re.escape, sorted(known, key=len, reverse=True)), r"[^\s,&]+"])
     name = rf"(?:{name})(?![^\s,&])"
     text = text.rstrip(" .!?")
-    for found in re.finditer(rf"\bwith ({name}(?:{BETWEEN_NAMES}{name})*)", text, re.IGNORECASE):
+    for found in re.finditer(rf"(?<!not )\bwith ({name}(?:{BETWEEN_NAMES}{name})*)", text, re.IGNORECASE):
         typed = [each for each in re.findall(name, found[1], re.IGNORECASE) if each.casefold() != "and"]
         names = [known.get(each) or known.get(each.casefold(), each) for each in typed]
         rest = " ".join(f"{text[: found.start()]} {text[found.end() :]}".split()).strip(" ,")

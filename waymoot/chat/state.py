@@ -10,6 +10,7 @@ from waymoot.kinds.words import words_of
 from waymoot.text.phrases import NEAR
 
 PAGE = 3
+END = "That is the end of the list. Ask me for something else."
 
 
 class Misunderstood(WaymootError):
@@ -52,17 +53,17 @@ class Chat(Content):
 
     def next_round(self, **fields: Any) -> Request:
         self.place(None)
-        return _request(follows=self.conversation, **fields)
+        return _request(follows=self.conversation, **{"k": PAGE} | fields)
 
-    def next_page(self) -> Request:
+    def longer_list(self) -> Request:
         if len(self.offered) + PAGE > MAX_K:
-            raise Misunderstood("That is the end of the list. Ask me for something else.")
-        return self.next_round(offset=len(self.offered))
+            raise Misunderstood(END)
+        return self.next_round(k=len(self.offered) + PAGE)
 
     def objection(self, place: Place, because: Because) -> Request:
         return self.next_round(objections=[Objection(place=place.id, because=because)])
 
-    def after(self, answer: Answer, offset: int) -> Self:
+    def after(self, answer: Answer, offset: int = 0) -> Self:
         """The chat once these places have been offered."""
         said = answer.understood.preferences if answer.understood else []
         landmark = next((term.words for term in said if term.means.startswith("near ")), self.landmark)

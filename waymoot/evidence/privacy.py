@@ -7,12 +7,14 @@ them, and so are the rows of the asker and their friends. Plain counts over ever
 and are outside the rule.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from waymoot.arrays import Floats, Indices, Mask
+from waymoot.evidence import Evidence
 from waymoot.evidence.eligibility import Choices
 from waymoot.evidence.history import History
 
@@ -26,12 +28,12 @@ EPSILON = 1e-12
 class PrivacyRule:
     """The rule, as it applies to one request."""
 
-    def __init__(self, choices: Choices, user: int | None) -> None:
+    def __init__(self, choices: Choices, user: int | None, friends: Indices) -> None:
         evidence, self.choices = choices.evidence, choices
         self.history = evidence.history
         self.is_asker_or_friend = np.zeros(len(evidence.user_ids), dtype=bool)
         if user is not None:
-            self.is_asker_or_friend[evidence.friendships.row(user)[0]] = self.is_asker_or_friend[user] = True
+            self.is_asker_or_friend[friends] = self.is_asker_or_friend[user] = True
 
     def is_own_or_friends(self, entries: Indices) -> Mask:
         """Which of the history's entries are the asker's or a friend's."""
@@ -59,6 +61,15 @@ class PrivacyRule:
         entries, which = np.unique(entries, return_inverse=True)
         sums = (np.bincount(which, part, len(entries)).astype(float) for part in (amounts, amounts * link_is_open))
         return self.support(entries, *sums)
+
+
+def shared_friends(evidence: Evidence, user: int | None, others: Iterable[str]) -> Indices:
+    """The user's friends who are among the others, or friends of them all. Any other is a stranger to one of them."""
+    friends = evidence.friendships.row(user)[0]
+    if not (members := [evidence.user(other) for other in others]):
+        return friends
+    of_all = np.all([np.isin(friends, evidence.friendships.row(member)[0]) for member in members], axis=0)
+    return friends[of_all | np.isin(friends, [member for member in members if member is not None])]
 
 
 def may_link(start: Indices, is_open: Mask, is_first: Mask | bool = True) -> Mask:

@@ -17,6 +17,7 @@ from waymoot.evidence.fallback import nearest_or_most_popular
 from waymoot.groups.members import favoured, vetoes, visited_by, visited_by_all
 from waymoot.groups.utility import UNRANKED, by_fair_rule, utilities
 from waymoot.vote.election import Election
+from waymoot.vote.variety import Variety
 
 VISITED = 3
 """A place that a member has been to goes down to this many times its rank, as they asked for something new."""
@@ -24,11 +25,12 @@ VISITED = 3
 
 def members_requests(evidence: Evidence, request: Request) -> list[Request]:
     """For each member, a request for their longest list. Only places that all have been to are left out as visited."""
-    common: dict[str, object] = {"with_": None, "k": MAX_K, "offset": 0, "revisit": True}
+    common: dict[str, object] = {"k": MAX_K, "offset": 0, "revisit": True}
     if not (request.revisit or request.names_places):
         old = evidence.places.named(visited_by_all(evidence, request.members)).tolist()
         common["exclude"] = [*(request.exclude or ()), *old][:MAX_IDS] or None
-    return [request.model_copy(update=common | {"user": member}) for member in request.members]
+    others = {member: [other for other in request.members if other != member] for member in request.members}
+    return [request.model_copy(update=common | {"user": member, "with_": with_}) for member, with_ in others.items()]
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,8 @@ class Agenda:
         self._ranked = sorted({place for places in lists.values() for place in places})
 
         unvetoed = self._fallback(vetoed == 0)
-        self.suits_everyone = bool(unvetoed)
         ids = list(dict.fromkeys([*(unvetoed or self._fallback(vetoed >= 0)), *self._ranked]))
+        self.suits_everyone = bool(unvetoed or not ids)
         places = evidence.places.find(ids)
         usable = ~evidence.places.private[places] & ~(self.suits_everyone & (vetoed[places] > 0))
         counts = dict(compress(zip(ids, vetoed[places].tolist(), strict=True), usable))
@@ -69,7 +71,7 @@ class Agenda:
         self.places = [place for place in self.order if counts[place] == fewest]
         self.rankings = {
             member: {place: value for place, value in own.items() if counts[place] == fewest}
-            or dict.fromkeys(self.places[:1], UNRANKED)
+            or dict.fromkeys(self.places[:LONGEST_RANKING], UNRANKED)
             for member, own in self.utilities.items()
         }
         """For the delegates. A member who ranks none of these places does not mind which it is."""
@@ -89,7 +91,11 @@ class Agenda:
         places = self.evidence.places.find(ranking)
         is_old = np.isin(places, visited_by(self.evidence, member)) & (not self.request.revisit)
         order = (np.arange(1, len(places) + 1) * np.where(is_old, VISITED, 1)).argsort(kind="stable")[:LONGEST_RANKING]
-        return utilities([ranking[each] for each in order], favoured(self.evidence, member, places[order]).tolist())
+        own = utilities([ranking[each] for each in order], favoured(self.evidence, member, places[order]).tolist())
+        if not (election := self.elections[member]).request.wants_variety:
+            return own
+        varied, _ = Variety(election.query, self.evidence.places.find(list(own))).pick(MAX_K)
+        return dict(zip(dict.fromkeys([*varied, *own]), own.values(), strict=True))
 
     def _fallback(self, among: Mask) -> list[str]:
         """The nearest or most popular of some places, as the members' lists may hold too few of them."""

@@ -9,6 +9,7 @@ from ontology.groups import Minutes
 from ontology.negotiation import Award, Explanation
 from ontology.recommendation import Answer, GroupResult, Reason
 from waymoot.arrays import Indices
+from waymoot.evidence.eligibility import eligible
 from waymoot.groups.agenda import Agenda
 from waymoot.groups.bargaining import Bargaining
 from waymoot.groups.news import NAMED
@@ -90,10 +91,19 @@ class GroupDecision(Election):
     def _leading(self) -> list[str]:
         return []
 
+    def _why_empty(self) -> str | None:
+        """A count of the places that fit would tell how many are vetoed."""
+        if self.order:
+            return "the list ends before this page"
+        if eligible(self.evidence, self.request.model_copy(update={"user": None}), self.call.situation).any():
+            return "everyone in the group has been to every place that fits; set `revisit` to see those again"
+        return None
+
     def _notes(self, won: Indices) -> list[str]:
         """Those of a request by nobody, as the asker's own visits and dismissals do not decide here."""
         request = self.call.request.model_copy(update={"user": None, "offset": self.request.offset})
-        notes = [*self.call.notes, *Notes(self.evidence, request, self.call.situation).on(won)]
+        why = None if len(won) else self._why_empty()
+        notes = [*self.call.notes, *([why] if why else Notes(self.evidence, request, self.call.situation).on(won))]
         if len(won) and not self.agenda.suits_everyone:
             notes.append("nothing suits everyone: someone dislikes each place that fits, and these are the least bad")
         if absent := self.result.absent:

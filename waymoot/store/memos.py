@@ -50,10 +50,17 @@ def keep(connection: Connection, account: str, topic: str, items: Sequence[Conte
     """Remember some items for an account. The topic is a conversation's id, or any text that none can be."""
     filled, now, rows = connection.scalar(FILLED) or 0, time(), []
     for item in items:
-        text, mentions = to_json(item).decode(), "".join(f"\n{user}\n" for user in item.mentions())
+        text, mentions = to_json(item).decode(), _mentions(item)
         rows.append((filled := filled + ROW_BYTES + len(text), now, account, topic, mentions, text))
     connection.execute(TRIM, {"oldest": filled - MAX_BYTES, "expired": now - KEPT_S})
     run_for_each(connection, APPEND, memos.c.keys(), rows)
+
+
+def replace(connection: Connection, account: str, topic: str, item: Content) -> None:
+    """Remember an item in place of the topic's earlier ones that name the same users."""
+    keep(connection, account, topic, [item])
+    earlier = delete(memos).filter_by(account=account, topic=topic, mentions=_mentions(item))
+    connection.execute(earlier.where(memos.c.filled < FILLED.scalar_subquery().correlate(None)))
 
 
 def recall(log: Database, account: str, topic: str, most: int) -> list[tuple[float, str]]:
@@ -79,3 +86,7 @@ def erase(log: Database, users: Collection[str], places: Collection[str]) -> Non
     with log.writing() as connection:
         for account, topic in topics:
             connection.execute(delete(memos).filter_by(account=account, topic=topic))
+
+
+def _mentions(item: Content) -> str:
+    return "".join(f"\n{user}\n" for user in sorted(item.mentions()))

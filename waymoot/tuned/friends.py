@@ -33,9 +33,8 @@ class TunedFriends(Blend):
     def signals(self, query: Query) -> Signals:
         refuse_examples(query)
         evidence, history, area = query.evidence, query.evidence.history, query.area
-        friends, _ = evidence.friendships.row(query.user)
-        if not len(friends):
-            raise Abstain("this user has no friends yet")
+        if not len(friends := query.friends):
+            raise Abstain(f"this user has no friends {'in common with the group' if query.request.with_ else 'yet'}")
         closeness = self._closeness(query, friends)
         liked, regular = self._regular_places(history, friends, closeness)
         top = best(evidence.places.order(liked), regular, FREQUENT_PLACES)[::-1]
@@ -63,7 +62,7 @@ class TunedFriends(Blend):
     def explain(self, query: Query, places: Indices) -> list[Reason | None]:
         evidence, history = query.evidence, query.evidence.history
         circle, _ = two_hops_away(query, evidence.friendships, most=None)
-        entries, _ = history.of_users(evidence.friendships.row(query.user)[0])
+        entries, _ = history.of_users(query.friends)
 
         def reason(place: int, liked: Reason | None, strangers: reasons.Opinions) -> Reason | None:
             if liked:

@@ -34,6 +34,9 @@ FORBIDDEN_TO_ANA = {
     "PATCH /api/places/home": {"private_to": None},
     "DELETE /api/places/home": None,
     **{f"GET /api/{table}?user=bo": None for table in ("ratings", "checkins", "friends", "trust", "tastes")},
+    "GET /api/consents?user=bo": None,
+    "POST /api/consents": {"user": "bo", "groups": True},
+    "DELETE /api/consents?user=bo": None,
     "GET /api/feedback?user=bo": None,
     "GET /api/engagement": None,
     **{

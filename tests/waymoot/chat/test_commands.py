@@ -1,6 +1,6 @@
 import pytest
 
-from waymoot.chat.commands import Verb, read_command, without_company
+from waymoot.chat.commands import Verb, left_behind, read_command, without_company
 from waymoot.chat.wording import one_line, sentence
 
 
@@ -21,6 +21,9 @@ from waymoot.chat.wording import one_line, sentence
         ("rate 2 4/5", Verb.RATE, 2, 4),
         ("rate it", Verb.RATE, None, None),
         ("not 2", Verb.NOT_THIS, 2, None),
+        ("no 2", Verb.NOT_THIS, 2, None),
+        ("No thanks", Verb.THANKS, None, None),
+        ("but closer", Verb.CLOSER, None, None),
         ("nothing like 2", Verb.NOT_KIND, 2, None),
         ("more like two", Verb.LIKE, 2, None),
         ("not pizza", Verb.NARROW, None, None),
@@ -56,12 +59,21 @@ def test_a_position_is_read_as_chat_apps_share_it(typed, text):
         ("dinner with bo near the station", "dinner near the station", ["bo"]),
         ("cafe with wifi with bo & Mary Ann", "cafe with wifi", ["bo", "Mary Ann"]),
         ("with zed", "", ["zed"]),
+        ("not with bo", "not with bo", []),
         ("with wifi", "with wifi", []),
         ("pizza with bones", "pizza with bones", []),
     ],
 )
 def test_with_names_friends_or_else_belongs_to_the_question(typed, text, company):
     assert without_company(typed, ["bo", "Mary Ann"]) == (text, company)
+
+
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [("without Bo", ["bo"]), ("not with bo and cy.", ["bo", "cy"]), ("not pizza", []), ("no bones", [])],
+)
+def test_a_companion_can_be_left_behind(typed, names):
+    assert left_behind(typed, ["bo", "cy"]) == names
 
 
 def test_a_reply_has_no_advice_for_programs_and_no_control_character():

@@ -78,3 +78,28 @@ def test_two_pages_are_one_longer_list():
     known = evidence(PLACES, tastes=TASTES)
     pages = [decide(known, k=3, offset=offset).answer("", {}).places for offset in (0, 3)]
     assert [place.id for page in pages for place in page] == decide(known, k=6).order
+
+
+def test_the_check_in_of_a_members_friend_counts_only_if_they_are_a_friend_of_all():
+    def order(place, friends):
+        visits = [(f"stranger{number}", each) for number, each in enumerate(IDS) if each != place] + [("dee", place)]
+        return decide(evidence(PLACES, checkins=visits, friends=friends), others=["bo"], k=12).order
+
+    friends = [("ana", "bo"), ("bo", "dee")]
+    assert order("steak3", friends) == order("vegan3", friends)
+    assert order("vegan3", [*friends, ("ana", "dee")]).index("vegan3") < order("vegan3", friends).index("vegan3")
+
+
+def test_a_group_that_likes_cafes_gets_one_branch_of_a_chain_in_its_first_five():
+    branches = [(f"c{number}", "Beans", 60, 25, "cafe") for number in range(8)]
+    known = evidence([*PLACES, *branches], tastes=[("ana", "cafe", True), ("bo", "cafe", True)])
+    assert [place[0] for place in decide(known, others=["bo"], k=5).order].count("c") == 1
+    assert {place[0] for place in decide(known, others=["bo"], k=5, variety=False).order} == {"c"}
+
+
+def test_an_empty_answer_says_why_and_does_not_count_the_vetoes():
+    visits = [(user, f"pub{number}") for user in MEMBERS for number in (1, 2, 3)]
+    been = decide(evidence(PLACES, checkins=visits), categories=["pub"]).answer("", {})
+    assert (been.group.suits_everyone, "set `revisit`" in been.notes[0]) == (True, True)
+    past_the_end = decide(evidence(PLACES, [("bo", "pub1", 1)]), categories=["pub"], offset=2).answer("", {})
+    assert past_the_end.notes == ["the list ends before this page"]

@@ -1,10 +1,10 @@
 """A delegate negotiates for one member of a group. It knows that member's ranking, and nothing of the store."""
 
-import os
 
 from cachetools import TTLCache
 from spade.message import Message
 
+from agents.common.announcing import own_announcement
 from behaviours.conversation import Conversation
 from behaviours.listener import Listener
 from behaviours.presence import Announce
@@ -15,7 +15,6 @@ from ontology.acl import Ontology, Performative, bare
 from ontology.content import Content, parse
 from ontology.errors import WaymootError
 from ontology.groups import Closing, Ranking, RankingWanted, Table
-from ontology.society import Announcement
 from waymoot.groups.strategy import Strategy, make_offer, take_stance
 from xmpp.agent import AclAgent
 from xmpp.login import Login
@@ -31,7 +30,7 @@ class DelegateAg(AclAgent):
         self.seats: TTLCache[str, Strategy] = TTLCache(1024, ttl=60)
 
     async def setup(self) -> None:
-        self.add_behaviour(Announce(self.corag, Announcement(pid=os.getpid()).model_dump_json()))
+        self.add_behaviour(Announce(self.corag, own_announcement().model_dump_json()))
         self.add_behaviour(MakeOffers(), FromChair(self.corag, "cfp"))
         self.add_behaviour(WeighOffers(), FromChair(self.corag, "propose"))
         self.add_behaviour(LeaveSeat(), FromChair(self.corag, "inform"))

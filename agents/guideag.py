@@ -1,7 +1,6 @@
 """GuideAg chats with people in plain text, and asks the society on their behalf."""
 
 import asyncio
-import os
 from collections import Counter
 from weakref import WeakValueDictionary
 
@@ -10,13 +9,13 @@ from spade.message import Message
 from spade.template import Template
 
 from agents.client import Client
+from agents.common.announcing import own_announcement
 from agents.common.dialogue import Turn
 from agents.common.rate_limiter import RateLimiter
 from agents.login import login_as
 from behaviours.presence import Announce
 from ontology.accounts import CLIENTS, CORAG, GUIDE, PERSONS_BURST, PERSONS_RATE, Account, Role, jid_of
 from ontology.errors import NoReply, WaymootError, report
-from ontology.society import Announcement
 from waymoot import demo
 from waymoot.chat import wording
 from waymoot.chat.state import Chat
@@ -41,7 +40,7 @@ class GuideAg(Client):
             raise WaymootError(f"the guide needs the name of the account {GUIDE}; remove that account, and restart")
 
     async def setup(self) -> None:
-        self.add_behaviour(Announce(jid_of(CORAG, self.jid.domain), Announcement(pid=os.getpid()).model_dump_json()))
+        self.add_behaviour(Announce(jid_of(CORAG, self.jid.domain), own_announcement().model_dump_json()))
         self.add_behaviour(Converse(), Typed(self))
         self.client.add_event_handler("presence_subscribe", self.befriend)
 

@@ -73,10 +73,14 @@ def prepare(home: Home) -> Store:
         if name == OPERATOR:
             write_private(home.token_file, credentials.token)
     if home.demo and store.version() == 0:
+        from waymoot.demo.streets import draw_town
         from waymoot.demo.town import generate
-        from waymoot.store.importing import import_tables
+        from waymoot.store.importing import import_within
+        from waymoot.store.shapes import store_shapes
 
-        import_tables(store, generate())
+        with store.writing() as connection:
+            import_within(connection, tables := generate())
+            store_shapes(connection, draw_town(tables["places"]), whole=True)
     return store
 
 

@@ -208,6 +208,7 @@ class Place(Strict):
         name="Harbour Café",
         lat=35.93,
         lon=0.08,
+        kind="cafe",
         categories=["cafe"],
         attributes={"wheelchair": "yes"},
         distance_km=0.9,
@@ -232,6 +233,8 @@ class Place(Strict):
     name: str | None
     lat: float | None
     lon: float | None
+    kind: str | None = None
+    """Its main kind in the table of kinds."""
     categories: list[str] = []
     attributes: dict[str, str] = {}
     distance_km: float | None

@@ -1,5 +1,6 @@
 """What is said about the society itself: who is there, catching up and tuning."""
 
+from datetime import datetime
 from typing import Self
 
 from pydantic import NonNegativeInt, ValidationError, model_validator
@@ -17,6 +18,8 @@ class Announcement(Content):
     """The status text of an agent's presence."""
 
     pid: int | None = None
+    since: datetime | None = OMITTED
+    """When its process began."""
     url: str | None = OMITTED
     """Where the web server is to be found."""
 
@@ -40,6 +43,8 @@ class AgentStatus(Strict):
     ready: bool
     pid: int | None
     """Of one of its replicas, on that one's machine."""
+    since: datetime | None = None
+    """When that one's process began."""
     replicas: int = 0
 
 

@@ -1,7 +1,6 @@
 """What CorAg is made of, and its behaviours that look after the society: tuning, catching up and the roll."""
 
 import asyncio
-import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -102,7 +101,8 @@ class CallRoll(Service):
     async def serve(self, talk: Conversation, sender: Account, queries: list[RollCall]) -> list[Roll]:
         agent = self.agent
         ready, replicas = not agent.tuner.first_tuning, 1 + len(agent.roster.siblings())
-        agents = [AgentStatus(name=CORAG, ready=ready, pid=os.getpid(), replicas=replicas)]
+        own = Announcement.of(agent.status)
+        agents = [AgentStatus(name=CORAG, ready=ready, pid=own.pid, since=own.since, replicas=replicas)]
         agents += [_status(name, seen) for name, seen in (await agent.attendance.proposers()).items()]
         present, guide = agent.roster.present(), agent.account_of(jid_of(GUIDE, agent.jid.domain))
         version, generation = agent.store.version(), generations.current(agent.store).number
@@ -130,8 +130,8 @@ class CallRoll(Service):
 
 
 def _status(name: str, seen: list[Sighting]) -> AgentStatus:
-    pid = Announcement.of(seen[-1].status).pid if seen else None
-    return AgentStatus(name=name, ready=bool(seen), pid=pid, replicas=len(seen))
+    said = Announcement.of(seen[-1].status if seen else "")
+    return AgentStatus(name=name, ready=bool(seen), pid=said.pid, since=said.since, replicas=len(seen))
 
 
 class RejectLateBallots(RejectLate):

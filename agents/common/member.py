@@ -1,13 +1,13 @@
 """What all agents of the society have: an account, a mirror of the store, and a check on every sender."""
 
 import asyncio
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from spade.message import Message
 
+from agents.common.announcing import own_announcement
 from agents.common.built_in import BUILT_IN_AGENTS
 from agents.common.replicas import ReplicaRoster
 from agents.common.upkeep import Compact, ReleaseMemory
@@ -19,7 +19,6 @@ from behaviours.presence import Announce
 from ontology.accounts import CLIENTS, CORAG, PERSONS_BYTES, Account, Role, jid_of, pointer_to_guide
 from ontology.acl import bare
 from ontology.errors import WaymootError
-from ontology.society import Announcement
 from waymoot.evidence import Evidence
 from waymoot.home import Home
 from waymoot.proposer import Model
@@ -43,7 +42,7 @@ class Member(AclAgent):
         super().__init__(login_as(name, home))
         self.corag = jid_of(CORAG, self.jid.domain)
         self.reply_to_chat = pointer_to_guide(self.jid.domain)
-        self.status = Announcement(pid=os.getpid()).model_dump_json()
+        self.status = own_announcement().model_dump_json()
         account = self.account_of(self.login.jid)
         if account is None:
             raise WaymootError(f"{self.store.name} has no account {self.login.jid}; see `waymoot account list`")

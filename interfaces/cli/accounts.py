@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 from enum import StrEnum
+from io import StringIO
 from typing import Annotated
 from urllib.parse import urlsplit
 
 import typer
 
 from interfaces.cli.status import Status
-from interfaces.cli.terminal import out, plain, print_json, say, table
+from interfaces.cli.terminal import err, out, plain, print_json, say, table
 from ontology.accounts import CLIENTS, GUIDE, Role, jid_of
 from ontology.errors import NotReady, WaymootError
 from ontology.fields import checked_id
@@ -128,3 +129,23 @@ def sign_in_link(name: str, status: Status) -> str:
     if account is None or account.role not in CLIENTS:
         raise WaymootError(f"there is no operator's or person's account {name}; see `waymoot account list`")
     return f"{status.web.url}/#code={tickets.issue(store, account.jid, tickets.Ticket.CODE)}"
+
+
+def show_to_phone(name: str, link: str) -> None:
+    """For a person's account, print the link as a QR code. That goes to standard error, so the output is the link."""
+    import segno
+
+    from waymoot.store import accounts
+    from waymoot.store.database import Store
+
+    home = Home.find()
+    account = accounts.find(Store.open(home), jid_of(name, home.settings.xmpp_domain))
+    if not account or account.role != Role.PERSON:
+        return
+    segno.make(link, micro=False).terminal(drawing := StringIO(), compact=True, border=2)
+    err.print(drawing.getvalue().rstrip("\n"), style="bright_white on black")
+    address = urlsplit(link)
+    if address.hostname in ("127.0.0.1", "::1", "localhost"):
+        say("A phone cannot reach this address. Set WAYMOOT_WEB_URL to one that it can; docs/web.md says how.")
+    elif address.scheme == "http":
+        say('Browsers give a position only over HTTPS, so "Near me" will not work at this address.')

@@ -14,7 +14,7 @@ import typer
 
 from agents.common import memory
 from agents.common.built_in import BUILT_IN_AGENTS, PROCESSES, agent_class
-from interfaces.cli.accounts import sign_in_link
+from interfaces.cli.accounts import show_to_phone, sign_in_link
 from interfaces.cli.status import wait_for
 from interfaces.cli.terminal import say
 from interfaces.ports import reserve_for_web
@@ -169,5 +169,7 @@ def web(online: Online = False) -> None:
 
 @commands.command()
 def link(account: Annotated[str, typer.Argument(help="An operator's or a person's.")] = OPERATOR) -> None:
-    """Print a link that signs an account in to the page: once, and within 15 minutes."""
-    print(sign_in_link(account, wait_for(WEB, seconds=0)))
+    """Print a link that signs an account in to the page: once, and within 15 minutes. For a person, a QR code too."""
+    address = sign_in_link(account, wait_for(WEB, seconds=0))
+    print(address, flush=True)
+    show_to_phone(account, address)

@@ -41,6 +41,7 @@ def describe(extract: "Extract", edited: int, vanished: int) -> None:
         "mapped twice, and merged": extract.merged,
         "no longer there, and hidden": vanished,
         "edited or removed here, and left so": edited,
+        "streets, waters and parks for the map": extract.shapes.count if extract.shapes else 0,
     }
     places = "1 place" if len(extract.places) == 1 else f"{len(extract.places):,} places"
     say(f"{extract.name}: {places}" + ("." if extract.everything else " to go out to."))

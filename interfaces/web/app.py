@@ -13,7 +13,7 @@ from xstatic.pkg import leaflet
 
 from interfaces.web.errors import documented, handle_errors
 from interfaces.web.guard import Guard
-from interfaces.web.routes import conversations, places, recommendations, records, sessions, society, writes
+from interfaces.web.routes import conversations, maps, places, recommendations, records, sessions, society, writes
 from interfaces.web.state import AppState
 
 PAGE_FILES = Path(__file__).with_name("page")
@@ -39,7 +39,7 @@ def build(state: AppState) -> ASGIApp:
     )
     app.state.waymoot = state
     handle_errors(app)
-    for module in (recommendations, records, writes, places, conversations, society, sessions):
+    for module in (recommendations, records, writes, places, maps, conversations, society, sessions):
         app.include_router(module.routes, responses=documented(401, 403, 422, 429, 503))
     app.mount("/page/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
     app.mount("/page", StaticFiles(directory=PAGE_FILES))

@@ -1,7 +1,6 @@
 """`waymoot web`: a client agent that also serves HTTP, and speaks for whoever's token comes with a request."""
 
 import asyncio
-import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,13 +9,13 @@ from ipaddress import ip_address
 import uvicorn
 
 from agents.client import Client
+from agents.common.announcing import own_announcement
 from agents.common.upkeep import Compact, ReleaseMemory
 from agents.login import login_as
 from behaviours.presence import Announce
 from interfaces.web.app import build
 from interfaces.web.state import AppState
 from ontology.accounts import CORAG, WEB, jid_of, pointer_to_guide
-from ontology.society import Announcement
 from waymoot.home import Home
 
 
@@ -43,7 +42,7 @@ class Gateway(Client):
 
     async def setup(self) -> None:
         self._serving = asyncio.create_task(self._server.serve([self.listener.dup()]))
-        status = Announcement(pid=os.getpid(), url=self.url).model_dump_json()
+        status = own_announcement(self.url).model_dump_json()
         self.add_behaviour(Announce(jid_of(CORAG, self.jid.domain), status))
         self.add_behaviour(Compact(self.state.mirror))
         self.add_behaviour(ReleaseMemory())

@@ -28,7 +28,7 @@ def back_up(store: Store, file: Path, kept: Mapping[str, str]) -> None:
         copy = Store(draft := Path(folder, "backup"))
         migrate(copy)
         with store.reading() as source, copy.writing() as target:
-            for table in (*schema.DATA.values(), schema.origins, schema.former_ids, schema.accounts):
+            for table in (*schema.DATA.values(), schema.origins, schema.shapes, schema.former_ids, schema.accounts):
                 _copy(table, source, target)
             secrets.create(target)
             for name, text in kept.items():
@@ -73,8 +73,9 @@ def restore_tables(backup: Store, store: Store, replace: bool) -> int:
             _copy(table, source, target)
             latest = source.scalar(select(func.max(table.c.seq))) or 0
             target.execute(update(schema.counter).where(schema.counter.c.seq <= latest).values(seq=latest + 1))
-        target.execute(delete(schema.origins))
-        _copy(schema.origins, source, target)
+        for table in (schema.origins, schema.shapes):
+            target.execute(delete(table))
+            _copy(table, source, target)
         for row in source.execute(select(schema.former_ids)).mappings():  # the store's stay, as its log does
             target.execute(upsert(target.dialect.name, schema.former_ids).values(**row).on_conflict_do_nothing())
         target.execute(delete(schema.receipts))

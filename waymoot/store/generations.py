@@ -33,6 +33,8 @@ class Generation:
     version: int = 0
     rows: int = 0
     proposers: frozenset[str] = frozenset()
+    began: float | None = None
+    ended: float | None = None
 
 
 @ttl_cached
@@ -41,7 +43,9 @@ def current(store: Store) -> Generation:
     committed = select(generations).where(generations.c.proposers.is_not(None))
     with store.reading() as connection:
         row = connection.execute(committed.order_by(generations.c.number.desc()).limit(1)).first()
-    return Generation(row.number, row.version, row.rows, frozenset(row.proposers.split(";"))) if row else Generation()
+    if not row:
+        return Generation()
+    return Generation(row.number, row.version, row.rows, frozenset(row.proposers.split(";")), row.began, row.ended)
 
 
 def is_due(store: Store, proposers: Collection[str]) -> bool:
@@ -70,13 +74,20 @@ def is_unfinished(store: Store) -> bool:
     return tried is not None and tried.proposers is None
 
 
+def under_way_since(store: Store) -> float | None:
+    """When the tuning began that is under way, if one is."""
+    with store.reading() as connection:
+        tried, is_held = connection.execute(_LAST_BEGUN).first(), exists().where(lease.c.until > time.time())
+        return tried.began if tried and tried.proposers is None and connection.scalar(select(is_held)) else None
+
+
 def begin(store: Store) -> Generation:
     """Start a generation. Its number is never reused, so a model of an abandoned tuning cannot pass for a new one."""
     with store.writing() as connection:
         number = (connection.scalar(select(func.max(generations.c.number))) or 0) + 1
         rows = sum(connection.execute(select(func.count()).select_from(t)).scalar_one() for t in schema.DATA.values())
         version = versions.current(connection)
-        connection.execute(insert(generations).values(number=number, version=version, rows=rows))
+        connection.execute(insert(generations).values(number=number, version=version, rows=rows, began=time.time()))
     return Generation(number, version, rows)
 
 
@@ -85,7 +96,9 @@ def commit(store: Store, number: int, proposers: Collection[str]) -> None:
     newer = models.alias()
     replaced = exists().where(newer.c.proposer == models.c.proposer, newer.c.generation == number)
     with store.writing() as connection:
-        connection.execute(update(generations).filter_by(number=number).values(proposers=";".join(proposers)))
+        connection.execute(
+            update(generations).filter_by(number=number).values(proposers=";".join(proposers), ended=time.time())
+        )
         began = select(generations.c.version).filter_by(number=number).scalar_subquery()
         connection.execute(delete(forgets).where(forgets.c.version <= began))
         connection.execute(delete(generations).where(generations.c.number < number))

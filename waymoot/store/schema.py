@@ -4,7 +4,7 @@ from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
 from ontology.columns import Holds
 from ontology.tables import TABLES
@@ -94,6 +94,19 @@ origins = Table(  # the places that came from a town's file; see `importing.extr
     Column("aliases", Text),  # its other ids in the source, split on ";"
     Column("said", Text, nullable=False),  # as JSON, the cells that the source last gave it
 )
+shapes = Table(  # what the map draws; see `basemap.shapes.Shape`
+    "shapes",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("layer", Text, nullable=False),
+    Column("name", Text),
+    Column("key", Text, index=True),
+    Column("zoom", Integer, nullable=False),
+    *(Column(side, Double, nullable=False) for side in ("south", "west", "north", "east")),
+    Column("fine", LargeBinary, nullable=False),
+    Column("coarse", LargeBinary),
+    Index("ix_shapes_zoom", "zoom", "south", "west", "east"),
+)
 former_ids = Table(  # the ids that were merged into each user
     "former_ids",
     metadata,
@@ -135,6 +148,8 @@ generations = Table(
     Column("rows", BigInteger, nullable=False),
     Column("proposers", Text),  # who took part, split on ";"; NULL until it is committed
     Column("rest_until", Double),  # the end of the pause after it; NULL until it has ended or failed
+    Column("began", Double),
+    Column("ended", Double),
 )
 forgets = Table(  # those that the generation in use was not tuned after
     "forgets",

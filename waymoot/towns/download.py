@@ -16,6 +16,7 @@ import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from ontology.errors import WaymootError
+from waymoot.basemap.shapes import DRAWN, KEYS
 from waymoot.settings import Settings
 from waymoot.tables.limits import MAX_BYTES
 from waymoot.tables.origin import Notify
@@ -61,7 +62,7 @@ def download_town(name: str, settings: Settings, everything: bool, notify: Notif
     with httpx.Client(headers=headers, timeout=httpx.Timeout(30, read=QUERY_S + 60), follow_redirects=True) as client:
         notify(f"Asking Nominatim at {httpx.URL(settings.nominatim_url).host} for {name}")
         town = _chosen(name, _look_up(client, settings.nominatim_url, name))
-        notify(f"Asking Overpass at {httpx.URL(settings.overpass_url).host} for the places of {town}")
+        notify(f"Asking Overpass at {httpx.URL(settings.overpass_url).host} for the places and streets of {town}")
         request = client.build_request("POST", settings.overpass_url, data={"data": _query(town, everything)})
         extract = read_overpass("the download", _fetch(client, request, "Overpass", notify), everything)
     extract.name, extract.boundary = town.display_name, -town.osm_id
@@ -104,7 +105,12 @@ def _query(town: Town, everything: bool) -> str:
     area = "" if town.osm_type == "node" else f"{town.osm_type}({town.osm_id});map_to_area->.town;"
     within = "(area.town)" if area else f"({south},{west},{north},{east})"
     clauses = "".join(f"nwr{tags}{within};" for tags in _tag_filters(everything))
-    return f"[out:json][timeout:{QUERY_S}];{area}({clauses});out bb;"
+    drawn = {key: [value for other, value in DRAWN if other == key and value != "coastline"] for key in KEYS}
+    shapes = "".join(
+        f"nwr[{_quoted(key)}~{_quoted(f'^({_either(values)})$')}]{within};" for key, values in drawn.items()
+    )
+    coast = f'way["natural"="coastline"]({south},{west},{north},{east});'  # a town's boundary may stop short of it
+    return f"[out:json][timeout:{QUERY_S}];{area}({clauses});out bb;({shapes}{coast});out geom;"
 
 
 def _tag_filters(everything: bool) -> Iterator[str]:

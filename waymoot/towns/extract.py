@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from ontology.attributes import fitted
 from ontology.credits import Credit
@@ -10,6 +11,9 @@ from ontology.errors import WaymootError
 from ontology.fields import CONTROL, MAX_TEXT, checked_id
 from waymoot.kinds.table import kind_table
 from waymoot.world.grid import Box
+
+if TYPE_CHECKING:
+    from waymoot.basemap.shapes import Shapes
 
 MAX_PLACES = 2_000_000
 NO_NAME, NO_POSITION = "without a name", "without a position"
@@ -59,6 +63,8 @@ class Extract:
     other_ids: set[str] = field(default_factory=set)
     """The ids of objects that are there, but are no place of their own: closed, merged, or left out for their kind."""
     merged: int = 0
+    shapes: "Shapes | None" = None
+    """Its streets, water and parks, if it is from OpenStreetMap."""
 
     def keeps(self, id_: str, name: str, categories: list[str], goes_out: bool) -> bool:
         """Whether to import an object. One that is not is counted."""

@@ -7,6 +7,7 @@ passes look up just a few corners of each.
 import re
 from array import array
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,10 @@ import osmium
 
 from ontology.errors import WaymootError
 from waymoot.arrays import Floats, Indices
+from waymoot.basemap.shapes import Shapes
 from waymoot.tables.limits import OSM_ENDINGS
 from waymoot.towns.extract import Extract, Listed
+from waymoot.towns.osm_shapes import read_shapes
 from waymoot.towns.osm_tags import ENDED_KEYS, OPENSTREETMAP, TYPES, add_object, locate, rules
 
 MAX_BYTES = 8 * 2**30
@@ -45,6 +48,10 @@ def read_osm(file: Path, everything: bool) -> Extract:
 def _read(file: osmium.io.File, extract: Extract) -> Extract:
     if (box := osmium.FileProcessor(file).header.box()).valid():
         extract.box = box.bottom_left.lat, box.bottom_left.lon, box.top_right.lat, box.top_right.lon
+    with suppress(RuntimeError):  # a file that is not sorted has its places, but no shapes
+        read_shapes(file, shapes := Shapes())
+        shapes.finish(extract.box and (extract.box[1], extract.box[0], extract.box[3], extract.box[2]))
+        extract.shapes = shapes
     outlined: list[tuple[Listed, array[int], list[int]]] = []
     """Each place that is no node, with the ids of some of its nodes and ways."""
     for found in _tagged(file):

@@ -1,8 +1,8 @@
 """Reading what the Overpass API gives: its own JSON, or GeoJSON as Overpass Turbo exports it."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic_core import from_json
@@ -12,6 +12,9 @@ from waymoot.tables import geojson
 from waymoot.tables.sheet import as_text
 from waymoot.towns.extract import Extract
 from waymoot.towns.osm_tags import OPENSTREETMAP, TYPES, add_object, locate
+
+if TYPE_CHECKING:
+    from waymoot.basemap.shapes import Shapes
 
 UNKNOWN_RADIUS_KM = 0.05
 """For an outline of which only the centre is given."""
@@ -33,11 +36,23 @@ def read_overpass(name: str, text: str | bytes, everything: bool) -> Extract:
                     locate(place, lat, lon)
                     is_centre = len(lat) == 1 and not id_.startswith("node")
                     place.radius_km = UNKNOWN_RADIUS_KM if is_centre else place.radius_km
+        extract.shapes = _shapes(document.get("elements", ()))
     except ValueError as error:
         raise WaymootError(f"{name} is cut off, or is not JSON as Overpass writes it: {error}") from None
     except (AttributeError, LookupError, OverflowError, TypeError):
         raise WaymootError(f"{name} has an object that is not as Overpass writes them") from None
     return extract
+
+
+def _shapes(elements: Iterable[dict[str, Any]]) -> "Shapes":
+    from waymoot.basemap.shapes import Shapes
+    from waymoot.towns.osm_shapes import add_element
+
+    shapes = Shapes()
+    for element in elements:
+        add_element(shapes, element)
+    shapes.finish()
+    return shapes
 
 
 def _elements(elements: list[dict[str, Any]]) -> Iterator[Object]:
@@ -57,8 +72,8 @@ def _elements(elements: list[dict[str, Any]]) -> Iterator[Object]:
         ]
         return [corner for part in parts if part in by_id and part[0] != "relation" for corner in corners(by_id[part])]
 
-    for element in elements:
-        if element.get("tags") and element["type"] in TYPES.values():
+    for element in {(each["type"], each["id"]): each for each in elements if each.get("tags")}.values():
+        if element["type"] in TYPES.values():
             yield f"{element['type']}/{element['id']}", element["tags"], corners(element)
 
 

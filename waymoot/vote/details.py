@@ -24,6 +24,7 @@ def details(catalogue: Catalogue, id_: str, request: Request, situation: Situati
         "name": catalogue.names[place],
         "lat": lat if located else None,
         "lon": lon if located else None,
+        "kind": catalogue.place_kinds.main(place).name or None,
         "categories": categories.split(";") if categories else [],
         "attributes": catalogue.attributes(place),
         "distance_km": round(float(distance_km(at, lat, lon)), 3) if at and located else None,

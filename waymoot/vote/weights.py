@@ -1,5 +1,7 @@
 """What each voter counts for under `tuned`, in each segment: a learned weight, or else a built-in one."""
 
+from collections.abc import Mapping
+
 from waymoot.proposer import Model
 from waymoot.tuning.segments import Segment
 
@@ -36,3 +38,11 @@ def built_in(voter: str, segment: Segment) -> float:
 def can_vote(voter: str, segment: Segment) -> bool:
     """Whether the voter may have a ballot. For a user who has been nowhere, RatAg has one only from their opens."""
     return voter in BUILT_IN[segment] or voter not in BUILT_IN[Segment.REGULAR]
+
+
+def has_data(voter: str, segment: Segment, rows: Mapping[str, int]) -> bool:
+    """Whether the store has any of the rows that the voter needs for a ballot. `rows` has each table's size."""
+    needs = {"FrAg": ["friends"], "TrAg": ["trust"], "RatAg": ["ratings", "checkins", "feedback"]}
+    if segment in (Segment.NEW, Segment.NEW_POSITIONED):
+        needs["ClusterAg"] = ["tastes", "feedback"]
+    return voter not in needs or any(rows[table] for table in needs[voter])

@@ -3,13 +3,15 @@
 import { get, hasSession, signIn, signOut } from "./lib/api.js";
 import { weatherCredit } from "./lib/credits.js";
 import { button, fill, h } from "./lib/dom.js";
+import { loadKinds } from "./lib/kinds.js";
+import { forgetQuestion } from "./lib/question.js";
 import { forgetChanges } from "./lib/ratings.js";
-import { forgetRequest } from "./lib/request.js";
 import { failed } from "./lib/states.js";
 import { ask } from "./views/ask.js";
 import { forgetLinkError, linkErrorNotice, saveLinkError } from "./views/link-error.js";
+import { mine } from "./views/mine.js";
 import { negotiation } from "./views/negotiation.js";
-import { signInForm } from "./views/sign-in.js";
+import { signInForm, whyNotSignedIn } from "./views/sign-in.js";
 import { society } from "./views/society.js";
 import { vote } from "./views/vote.js";
 
@@ -17,36 +19,47 @@ import { vote } from "./views/vote.js";
 // in the address. `me` is the reply of GET /api/session.
 const VIEWS = {
   ask: { title: "Ask", open: ask },
-  vote: { title: "Vote", open: vote },
+  mine: { title: "Mine", open: mine },
+  vote: { title: "Vote", open: vote, operators: true },
   negotiation: { title: "Negotiation", open: negotiation, operators: true },
   society: { title: "Society", open: society, operators: true },
 };
 const PARTS = ["main", "nav", ".account", ".banner", "footer"];
 const [main, nav, account, banner, footer] = PARTS.map((part) => document.querySelector(part));
+/** Where the address of a shared conversation waits, for a link that signs in. */
+const WANTED = "waymoot-wanted";
 let me = null;
 let current = null;
 
-async function start() {
+/** `news` says why the session ended. */
+async function start(news) {
   const code = new URLSearchParams(location.hash.slice(1)).get("code");
   let problem = null;
   if (code) {
-    history.replaceState(null, "", location.pathname);
-    problem = await signIn(code).catch((error) => error);
+    history.replaceState(null, "", location.pathname + (localStorage.getItem(WANTED) ?? ""));
+    problem = await signIn(code).catch(whyNotSignedIn);
     if (problem && hasSession()) saveLinkError(problem);
     else forgetLinkError();
   }
   try {
     me = hasSession() ? await get("session") : null;
+    if (me) await loadKinds();
   } catch (error) {
-    if (hasSession()) return fill(main, failed(error, start));
+    if (!hasSession()) return; // it has ended, which starts this again
+    return fill(
+      main,
+      failed(error, () => start()),
+    );
   }
   closeView();
   fill(account, themeSwitch(), me && [h("span.who", {}, me.name), button(".quiet", signOut, "Sign out")]);
   fill(banner, me && linkErrorNotice(me));
+  localStorage.removeItem(WANTED);
   if (me) return route();
+  if (location.hash.startsWith("#/negotiation/")) localStorage.setItem(WANTED, location.hash);
   fill(nav);
   fill(footer);
-  signInForm(fill(main), problem, start);
+  signInForm(fill(main), problem ?? news, () => start());
 }
 
 function route() {
@@ -87,13 +100,13 @@ function themeSwitch() {
 }
 
 addEventListener("hashchange", () => (me && !location.hash.startsWith("#code=") ? route() : start()));
-addEventListener("sessionchange", () => {
+addEventListener("sessionchange", ({ detail }) => {
   me = null;
   forgetLinkError();
   if (!hasSession()) {
-    forgetRequest();
+    forgetQuestion();
     forgetChanges();
   }
-  start();
+  start(detail);
 });
 start();

@@ -1,7 +1,5 @@
 """The routes for places. Another user's private place is treated as one that does not exist."""
 
-from contextlib import suppress
-from dataclasses import dataclass
 from operator import attrgetter
 from typing import Annotated, Any
 
@@ -11,24 +9,19 @@ from pydantic import BaseModel, Field, create_model
 
 from interfaces.web.errors import documented
 from interfaces.web.paging import After, Limit, Page, Search, page
-from interfaces.web.state import AppState, Caller, State
-from ontology.accounts import CLUSTERAG, Account, Role
+from interfaces.web.state import Caller, State
+from ontology.accounts import Account, Role
 from ontology.columns import Holds
 from ontology.credits import Credit
-from ontology.errors import NotReady
 from ontology.fields import Id
 from ontology.records import Key, Listing, Particulars, Receipt
 from ontology.tables import PLACE_COLUMNS
-from waymoot.arrays import Indices, at_or_zero
-from waymoot.clustering.summaries import ClusterMap
 from waymoot.evidence import Evidence, browsing
 from waymoot.evidence.browsing import PlaceSearch
-from waymoot.store import generations
 from waymoot.world.grid import Box
 
 routes = APIRouter(prefix="/api", tags=["places"], responses=documented(400, 404, 413))
 Degrees = Annotated[float, Query(ge=-720, le=720)]
-ON_A_MAP = 500
 JSON_TYPES: dict[Holds, Any] = {
     Holds.PLACE: str,
     Holds.USER: str | None,
@@ -53,17 +46,11 @@ class Given(Particulars):
         return Particulars(**self.model_dump(exclude={"id", "key"}))
 
 
-class Dot(BaseModel):
-    id: str
-    name: str | None
-    lat: float
-    lon: float
-    cluster: int | None
-
-
-class Chart(BaseModel):
-    places: list[Dot] = Field(description=f"Up to {ON_A_MAP}, spread over the box, the most visited first.")
-    total: int = Field(description="How many lie in the box.")
+class KindOfPlace(BaseModel):
+    name: str
+    noun: str
+    line: list[str] = Field(description="Its name, its parent's, and so on to the top.")
+    places: int = Field(description="How many public places are of it, or of a kind that belongs to it.")
 
 
 async def _box(south: Degrees = -90, west: Degrees = -180, north: Degrees = 90, east: Degrees = 180) -> Box:
@@ -86,14 +73,14 @@ def search_places(
 ) -> Page[Listed]:
     """In the order of their ids. `q` looks in the id, name and categories, with or without accents."""
     evidence = state.mirror.latest()
-    found = browsing.places(evidence, PlaceSearch(q, box, category, id), _viewer(caller), after, limit + 1)
+    found = browsing.places(evidence, PlaceSearch(q, box, category, id), viewer(caller), after, limit + 1)
     return page([_listed(evidence, place) for place in found], limit, attrgetter("id"))
 
 
 @routes.get("/places/{id:path}")
 def get_place(id: Id, state: State, caller: Caller) -> Listed:
     evidence = state.mirror.latest()
-    if found := browsing.shown(evidence, evidence.places.find([id]), _viewer(caller), hidden_too=True).tolist():
+    if found := browsing.shown(evidence, evidence.places.find([id]), viewer(caller), hidden_too=True).tolist():
         return _listed(evidence, found[0])
     raise HTTPException(404, f"there is no place with the id {id}; ids are kept exactly as imported")
 
@@ -123,36 +110,19 @@ def list_credits(state: State, caller: Caller) -> list[Credit]:
     return list(state.mirror.latest().credits)
 
 
-@routes.get("/map")
-def chart(state: State, caller: Caller, box: Within) -> Chart:
-    """What to draw of a part of the world."""
+@routes.get("/kinds")
+def list_kinds(state: State, caller: Caller) -> list[KindOfPlace]:
+    """The table of kinds. A place's `kind`, in an answer and on the map, is one of these names."""
     evidence = state.mirror.latest()
-    places, inside = evidence.places, browsing.shown(evidence, evidence.places.in_box(*box), _viewer(caller))
-    drawn = browsing.spread_over_map(evidence, inside, ON_A_MAP)
-    clusters = evidence.base.derive(ClusterNumbers(state, generations.current(state.store).number))
-    dots = [
-        Dot(id=places.ids[p], name=places.names[p], lat=places.lat[p], lon=places.lon[p], cluster=cluster or None)
-        for p, cluster in zip(drawn.tolist(), at_or_zero(clusters, drawn).tolist(), strict=True)
+    kinds, public = evidence.places.place_kinds, evidence.offered & ~evidence.places.private
+    counts = np.bincount(kinds.profile[public], minlength=kinds.matrix.shape[0]) @ kinds.matrix
+    return [
+        KindOfPlace(name=kind.name, noun=kind.noun, line=list(kind.line), places=count)
+        for kind, count in zip(kinds.kinds, counts.tolist(), strict=False)
     ]
-    return Chart(places=dots, total=len(inside))
 
 
-@dataclass(frozen=True)
-class ClusterNumbers:
-    """Gives each place's cluster, or 0. Pass it to `evidence.derive`, so that it is done once for a generation."""
-
-    state: AppState
-    generation: int
-
-    def __call__(self, evidence: Evidence) -> Indices:
-        numbers = np.zeros(len(evidence.places), dtype=np.int16)
-        with suppress(NotReady):
-            clusters = ClusterMap(evidence, self.state.model(CLUSTERAG))
-            numbers[clusters.places] = clusters.number
-        return numbers
-
-
-def _viewer(caller: Account) -> str | None:
+def viewer(caller: Account) -> str | None:
     """The user whose private places the caller sees, or None for everyone's."""
     return None if caller.role == Role.OPERATOR else str(caller.user)
 

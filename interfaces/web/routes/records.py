@@ -27,7 +27,7 @@ from ontology.rows import (
 )
 from ontology.vocabulary import FeedbackKind
 from waymoot.evidence import browsing
-from waymoot.store.listing import rows_of
+from waymoot.store.listing import all_rows_of, rows_of
 
 routes = APIRouter(prefix="/api", responses=documented(400, 404, 413))
 Named = Annotated[Id, Query()]
@@ -192,6 +192,14 @@ def list_feedback(
 def list_consents(user: Named, state: State, caller: Caller) -> Rows:
     """The user's one row, if they have any."""
     return _list_rows(state, caller, table="consents", user=user)
+
+
+@routes.get("/export", tags=["users"])
+def export_user(user: Named, state: State, caller: Caller) -> dict[str, list[dict[str, Any]]]:
+    """By table, all the rows that the user wrote or may list, and their private places."""
+    if problem := vet_list(caller, RowsWanted(table="ratings", user=user)):
+        raise HTTPException(403, problem.error)
+    return all_rows_of(state.store, user)
 
 
 @routes.post("/merge", tags=["users"], dependencies=[Depends(operators_only)])

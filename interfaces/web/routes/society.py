@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import lru_cache
 from time import monotonic
 
@@ -25,7 +26,7 @@ from waymoot.store.listing import sizes
 from waymoot.tuning.segments import Segment
 from waymoot.vote.borda import in_precedence
 from waymoot.vote.scales import POINTS, tuned_scales
-from waymoot.vote.weights import can_vote, weight_key
+from waymoot.vote.weights import can_vote, has_data, weight_key
 
 routes = APIRouter(tags=["society"])
 OPERATORS = [Depends(operators_only)]
@@ -38,13 +39,27 @@ class Health(BaseModel):
 class Weights(BaseModel):
     footing: str = Field(description="How much history the user has, and whether the request has a position.")
     learned: bool
-    weights: dict[str, float] = Field(description="What each voter's first place counts for, if all of them vote.")
+    weights: dict[str, float] = Field(
+        description="What each voter's first place counts for, if all vote who are present and have data."
+    )
+
+
+class Tuning(BaseModel):
+    began: datetime | None
+    ended: datetime | None
+    version: int = Field(description="Of the store, when it began.")
+    rows: int
 
 
 class Society(BaseModel):
     agents: list[AgentStatus] = Field(description="Without CorAg, none is known to be ready.")
+    delegates: list[AgentStatus]
+    guide: AgentStatus | None
+    time: datetime = Field(description="Now, by the server's clock.")
     version: int
     generation: int
+    tuning: Tuning | None = Field(description="The one in use.")
+    tuning_since: datetime | None = Field(description="If another is under way.")
     users: int
     rows: dict[str, int]
     footings: list[Weights]
@@ -52,6 +67,7 @@ class Society(BaseModel):
 
 class Clustering(BaseModel):
     clusters: list[ClusterSummary] = Field(description="Empty before the first tuning.")
+    words: list[list[str]] = Field(description="For each, the lines that `waymoot clusters` prints.")
 
 
 @routes.get("/api/health")
@@ -81,8 +97,9 @@ async def describe_society(state: State) -> Society:
 @routes.get("/api/clusters", dependencies=OPERATORS)
 def describe_clusters(state: State) -> Clustering:
     with suppress(NotReady):
-        return Clustering(clusters=ClusterMap(state.mirror.latest(), state.model(CLUSTERAG)).summaries())
-    return Clustering(clusters=[])
+        clusters = ClusterMap(state.mirror.latest(), state.model(CLUSTERAG)).summaries()
+        return Clustering(clusters=clusters, words=[cluster.in_words() for cluster in clusters])
+    return Clustering(clusters=[], words=[])
 
 
 @routes.get("/api/engagement", dependencies=OPERATORS)
@@ -117,12 +134,20 @@ async def _roll(state: AppState) -> Roll:
 
 
 def _described(state: AppState, roll: Roll) -> Society:
-    voters, model = [agent.name for agent in roll.agents if agent.name != CORAG], state.model(CORAG)
-    segments = []
+    voters, model = [agent.name for agent in roll.agents if agent.name != CORAG and agent.ready], state.model(CORAG)
+    rows, segments = sizes(state.store), []
     for segment in Segment:
-        learned = [voter for voter in voters if weight_key(voter, segment) in model]
-        voting = learned or [voter for voter in voters if can_vote(voter, segment)]
+        voting = [voter for voter in voters if can_vote(voter, segment) and has_data(voter, segment, rows)]
         weights = {voter: scale[0] / POINTS for voter, scale in tuned_scales(voting, segment, model).items()}
-        segments.append(Weights(footing=segment, learned=bool(learned), weights=weights))
-    users = browsing.user_count(state.mirror.latest())
-    return Society(**roll.model_dump(exclude={"web"}), users=users, rows=sizes(state.store), footings=segments)
+        learned = any(weight_key(voter, segment) in model for voter in voting)
+        segments.append(Weights(footing=segment, learned=learned, weights=weights))
+    in_use = generations.current(state.store)
+    return Society(
+        **roll.model_dump(exclude={"web"}),
+        time=datetime.now(UTC),
+        tuning=Tuning.model_validate(in_use, from_attributes=True) if in_use.number else None,
+        tuning_since=generations.under_way_since(state.store),
+        users=browsing.user_count(state.mirror.latest()),
+        rows=rows,
+        footings=segments,
+    )

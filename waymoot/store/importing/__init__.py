@@ -107,6 +107,10 @@ def _import_all(connection: Connection, towns: Towns, tables: Tables, replace: b
         credits = pd.DataFrame([extract.credit.model_dump()], dtype=object)
         steps.append(import_within(connection, {"places": town.places, "credits": credits}, replace, progress))
         updates.append((town.edited, town.vanished))
+        if extract.shapes:
+            from waymoot.store.shapes import store_shapes  # Shapely is slow to import
+
+            store_shapes(connection, extract.shapes, towns.whole or replace)
     if tables or not steps:
         steps.append(import_within(connection, tables, replace, progress))
     changes: dict[str, Change] = {}

@@ -1,6 +1,7 @@
 // Calls to the API, under the session's token.
 
 const KEY = "waymoot-session";
+const [PATIENCE_MS, RETRY_MS] = [50_000, 1000];
 
 export const hasSession = () => localStorage.getItem(KEY) !== null;
 
@@ -9,40 +10,48 @@ export async function signIn(code) {
 }
 
 export async function signOut() {
-  await send("DELETE", "session").catch(() => {}); // if the server is down, this browser still forgets the token
+  await send("DELETE", "session", { isLeaving: true }).catch(() => {}); // if the server is down, this browser still forgets
   endSession();
 }
 
-function endSession() {
+/** `why` is shown on the form for signing in. */
+export function endSession(why) {
   localStorage.removeItem(KEY);
-  announce();
+  announce(why);
 }
 
-const announce = () => dispatchEvent(new Event("sessionchange"));
+const announce = (detail) => dispatchEvent(new CustomEvent("sessionchange", { detail }));
 
 // Tabs share the token, so each follows a change of it. Otherwise it would show the old account but write as the new.
-addEventListener("storage", ({ key }) => key === KEY && announce());
+addEventListener("storage", ({ key }) => (key === KEY || key === null) && announce());
 
 export const get = (path, query) => call("GET", path, { query });
 
+/** A failure is an Error with the `status`, which is 0 if no reply came. Such a call is first sent once more. */
 export async function call(method, path, options) {
-  return (await send(method, path, options)).json();
+  const once = async () =>
+    (await send(method, path, { signal: AbortSignal.timeout(PATIENCE_MS), ...options })).json().catch(lost);
+  return once().catch((error) => (error.status === 0 ? pause(RETRY_MS).then(once) : Promise.reject(error)));
 }
 
-async function send(method, path, { query = {}, body, headers, signal } = {}) {
+function lost() {
+  throw Object.assign(new Error("the web server does not answer"), { status: 0 });
+}
+
+async function send(method, path, { query = {}, body, headers, signal, isLeaving } = {}) {
   const pairs = Object.entries(query).flatMap(([name, value]) => [value ?? []].flat().map((item) => [name, item]));
+  const token = localStorage.getItem(KEY);
   const response = await fetch(`api/${path}?${new URLSearchParams(pairs)}`, {
     method,
     signal,
     body: body && JSON.stringify(body),
-    headers: { Authorization: `Bearer ${localStorage.getItem(KEY)}`, "Content-Type": "application/json", ...headers },
-  }).catch(() => {
-    throw new Error("the web server does not answer; see whether `waymoot up` is still running");
-  });
+    headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json", ...headers },
+  }).catch(lost);
   if (response.ok) return response;
-  if (response.status === 401 && !body?.code) endSession();
+  const hasEnded = response.status === 401 && !body?.code && !isLeaving && token && token === localStorage.getItem(KEY);
+  if (hasEnded) endSession("Your session has ended. Sign in again to go on.");
   const { error } = await response.json().catch(() => ({}));
-  throw new Error(error ?? `the server answered with status ${response.status}`);
+  throw Object.assign(new Error(error ?? "the server failed"), { status: error ? response.status : 503 });
 }
 
 /** Follow the message log until `signal` aborts. EventSource cannot send a token, so this reads the stream itself. */

@@ -3,9 +3,22 @@
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const sentence = (text) => `${capital(text.replaceAll("`", ""))}.`;
+export const sentence = (text) => capital(text.replaceAll("`", "")).replace(/\.?$/, ".");
 export const nameOf = (place) => place.name ?? place.id;
 export const clock = (time) => new Date(time).toLocaleTimeString("en-GB");
+export const day = (time) => new Date(time).toLocaleDateString("en-GB", { dateStyle: "medium" });
+export const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
+
+export function ago(milliseconds) {
+  const units = [
+    ["day", 86_400_000],
+    ["hour", 3_600_000],
+    ["minute", 60_000],
+    ["second", 1000],
+  ];
+  const [unit, size] = units.find(([, size]) => milliseconds >= size) ?? [];
+  return unit ? `${count(Math.floor(milliseconds / size), unit)} ago` : "just now";
+}
 
 /** A distance as text. It is rounded half up from whole metres, to match the text of a reason. */
 export function distance(km) {
@@ -28,5 +41,5 @@ export function closing(until, now) {
 /** What was made of a request's text. */
 export function understood({ name, filters, preferences }) {
   const terms = [name, ...filters, ...preferences].filter(Boolean).map(({ means }) => means);
-  return terms.length > 0 && `Understood: ${terms.join("; ")}`;
+  return terms.length > 0 && capital(terms.join(", "));
 }

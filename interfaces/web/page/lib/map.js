@@ -1,66 +1,76 @@
-// A map that is useful without tiles: the places in view, in their clusters' colours, and a scale.
+// A map that needs no network: streets and places on a canvas, pins for an answer, and names that never overlap.
 
 import * as L from "../leaflet/leaflet-src.esm.js";
 import { get } from "./api.js";
-import { tileCredit } from "./credits.js";
+import { Basemap, INKS } from "./basemap.js";
+import { mapCredit, tileCredit } from "./credits.js";
 import { debounced, fill, h } from "./dom.js";
-import { count, nameOf, number } from "./format.js";
+import { nameOf } from "./format.js";
+import { pathOf } from "./icons.js";
+import { iconOf } from "./kinds.js";
+import { Labels } from "./labels.js";
+import { PIN_HEIGHT, PIN_WIDTH, Pins } from "./pins.js";
 
 const COLOURS = "3b82f6 f59e0b 10b981 ef4444 a855f7 06b6d4 ec4899 84a80c b4774a 6366f1 f97316 64748b".split(" ");
-const MAX_LABELLED = 25;
-const PIN_OFFSETS = [0, 1, -1].flatMap((down) => [0, 1, -1].map((across) => [21 * across, 21 * down]));
+const [MARGIN, RETRY_MS, ICON_ZOOM, ICON_RADIUS] = [0.2, 3000, 15, 8];
+const BY_IMPORTANCE = ["town", "highway", "road", "water", "park", "river", "street", "path"];
 
 export const clusterColour = (cluster) => (cluster ? `#${COLOURS[(cluster - 1) % COLOURS.length]}` : "#8a94a3");
 
 export class PlaceMap {
   /** `element` must be in the page already. The map is removed when `signal` aborts. */
-  constructor(element, tiles, signal) {
+  constructor(element, { tiles }, signal, { byCluster = false } = {}) {
+    Object.assign(this, { element, tiles, signal, byCluster, places: [], basemap: new Basemap(), loads: 0 });
     // Without animation, as one that is under way when the view closes would throw.
-    this.map = L.map(element, { preferCanvas: true, zoomAnimation: false, minZoom: 1, maxZoom: 19, zoomSnap: 0.5 });
-    this.map.attributionControl.setPrefix("Leaflet");
-    this.map.setView([20, 0], 1);
+    this.map = L.map(element, { zoomAnimation: false, fadeAnimation: false, minZoom: 1, maxZoom: 19, zoomSnap: 0.5 });
+    this.map.setView([20, 0], 1).attributionControl.setPrefix(false);
     if (tiles) L.tileLayer(tiles.url, { attribution: tileCredit(tiles).innerHTML, maxZoom: 19 }).addTo(this.map);
     L.control.scale({ imperial: false }).addTo(this.map);
-    this.caption = h("div.caption");
-    Object.assign(L.control({ position: "topright" }), { onAdd: () => this.caption }).addTo(this.map);
-    this.dots = L.layerGroup().addTo(this.map);
-    this.pins = L.layerGroup().addTo(this.map);
-    this.places = [];
-    this.numbered = [];
-    this.loadId = 0;
-    this.signal = signal;
-    const watcher = new ResizeObserver(() => this.map.invalidateSize());
-    watcher.observe(element);
+    [this.canvas, this.names] = [h("canvas.drawing"), h("div.labels", { "aria-hidden": "true" })];
+    this.map.getPane("overlayPane").append(this.canvas, this.names);
+    this.pins = new Pins(this.map, (place) => this.nearestCopy(place));
+
+    const [resized, themed] = [new ResizeObserver(() => this.resize()), new MutationObserver(() => this.draw())];
+    resized.observe(element);
+    themed.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw(), { signal });
     signal.addEventListener("abort", () => {
-      watcher.disconnect();
+      for (const observer of [resized, themed]) observer.disconnect();
       this.map.remove();
     });
-    this.map.on(
-      "moveend",
-      debounced(() => this.load(this.box())),
-    );
-    this.load({});
+    const load = debounced(() => this.load(), 120);
+    this.map.on("zoomstart", () => fill(this.names));
+    this.map.on("move", () => this.paint([]));
+    this.map.on("moveend", () => (this.draw(), load()));
+    this.begin();
   }
 
-  /** The bounds of the view, as GET /api/map takes them. */
-  box() {
-    if (this.signal.aborted) return null;
-    const view = this.map.getBounds();
-    const turns = 360 * Math.round(view.getCenter().lng / 360);
-    const [west, east] = [Math.max(view.getWest() - turns, -360), Math.min(view.getEast() - turns, 360)];
-    return { south: view.getSouth(), north: view.getNorth(), west, east };
+  /** Show all the places, unless an answer has set the view meanwhile. */
+  async begin() {
+    const [found, credits] = await Promise.all([get("map"), get("credits")]).catch(() => []);
+    if (this.signal.aborted) return;
+    if (!found) return void setTimeout(() => this.signal.aborted || this.begin(), RETRY_MS);
+    if (credits.length && !this.tiles) this.map.attributionControl.addAttribution(mapCredit(credits).innerHTML);
+    if (!this.fitted) this.fitTo(found.places);
   }
 
-  /** Fetch and draw the places in a box. The first load has no bounds, and fits the view to them unless it is set. */
-  async load(box) {
-    if (!box) return;
-    const loadId = ++this.loadId;
-    const found = await get("map", box).catch(() => null);
-    if (loadId !== this.loadId || this.signal.aborted) return;
-    this.places = found?.places ?? [];
-    if (!found) setTimeout(() => loadId === this.loadId && !this.signal.aborted && this.load(box), 3000);
-    if (!this.fitted) this.fitTo(this.places);
-    fill(this.caption, found ? caption(found, "south" in box) : "The places could not be loaded");
+  /** Fetch what is in view, or just beyond. */
+  async load() {
+    if (this.signal.aborted) return;
+    const [view, load] = [this.map.getBounds().pad(MARGIN), ++this.loads];
+    const turns = Math.round(view.getCenter().lng / 360);
+    const [west, east] = [Math.max(view.getWest() - 360 * turns, -360), Math.min(view.getEast() - 360 * turns, 360)];
+    const box = { south: view.getSouth(), north: view.getNorth(), west, east };
+    const shapes = this.tiles ? undefined : get("basemap", { ...box, zoom: Math.round(this.map.getZoom()) });
+    const [found, drawn] = await Promise.all([get("map", box), shapes]).catch(() => []);
+    if (load !== this.loads || this.signal.aborted) return;
+    if (!found) return void setTimeout(() => load === this.loads && this.load(), RETRY_MS);
+    [this.places, this.basemap] = [found.places, new Basemap(drawn, turns)];
+    this.draw();
+  }
+
+  resize() {
+    this.map.invalidateSize();
     this.draw();
   }
 
@@ -70,21 +80,99 @@ export class PlaceMap {
     this.draw();
   }
 
+  /** Draw numbered pins for an answer's places, and a dot for the asker's position, and fit the view to them. */
+  show(places, at, onPick) {
+    const here = at && { lat: at[0], lon: at[1] };
+    this.fitTo([...places.filter((place) => place.lat !== null), ...(here ? [here] : [])]);
+    this.pins.show(places, here, onPick);
+    this.draw();
+  }
+
   draw() {
-    this.separatePins();
-    this.dots.clearLayers();
-    for (const place of this.places) {
-      const faint = this.cluster ? place.cluster !== this.cluster : this.pins.getLayers().length > 0;
-      const look = { radius: faint ? 4 : 6, stroke: false, fillColor: clusterColour(place.cluster) };
-      const permanent = this.places.length <= MAX_LABELLED && !(faint && this.cluster);
-      L.circleMarker(this.nearestCopy(place), { ...look, fillOpacity: faint ? (this.cluster ? 0.2 : 0.6) : 0.9 })
-        .bindTooltip(h("span", {}, nameOf(place)), {
-          permanent,
-          direction: "bottom",
-          className: permanent ? "name" : "",
-        })
-        .addTo(this.dots);
+    if (this.signal.aborted) return;
+    this.inks = Object.fromEntries([...INKS, "dot", "halo"].map((name) => [name, this.ink(name)]));
+    const pins = this.pins.spread();
+    const own = this.element.getBoundingClientRect();
+    const controls = [...this.element.querySelectorAll(".leaflet-control")].map((each) => each.getBoundingClientRect());
+    const labels = new Labels(this.map.getSize(), getComputedStyle(this.element).fontFamily, [
+      ...controls.map((box) => [box.left - own.x, box.top - own.y, box.right - own.x, box.bottom - own.y]),
+      ...pins.map(({ spot: { x, y }, width, height }) => [
+        x - width / 2,
+        y - height / 2,
+        x + width / 2,
+        y + height / 2,
+      ]),
+    ]);
+    for (const { place, spot } of pins.filter(({ place }) => place))
+      labels.beside(nameOf(place), "offered", [spot.x, spot.y], PIN_HEIGHT / 2, (PIN_WIDTH - PIN_HEIGHT) / 2);
+    this.nameShapes(labels);
+    const marked = this.byCluster || this.map.getZoom() < ICON_ZOOM ? [] : this.markPlaces(labels, pins);
+    L.DomUtil.setPosition(fill(this.names, labels.elements), this.map.containerPointToLayerPoint([0, 0]));
+    this.paint(marked);
+  }
+
+  nameShapes(labels) {
+    const named = this.basemap.names(this.map);
+    for (const layer of BY_IMPORTANCE)
+      for (const { name, paths } of named.filter((shape) => shape.layer === layer)) {
+        if (layer === "town") labels.at(name, layer, paths[0][0]);
+        else if (layer === "water" || layer === "park") labels.within(name, layer, paths);
+        else labels.along(name, layer, paths);
+      }
+  }
+
+  /** The other places that have room for an icon. The first few also get their names. */
+  markPlaces(labels, pins) {
+    const others = this.places.filter(({ id }) => !pins.some(({ place }) => place?.id === id));
+    const marked = others.filter((place) => {
+      const [{ x, y }, reach] = [this.pointOf(place), ICON_RADIUS + 3];
+      return labels.claim([x - reach, y - reach, x + reach, y + reach]);
+    });
+    for (const place of marked.slice(0, this.map.getZoom() >= ICON_ZOOM + 2 || marked.length < 25 ? 40 : 0)) {
+      const { x, y } = this.pointOf(place);
+      labels.beside(nameOf(place), "other", [x, y], ICON_RADIUS + 3);
     }
+    return marked;
+  }
+
+  paint(marked) {
+    if (!this.inks) return;
+    const [size, context] = [this.map.getSize(), this.canvas.getContext("2d")];
+    Object.assign(this.canvas, { width: size.x * devicePixelRatio, height: size.y * devicePixelRatio });
+    Object.assign(this.canvas.style, { width: `${size.x}px`, height: `${size.y}px` });
+    L.DomUtil.setPosition(this.canvas, this.map.containerPointToLayerPoint([0, 0]));
+    context.scale(devicePixelRatio, devicePixelRatio);
+    this.basemap.draw(context, this.map, this.inks);
+    const disc = (place, radius, ink, alpha) => {
+      const { x, y } = this.pointOf(place);
+      Object.assign(context, { fillStyle: ink, globalAlpha: alpha }).beginPath();
+      context.arc(x, y, radius, 0, 7);
+      context.fill();
+    };
+    for (const place of marked.length ? [] : this.places) {
+      const isFaint = this.cluster && place.cluster !== this.cluster;
+      if (this.byCluster) disc(place, isFaint ? 3 : 5, clusterColour(place.cluster), isFaint ? 0.25 : 0.95);
+      else disc(place, 2, this.inks.dot, 0.6);
+    }
+    for (const place of marked) {
+      const { x, y } = this.pointOf(place);
+      disc(place, ICON_RADIUS, this.inks.halo, 0.9);
+      context.save();
+      context.transform(0.5, 0, 0, 0.5, x - 6, y - 6);
+      Object.assign(context, { strokeStyle: this.inks.dot, lineWidth: 2.2, lineJoin: "round", lineCap: "round" });
+      context.stroke(new Path2D(pathOf(iconOf(place))));
+      context.restore();
+    }
+  }
+
+  /** A colour of the theme, as a canvas takes it. */
+  ink(name) {
+    this.canvas.style.color = `var(--map-${name})`;
+    return getComputedStyle(this.canvas).color;
+  }
+
+  pointOf(place) {
+    return this.map.latLngToContainerPoint(this.nearestCopy(place));
   }
 
   /** The copy of a position, east or west round the globe, that is nearest to the view or to `lng`. */
@@ -99,60 +187,24 @@ export class PlaceMap {
     const turned = L.latLngBounds(places.map((place) => this.nearestCopy(place, 180)));
     const width = (bounds) => bounds.getEast() - bounds.getWest();
     const bounds = width(turned) < width(plain) / 2 ? turned : plain;
-    this.map.fitBounds(bounds, { padding: [44, 44], maxZoom: 16, animate: false });
+    this.map.fitBounds(bounds, { padding: [44, 30], maxZoom: 17, animate: false });
   }
 
-  /** Draw numbered pins for an answer's places, and one for the user's position. Returns each place's pin. */
-  show(places, at, onPick) {
-    const here = at && { lat: at[0], lon: at[1] };
-    const all = [...places.filter((place) => place.lat !== null), ...(here ? [here] : [])];
-    const view = this.map.getBounds();
-    if (!this.pins.getLayers().length || all.some((place) => !view.contains(this.nearestCopy(place)))) this.fitTo(all);
-    this.pins.clearLayers();
-    const pin = (place, html, options) => {
-      const icon = L.divIcon({ html, className: "", iconSize: [28, 28] });
-      return L.marker(this.nearestCopy(place), { icon, keyboard: false, ...options }).addTo(this.pins);
-    };
-    if (here) pin(here, h("div.here"), { interactive: false, zIndexOffset: -20_000 });
-    const pins = places.map((place, index) => {
-      if (place.lat === null) return null;
-      return pin(place, h("div.pin", {}, index + 1), {
-        riseOnHover: true,
-        riseOffset: 20_000,
-        zIndexOffset: -100 * index,
-      })
-        .bindTooltip(h("span", {}, nameOf(place)), { direction: "top", offset: [0, -14] })
-        .on("click", () => onPick(index));
-    });
-    this.numbered = pins.filter(Boolean);
-    this.draw();
-    return pins;
+  middle() {
+    const { lat, lng } = this.map.getCenter().wrap();
+    return { lat, lon: lng };
   }
 
-  /** Move pins that would cover each other, so that they stand side by side. */
-  separatePins() {
-    const taken = [];
-    for (const pin of this.numbered) {
-      const own = this.map.latLngToLayerPoint(pin.getLatLng());
-      const spots = PIN_OFFSETS.map((offset) => own.add(offset));
-      const spot = spots.find((point) => taken.every((other) => other.distanceTo(point) >= 20)) ?? own;
-      taken.push(spot);
-      pin.getElement().firstChild.style.translate = `${spot.x - own.x}px ${spot.y - own.y}px`;
-    }
-  }
-
-  /** Call `choose` with the position of a click, or with the middle of the map on Enter. */
+  /** Call `choose` with the position of a tap, or with the middle of the map on Enter. A double tap only zooms. */
   onPosition(choose) {
-    const chosen = (point) => choose([point.lat, point.wrap().lng].map((degrees) => Number(degrees.toFixed(4))));
-    this.map.on("click", (event) => chosen(event.latlng));
+    const chosen = (point) => choose([point.lat, point.wrap().lng].map((degrees) => Number(degrees.toFixed(5))));
+    let timer;
+    this.map.on("click dblclick", ({ type, latlng }) => {
+      clearTimeout(timer);
+      if (type === "click") timer = setTimeout(() => this.signal.aborted || chosen(latlng), 300);
+    });
     this.map.on("keypress", ({ originalEvent: key }) => {
-      if (key.key === "Enter" && key.target === this.map.getContainer()) chosen(this.map.getCenter());
+      if (key.key === "Enter" && key.target === this.element) chosen(this.map.getCenter());
     });
   }
-}
-
-function caption({ places, total }, inView) {
-  if (!total) return inView ? "No places here" : "No place has a position";
-  const shown = places.length < total ? `${number(places.length)} of ${count(total, "place")}` : count(total, "place");
-  return places.some((place) => place.cluster) ? `${shown}, coloured by cluster` : shown;
 }

@@ -6,7 +6,7 @@ const KEY = "waymoot-changes";
 let queue = Promise.resolve();
 
 /** Run `work` after all earlier writes, so that the last tap is the last write. */
-function enqueue(work) {
+export function enqueue(work) {
   const done = queue.then(work);
   queue = done.catch(() => {});
   return done;

@@ -1,21 +1,36 @@
 // What a part of the page shows while it is empty, loading or failed.
 
 import { button, fill, h } from "./dom.js";
-import { sentence } from "./format.js";
+import { errorText } from "./words.js";
 
+/** Buttons among the children stand under the words. */
 export function empty(title, ...children) {
-  return h("div.state", {}, h("strong", {}, title), h("p", {}, ...children));
+  const buttons = children.filter((child) => child instanceof HTMLButtonElement);
+  return h(
+    "div.state",
+    {},
+    h("strong", {}, title),
+    h(
+      "p",
+      {},
+      children.filter((child) => !buttons.includes(child)),
+    ),
+    buttons,
+  );
 }
 
 export function failed(error, retry) {
-  const words = [h("strong", {}, "That did not work"), h("p", {}, sentence(error.message))];
+  const words = [h("strong", {}, "That did not work"), h("p", {}, errorText(error))];
   return h("div.state.failed", { role: "alert" }, words, button("", retry, "Try again"));
 }
 
-/** Returns `load(work, draw)`, which awaits `work()` and fills `target` with `draw(result)`. Only its latest call counts. */
+/**
+ * Returns `load(work, draw, beside)`, which awaits `work()` and fills `target` with `draw(result)`, or with `beside()` and
+ * the failure. Only its latest call counts.
+ */
 export function loader(target) {
   let latest = 0;
-  return async function load(work, draw) {
+  return async function load(work, draw, beside) {
     const call = ++latest;
     target.setAttribute("aria-busy", "true");
     if (!target.firstChild || target.querySelector(":scope > .state")) {
@@ -23,8 +38,10 @@ export function loader(target) {
     }
     const show = await work().then(
       (result) => () => draw(result),
-      (error) => () => failed(error, () => load(work, draw)),
+      (error) => () => [beside?.(), failed(error, () => load(work, draw, beside))],
     );
-    if (call === latest) fill(target, show()).removeAttribute("aria-busy");
+    if (call !== latest) return;
+    target.removeAttribute("aria-busy");
+    fill(target, show());
   };
 }

@@ -9,6 +9,8 @@ export const DESCRIPTIONS = {
   FrAg: "friends",
   ClusterAg: "kinds of places",
   ContextAg: "here and now",
+  Delegates: "negotiate for groups",
+  GuideAg: "chats with people",
 };
 
 export function sortVoters(voters) {

@@ -1,4 +1,4 @@
-// The ballots side by side. Each shows its top ten, and every winner that it names with the points that it gave.
+// The ballots side by side. Each shows its top ten and every winner that it names, with the points that they earn.
 
 import { h } from "../lib/dom.js";
 import { count, nameOf } from "../lib/format.js";
@@ -6,7 +6,7 @@ import { badge, DESCRIPTIONS, sortVoters } from "../lib/voters.js";
 
 export const SHOWN = 10;
 
-export function ballots(answer, names) {
+export function ballots(answer, { scales }, names) {
   const won = new Map(answer.places.map((place) => [place.id, place]));
 
   function ballot(voter) {
@@ -18,12 +18,12 @@ export function ballots(answer, names) {
         { "data-place": id },
         h("span.rank", {}, index + 1),
         h("span.name", {}, won.has(id) ? nameOf(won.get(id)) : (names.get(id) ?? id)),
-        won.has(id) && h("span.points", {}, `+${won.get(id).points_by[voter]}`),
+        h("span.points", {}, `+${scales[voter][index]}`),
       );
     return h(
       "div.ballot",
       { "data-voter": voter },
-      h("h3", {}, badge(voter), h("span.muted", {}, `weight ${Number(answer.weights[voter].toFixed(2))}`)),
+      h("h3", {}, badge(voter), h("span.muted", {}, `weight ${Number(answer.weights[voter].toFixed(3))}`)),
       h("p.muted", {}, [DESCRIPTIONS[voter], count(list.length, "place")].filter(Boolean).join(" · ")),
       h("ol", {}, list.map(line)),
     );

@@ -1,37 +1,76 @@
-// One place of an answer, with its reasons and its stars.
+// One place of an answer: what it is, why it is offered, and what can be done with it.
 
+import { webLink } from "../lib/credits.js";
 import { h } from "../lib/dom.js";
 import { capital, closing, distance, nameOf } from "../lib/format.js";
-import { badge } from "../lib/voters.js";
+import { kindOf } from "../lib/kinds.js";
+import { pin } from "../lib/pins.js";
+import { write } from "../lib/rows.js";
+import { actions } from "./actions.js";
+import { stars } from "./stars.js";
 
-const MAX_NAMED = 3;
+const [MOST_NAMED, MOST_PRAISE] = [3, 3];
+const SHOWN_ELSEWHERE = ["distance", "fair"];
 
-/** Every reason is shown, since any of them might speak against the place. The distance is shown with the facts. */
-export function card(place, number, { situation }, stars) {
+/** `context` has the `question`, the user's `ratings` and `feedback`, and `isLive` and `ask` as `actions` takes them. */
+export function card(place, number, { situation, conversation }, context) {
+  const { user } = context.question;
   const facts = [
-    place.categories.slice(0, MAX_NAMED).join(", ").replaceAll("_", " "),
+    kindOf(place),
     place.distance_km !== null && distance(place.distance_km),
-    place.open_until && closing(place.open_until, situation.local_time),
     place.rating !== null && `${place.rating.toFixed(1)} stars expected`,
   ];
-  const remarks = place.reasons.filter(({ kind }) => kind in situation);
-  const reasons = place.reasons.filter(({ kind }) => !(kind in situation || kind === "distance"));
-  return h(
-    "li.panel.card",
-    { tabindex: -1 },
-    h("span.pin", { "aria-hidden": "true" }, number),
-    h("div.title", {}, h("h3", {}, nameOf(place)), h("p.muted", {}, capital(facts.filter(Boolean).join(" · ")))),
-    stars,
+  const title = h(
+    "div.title",
+    {},
+    h("h3", { dir: "auto" }, nameOf(place)),
+    h("p.muted", {}, facts.filter(Boolean).join(" · ")),
+    opening(place, situation),
+  );
+  const opened = () => user && write("feedback", { user, place: place.id, kind: "open", conversation }).catch(() => {});
+  const given = context.ratings.find((row) => row.place === place.id)?.rating;
+  const rating = user && stars(user, place, { given, isLive: context.isLive });
+  const element = h("li.panel.card", { tabindex: -1 }, pin(place, number), title, reasons(place), ways(place, opened));
+  if (user) element.append(rating, actions(element, place, conversation, context));
+  return element;
+}
+
+function opening({ open, open_until: until }, { local_time: now }) {
+  if (until) return h("p.open", {}, capital(closing(until, now)));
+  return (
+    now &&
     h(
-      "ul.reasons",
+      `p.${{ yes: "open", no: "closed", unknown: "muted" }[open]}`,
       {},
-      remarks.map(({ text }) => h("li", {}, h("span.voter.now", {}, "Suits now"), h("span", {}, capital(text)))),
-      reasons.map((reason) => h("li", {}, badge(reason.by), h("span", {}, capital(reason.text), who(reason.users)))),
-    ),
+      { yes: "Open", no: "Closed", unknown: "Hours unknown" }[open],
+    )
   );
 }
 
+/** The first few that speak for it, and every one that speaks against it. */
+function reasons(place) {
+  const isAgainst = ({ kind, values }) => /disliked|least-bad|hours/.test(kind) || values?.dislikes > 0;
+  const all = place.reasons.filter(({ kind }) => !SHOWN_ELSEWHERE.includes(kind));
+  const shown = all.filter((reason, index) => index < MOST_PRAISE || isAgainst(reason));
+  const line = ({ kind, text, users }) =>
+    h(/disliked|least-bad|hours/.test(kind) ? "li.against" : "li", {}, capital(text), who(users));
+  return h("ul.why", {}, shown.map(line));
+}
+
 function who(users) {
-  const more = users.length > MAX_NAMED ? ", …" : "";
-  return users.length > 0 && h("span.muted", {}, ` (${users.slice(0, MAX_NAMED).join(", ")}${more})`);
+  const more = users.length > MOST_NAMED ? ", …" : "";
+  return users.length > 0 && h("span.muted", {}, ` (${users.slice(0, MOST_NAMED).join(", ")}${more})`);
+}
+
+/** Its address and links. Directions leave out where the asker is, which the other site can ask for itself. */
+function ways({ attributes, lat, lon }, onOpen) {
+  const street = [attributes["addr:street"], attributes["addr:housenumber"]].filter(Boolean).join(" ");
+  const address = street || attributes["addr:full"] || attributes.address;
+  const site = (attributes.website ?? attributes["contact:website"] ?? "").split(";")[0].trim();
+  const links = [
+    lat !== null && webLink(`https://www.openstreetmap.org/directions?route=%3B${lat}%2C${lon}`, "Directions"),
+    webLink(/^[\w-]+(\.[\w-]+)+(\/|$)/.test(site) ? `https://${site}` : site, "Website"),
+  ].filter(Boolean);
+  for (const link of links) link.addEventListener("click", onOpen);
+  return h("p.ways", {}, address && h("span.muted", { dir: "auto" }, address), links);
 }

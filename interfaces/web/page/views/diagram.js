@@ -1,19 +1,18 @@
-// One conversation as a sequence diagram. Each message is a button that opens it.
+// Messages as a sequence diagram. Each is a button that opens it.
 
 import { button, h } from "../lib/dom.js";
-import { clock, count, number } from "../lib/format.js";
-import { linkTo } from "../lib/request.js";
+import { number } from "../lib/format.js";
 import { sortVoters } from "../lib/voters.js";
 
 const MAX_CHARACTERS = 60_000;
 
-export function diagram({ conversation, messages }) {
-  const [first] = messages;
-  const others = sortVoters(messages.flatMap(({ sender, receiver }) => [sender, receiver]));
-  const parties = [...new Set([first.sender, first.receiver, ...others])];
+/** Times count from the message `first`. Those who were `missing` get a lane too. */
+export function diagram(messages, first, missing) {
+  const speakers = messages.flatMap(({ sender, receiver }) => [sender, receiver]);
+  const leading = [first.sender, first.receiver].filter((name) => speakers.includes(name));
+  const parties = [...new Set([...leading, ...sortVoters([...speakers, ...missing])])];
   const since = (message, start = first) => new Date(message.time) - new Date(start.time);
   const byToken = new Map(messages.map((message) => [message.acl["reply-with"], message]));
-  const element = h("div");
 
   function row(message, index) {
     const [from, to] = [message.sender, message.receiver].map((name) => parties.indexOf(name));
@@ -47,28 +46,24 @@ export function diagram({ conversation, messages }) {
     );
   }
 
-  const short = (name) => (parties.length > 4 && name.endsWith("Ag") ? [name.slice(0, -2), h("i", {}, "Ag")] : name);
-  const party = (name) => h("span", { "data-voter": name }, h("b", {}, short(name)));
-  const facts = [clock(first.time), count(messages.length, "message"), duration(since(messages.at(-1)))];
-  element.append(
-    h("h2", {}, first.gist),
+  const party = (name) =>
     h(
-      "p.muted",
-      {},
-      `${facts.join(" · ")} · `,
-      h("a", { href: linkTo(conversation), title: "A link to this conversation" }, conversation),
-    ),
-    h(
-      "div.diagram",
-      { "--parties": parties.length },
-      h("div.parties", { "aria-hidden": "true" }, h("span.lanes", {}, parties.map(party))),
-      h("ol", {}, messages.map(row)),
-    ),
-  );
+      missing.includes(name) ? "span.missing" : "span",
+      { "data-voter": name },
+      h("b", {}, shortened(name, parties.length)),
+    );
+  const lanes = h("div.parties", { "aria-hidden": "true" }, h("span.lanes", {}, parties.map(party)));
+  const element = h("div.diagram", { "--parties": parties.length }, lanes, h("ol", {}, messages.map(row)));
   return element;
 }
 
-function duration(milliseconds) {
+/** The part in `i` is hidden on a narrow screen. */
+function shortened(name, lanes) {
+  const [, start, middle, end] = (lanes > 4 && (/^(.+)(Ag)()$/.exec(name) ?? /^(d)(elegate)(\d)$/.exec(name))) || [];
+  return start ? [start, h("i", {}, middle), end] : name;
+}
+
+export function duration(milliseconds) {
   return milliseconds < 10_000 ? `${number(milliseconds)} ms` : `${number(Math.round(milliseconds / 1000))} s`;
 }
 

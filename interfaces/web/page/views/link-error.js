@@ -1,11 +1,10 @@
 // The notice that a sign-in link failed, for someone who was signed in already. It stays until it is dismissed.
 
 import { button, h } from "../lib/dom.js";
-import { sentence } from "../lib/format.js";
 
 const KEY = "waymoot-link-error";
 
-export const saveLinkError = (error) => sessionStorage.setItem(KEY, error.message);
+export const saveLinkError = (why) => sessionStorage.setItem(KEY, why);
 export const forgetLinkError = () => sessionStorage.removeItem(KEY);
 
 export function linkErrorNotice(me) {
@@ -16,7 +15,7 @@ export function linkErrorNotice(me) {
     notice.remove();
   };
   const who = h("strong", {}, `That link did not sign you in: you are still ${me.name}.`);
-  const words = h("span", {}, who, " ", sentence(why));
+  const words = h("span", {}, who, " ", why);
   const notice = h("p.notice.bad", { role: "alert" }, words, button("", dismiss, "Dismiss"));
   return notice;
 }

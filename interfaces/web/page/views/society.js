@@ -1,11 +1,14 @@
-// The society: who is present, what the store holds, what the tuning learned, and the clusters.
+// The society: who is present, what the store holds, what the tuning learned, whether it works, and the clusters.
 
 import { get, pause } from "../lib/api.js";
 import { fill, h, panel } from "../lib/dom.js";
-import { capital, count, nameOf, number } from "../lib/format.js";
-import { clusterColour, PlaceMap } from "../lib/map.js";
-import { empty, failed, loader } from "../lib/states.js";
-import { badge, DESCRIPTIONS, sortVoters, stackedBar } from "../lib/voters.js";
+import { ago, clock, count, number, percent } from "../lib/format.js";
+import { PlaceMap } from "../lib/map.js";
+import { failed, loader } from "../lib/states.js";
+import { badge, sortVoters, stackedBar } from "../lib/voters.js";
+import { agentsPanel } from "./agents.js";
+import { clusterList } from "./clusters.js";
+import { noTown } from "./no-town.js";
 
 const TABLES = {
   places: "Places",
@@ -32,97 +35,120 @@ export function society(main, me, signal) {
   const mapElement = h("div.map", { role: "region", "aria-label": "Map of the clusters" });
   const clusters = panel("Clusters", h("div.clusters", {}, mapElement, list));
   main.append(h("div.society", {}, h("div.heading", {}, h("h1", {}, "The society")), facts, clusters));
-  const map = new PlaceMap(mapElement, me.tiles, signal);
+  const map = new PlaceMap(mapElement, me, signal, { byCluster: true });
   const loadClusters = loader(list);
-  let [drawn, generation] = [null, null];
+  let [drawn, clustered] = [null, null];
 
   async function refresh() {
-    const now = await get("society").catch((error) => error);
-    const text = now.message ?? JSON.stringify(now);
-    if (text === drawn || signal.aborted) return;
+    const [now, engagement] = await Promise.all([get("society"), get("engagement")]).catch((error) => [error]);
+    if (signal.aborted) return;
+    const isEmpty = now.rows && !(now.rows.places || now.rows.ratings || now.rows.checkins);
+    const parts =
+      now instanceof Error
+        ? [failed(now, refresh)]
+        : [isEmpty && noTown(), agentsPanel(now), tuning(now), acting(engagement), data(now), weights(now, me)];
+    const text = parts.map((part) => part.textContent).join();
+    if (text !== drawn) fill(facts, parts);
     drawn = text;
-    if (now instanceof Error) return fill(facts, failed(now, refresh));
-    fill(facts, agents(now), data(now), weights(now));
-    if (now.generation === generation) return;
-    if (generation !== null) map.load(map.box());
-    generation = now.generation;
-    loadClusters(
+    if (now instanceof Error || clustered === `${now.generation} ${now.version}`) return;
+    if (clustered) map.fitted ? map.load() : map.begin();
+    clustered = `${now.generation} ${now.version}`;
+    await loadClusters(
       () => get("clusters"),
-      (found) => summaries(found.clusters, map),
+      (found) => clusterList(found, map),
     );
   }
 
   (async () => {
     while (!signal.aborted) {
+      const began = performance.now();
       if (!document.hidden) await refresh();
-      await pause(1500);
+      await pause(Math.max(1000, 4 * (performance.now() - began))); // the clusters of a large store take a while
     }
   })();
 }
 
-function agents({ agents }) {
-  const withoutCorAg = !agents[0].pid;
-  const state = ({ name, ready, pid }) =>
-    ready ? "ready" : pid ? "starting" : withoutCorAg && name !== "CorAg" ? "unknown" : "missing";
-  const tile = (agent) =>
-    h(
-      "li",
-      { "data-state": state(agent) },
-      badge(agent.name),
-      h("span.muted", {}, capital(DESCRIPTIONS[agent.name] ?? "an outside proposer")),
-      h("span.presence", {}, capital(state(agent)), agent.pid && h("span.muted", {}, ` · pid ${agent.pid}`)),
-    );
-  return panel("Agents", h("ul.agents", {}, agents.map(tile)));
-}
+const figures = (pairs) =>
+  h(
+    "dl.figures",
+    {},
+    pairs.map(([label, value]) => h("div", {}, h("dt.muted", {}, label), h("dd", {}, value))),
+  );
 
-function data({ users, rows, version }) {
-  const figure = (label, value) => h("div", {}, h("dt.muted", {}, label), h("dd", {}, number(value)));
-  const tables = Object.entries(TABLES).map(([table, label]) => figure(label, rows[table]));
+function data({ users, rows }) {
   return panel(
     "Data",
-    h("p.muted", {}, `Store version ${number(version)}.`),
-    h("dl.figures", {}, figure("Users", users), tables),
+    figures(
+      [["Users", users], ...Object.entries(TABLES).map(([table, label]) => [label, rows[table]])].map(
+        ([label, value]) => [label, number(value)],
+      ),
+    ),
   );
 }
 
-function weights({ generation, footings: segments }) {
-  const tuning = generation ? `Tuning generation ${generation}` : "Not tuned yet";
-  const row = ({ footing: segment, learned, weights }) =>
+function tuning({ generation, tuning: last, tuning_since: since, version, time }) {
+  const age = (then) => ago(Date.parse(time) - Date.parse(then));
+  const when = last?.ended
+    ? ` ${age(last.ended)}, at ${clock(last.ended)}, in ${Math.ceil((Date.parse(last.ended) - Date.parse(last.began)) / 1000)} s`
+    : "";
+  return panel(
+    "Tuning",
+    h(
+      "p",
+      {},
+      last
+        ? `Tuned${when}, on ${count(last.rows, "row")}. That is generation ${generation}.`
+        : "Not tuned yet. The agents use their built-in weights.",
+    ),
+    last && h("p.muted", {}, `Since then: ${count(version - last.version, "write")}. They count in answers already.`),
+    since && h("p.notice.working", { role: "status" }, `A tuning is under way. It began ${age(since)}.`),
+  );
+}
+
+function acting({ answers, acted_on: actedOn, opened, saved, dismissed }) {
+  const words = answers
+    ? `${number(actedOn)} of ${count(answers, "answer")} (${percent(actedOn / answers)}) had a place opened, saved or dismissed.`
+    : "No answer has been given yet.";
+  return panel(
+    "Are answers acted on?",
+    h("p", {}, words),
+    figures(
+      Object.entries({ Opened: opened, Saved: saved, Dismissed: dismissed }).map(([label, value]) => [
+        label,
+        number(value),
+      ]),
+    ),
+  );
+}
+
+function weights({ footings: segments }, { method }) {
+  if (method === "paper")
+    return panel(
+      "Weights of the vote",
+      h("p", {}, "This society votes by the papers' method, in which every voter counts the same."),
+    );
+  const row = ({ footing: segment, learned, weights: shares }) =>
     h(
       "li",
       {},
       h("span", {}, SEGMENTS[segment] ?? segment, !learned && h("span.muted", {}, " · built in")),
-      stackedBar(weights, 1, (share) => `${Math.round(100 * share)}%`),
+      stackedBar(shares, 1, percent),
+      h(
+        "span.shares.muted",
+        {},
+        sortVoters(Object.keys(shares))
+          .map((voter) => `${voter} ${percent(shares[voter])}`)
+          .join(" · "),
+      ),
     );
   return panel(
     "Weights of the vote",
-    h("p.muted", {}, `${tuning}. They go by what is known of the user, and are built in until there is enough data.`),
+    h(
+      "p.muted",
+      {},
+      "They go by what is known of the user. A voter that is missing, or has no data in this store, has no share.",
+    ),
     h("ul.weights", {}, segments.map(row)),
-    h("p.legend", {}, sortVoters(segments.flatMap(({ weights }) => Object.keys(weights))).map(badge)),
-  );
-}
-
-function summaries(clusters, map) {
-  if (!clusters.length)
-    return empty("No clusters yet", "ClusterAg finds them at the first tuning, once the store has places.");
-  const buttons = clusters.map((cluster) => {
-    const usual = ["weather", "daytime"].map((column) => cluster.usual[column]?.word).filter(Boolean);
-    const onclick = ({ currentTarget: own }) => {
-      const chosen = own.ariaPressed !== "true";
-      for (const other of buttons) other.ariaPressed = String(chosen && other === own);
-      map.highlight(chosen ? cluster.number : null);
-    };
-    return h(
-      "button",
-      { type: "button", "aria-pressed": "false", "--colour": clusterColour(cluster.number), onclick },
-      h("b", {}, capital(cluster.categories.join(", ") || `cluster ${cluster.number}`)),
-      h("span", {}, [count(cluster.size, "place"), ...usual].join(" · ")),
-      h("span.muted", {}, cluster.typical.map(nameOf).join(", ")),
-    );
-  });
-  return h(
-    "ul",
-    {},
-    buttons.map((element) => h("li", {}, element)),
+    h("p.legend", {}, sortVoters(segments.flatMap(({ weights: shares }) => Object.keys(shares))).map(badge)),
   );
 }

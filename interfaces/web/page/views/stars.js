@@ -1,14 +1,15 @@
 // Five stars that rate a place, and the button that takes it back. Its layout never shifts under a tap.
 
 import { button, fill, h, toast } from "../lib/dom.js";
-import { count, nameOf, sentence } from "../lib/format.js";
+import { count, nameOf } from "../lib/format.js";
 import { changeOf, rate, undo } from "../lib/ratings.js";
+import { errorText } from "../lib/words.js";
 
 /** A tap within this many milliseconds of the last corrects it. */
 const CORRECTION_MS = 2000;
 
-/** `given` is the stored rating, if any. `onChanged` is called after a write. Taps count only while `isLive`. */
-export function stars(user, place, { given = null, onChanged, isLive = () => true }) {
+/** `given` is the stored rating, if any. Taps count only while `isLive`. */
+export function stars(user, place, { given = null, isLive = () => true }) {
   let [confirmed, touched, tappedAt, waiting] = [given, false, 0, 0];
   const buttons = [1, 2, 3, 4, 5].map((value) =>
     h("button.star", {
@@ -59,14 +60,14 @@ export function stars(user, place, { given = null, onChanged, isLive = () => tru
   async function track(writing) {
     waiting++;
     element.setAttribute("aria-busy", "true");
+    if (!action.contains(document.activeElement)) fill(action, h("span.muted", { role: "status" }, "Saving…"));
     try {
       confirmed = await writing;
     } catch (error) {
-      toast(sentence(error.message));
+      toast(errorText(error));
     }
     if (--waiting) return;
     element.removeAttribute("aria-busy");
     show(confirmed);
-    onChanged();
   }
 }

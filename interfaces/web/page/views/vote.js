@@ -1,134 +1,136 @@
-// The vote: who gave each winner its points, and what changes with other voters or the other method.
+// The vote: the rule behind every point, and what another rule, method or weighting would elect.
 
-import { get } from "../lib/api.js";
+import { call, get } from "../lib/api.js";
 import { creditFor } from "../lib/credits.js";
-import { fill, h, panel } from "../lib/dom.js";
-import { nameOf, number, sentence, situation } from "../lib/format.js";
+import { button, field, fill, h, panel } from "../lib/dom.js";
+import { capital, nameOf, sentence, situation } from "../lib/format.js";
+import { linkTo, requestOf, savedQuestion } from "../lib/question.js";
 import { written } from "../lib/ratings.js";
-import { linkTo, recommend, savedRequest } from "../lib/request.js";
 import { empty, loader } from "../lib/states.js";
-import { badge, sortVoters, stackedBar } from "../lib/voters.js";
+import { badge, sortVoters } from "../lib/voters.js";
 import { ballots, SHOWN } from "./ballots.js";
-
-const METHODS = {
-  tuned: "Each voter has a weight, and a higher rank earns more of it. Expected stars and variety then move places.",
-  paper: "As published: rank r of k earns k − r points.",
-};
+import { everyRule, RULES, ruleInWords } from "./rules.js";
+import { changes, winners } from "./winners.js";
 
 export function vote(main, me) {
-  const request = savedRequest(me);
-  const about = h("p.muted");
-  const switches = h("form.switches", { onchange: refresh });
-  const results = h("div.election");
-  main.append(h("div.vote", {}, h("div.heading", {}, h("h1", {}, "The vote"), about), switches, results));
-  if (!request.user)
-    return void fill(results, empty("No vote yet", h("a", { href: "#/ask" }, "Ask a question"), " first."));
+  const request = { ...requestOf({ ...savedQuestion(me), company: [] }), ballots: true };
+  const [about, results] = [h("p.muted"), h("div.election")];
+  const controls = h("form.switches.panel", {
+    onchange: refresh,
+    onsubmit: (event) => event.preventDefault(),
+    hidden: true,
+  });
+  main.append(h("div.vote", {}, h("div.heading", {}, h("h1", {}, "The vote"), about), controls, results));
   const load = loader(results);
-  const operator = me.role === "operator";
-  let firstAnswer = null;
   refresh();
 
-  function refresh() {
-    const chosen = new FormData(switches);
-    const [method, voters] = [chosen.get("method") ?? undefined, chosen.getAll("voter")];
-    const narrowed = firstAnswer !== null && operator && voters.length < votersOf(firstAnswer).length;
-    const askAgain = async () => {
-      if (narrowed && !voters.length) return null;
-      await written();
-      const answer = await recommend({ ...request, method, ballots: operator, voters: narrowed ? voters : undefined });
-      return { answer, names: await namesOn(answer.ballots ?? {}) };
+  /** The fields that the controls change, beside the society's own. */
+  function chosen() {
+    if (controls.hidden) return {};
+    const { method, rule } = Object.fromEntries(new FormData(controls));
+    const rows = [...controls.querySelectorAll(".weight")].map((row) => [
+      row.dataset.voter,
+      ...row.querySelectorAll("input"),
+    ]);
+    const weights = Object.fromEntries(
+      rows.map(([voter, on, weight]) => [voter, on.checked ? Number(weight.value) : 0]),
+    );
+    const isWeighed = rows.some(([, , weight]) => weight.value !== weight.defaultValue);
+    const voters = rows.filter(([, on]) => on.checked).map(([voter]) => voter);
+    return {
+      ...(method !== me.method && { method }),
+      ...(rule !== "borda" && { rule }),
+      ...(isWeighed ? { weights } : voters.length < rows.length && { voters }),
     };
-    load(askAgain, (result) => (result ? draw(result, narrowed) : empty("Nobody is voting", "Switch a voter on.")));
   }
 
-  function draw({ answer, names }, narrowed) {
-    if (firstAnswer === null) {
-      firstAnswer = answer;
-      fill(
-        about,
-        [`For ${request.user}`, request.at?.join(", "), situation(answer.situation)].filter(Boolean).join(" · "),
-        creditFor(request, answer),
-      );
-      fill(switches, methodSwitch(answer.method), operator && voterSwitches(votersOf(answer)));
-    }
-    const before = narrowed || answer.method !== firstAnswer.method ? firstAnswer : null;
+  /** Both votes are asked together each time, so that they differ in nothing but what was changed. */
+  function refresh() {
+    if (!controls.reportValidity()) return;
+    const changed = chosen();
+    const isEmpty = changed.voters?.length === 0 || (changed.weights && !Object.values(changed.weights).some(Boolean));
+    const ask = async () => {
+      if (isEmpty) return null;
+      await written();
+      const body = Object.keys(changed).length ? [request, { ...request, ...changed }] : [request];
+      const answers = await call("POST", "recommendations/batch", { body });
+      if (answers.some(({ error }) => error)) throw new Error(answers.find(({ error }) => error).error);
+      const { votes } = await get(`conversations/${encodeURIComponent(answers[0].conversation)}`, { wait: 3 });
+      return { answers, votes, names: await namesIn(votes.at(-1)) };
+    };
+    load(ask, (found) => (found ? draw(found) : empty("Nobody is voting", "Switch a voter on.")));
+  }
+
+  function draw({ answers: [usual, other], votes, names }) {
+    const answer = other ?? usual;
+    const facts = [
+      `For ${request.user ?? "a visitor"}`,
+      request.text && `“${request.text}”`,
+      situation(usual.situation),
+    ];
+    fill(about, facts.filter(Boolean).join(" · "), creditFor(request, usual));
+    if (!other && !controls.contains(document.activeElement)) drawControls(usual);
+    const outcome = (title, each, poll, before) =>
+      panel(title, winners(each, poll, before), before && changes(each, before));
     return [
+      h(
+        "div.outcomes",
+        {},
+        outcome(other ? "As the society votes" : "Winners", usual, votes[0]),
+        other && outcome("As you would have it", other, votes[1], usual),
+      ),
       panel(
-        "Winners",
-        h(
-          "p.muted",
-          {},
-          `${METHODS[answer.method]} `,
-          operator && h("a", { href: linkTo(answer.conversation) }, "See the negotiation"),
-        ),
-        !operator && h("p.legend", {}, sortVoters(Object.keys(answer.weights)).map(badge)),
-        answer.places.length ? winners(answer, before) : empty("No places", answer.notes.map(sentence).join(" ")),
-        before && changes(answer, before),
+        "How it is counted",
+        ruleInWords(answer, votes.at(-1)),
+        h("a", { href: linkTo(answer.conversation) }, "See the negotiation"),
       ),
       absent(answer),
-      answer.ballots && Object.keys(answer.ballots).length > 0 && panel("Ballots", ballots(answer, names)),
+      Object.keys(answer.ballots).length > 0 && [
+        panel("Ballots", ballots(answer, votes.at(-1), names)),
+        panel("The same ballots, under every rule", everyRule(votes.at(-1), names)),
+      ],
     ];
+  }
+
+  function drawControls({ weights, refused, missing }) {
+    const select = (name, values, chosen) =>
+      h(
+        "select",
+        { name },
+        values.map((value) => h("option", { value, selected: value === chosen }, capital(value))),
+      );
+    const weight = (voter) =>
+      h(
+        "span.weight",
+        { "data-voter": voter },
+        h("label", {}, h("input", { type: "checkbox", checked: true }), voter),
+        h("input", {
+          type: "number",
+          min: 0,
+          max: 1000,
+          step: "any",
+          required: true,
+          value: weights[voter] ?? 0,
+          "aria-label": `Weight of ${voter}`,
+        }),
+      );
+    const voters = sortVoters([...Object.keys({ ...weights, ...refused }), ...missing]);
+    fill(
+      controls,
+      field("Method", select("method", ["tuned", "paper"], me.method)),
+      field("Rule", select("rule", Object.keys(RULES), "borda")),
+      h("fieldset", {}, h("legend", {}, "Voters and their weights"), voters.map(weight)),
+      button("", () => (controls.reset(), refresh()), "Reset"),
+    ).hidden = false;
   }
 }
 
-const votersOf = ({ weights, refused, missing }) =>
-  sortVoters([...Object.keys({ ...weights, ...refused }), ...missing]);
-
-async function namesOn(lists) {
-  const id = [...new Set(Object.values(lists).flatMap((list) => list.slice(0, SHOWN)))].slice(0, 200);
+async function namesIn({ ballots: lists, by_rule: byRule }) {
+  const id = [
+    ...new Set([...Object.values(byRule), ...Object.values(lists)].flatMap((list) => list.slice(0, SHOWN))),
+  ].slice(0, 200);
   const { items } = id.length ? await get("places", { id, limit: 200 }) : { items: [] };
   return new Map(items.map((place) => [place.id, nameOf(place)]));
-}
-
-function methodSwitch(method) {
-  const option = (value) =>
-    h("label", {}, h("input", { type: "radio", name: "method", value, checked: value === method }), value);
-  return h("fieldset", {}, h("legend", {}, "Method"), Object.keys(METHODS).map(option));
-}
-
-function voterSwitches(voters) {
-  const option = (value) =>
-    h("label", { "data-voter": value }, h("input", { type: "checkbox", name: "voter", value, checked: true }), value);
-  return h("fieldset", {}, h("legend", {}, "Voters"), voters.map(option));
-}
-
-function winners({ places }, before) {
-  const most = Math.max(1, ...places.map((place) => place.points));
-  const row = (place, index) =>
-    h(
-      "li",
-      {},
-      h("span.rank", {}, index + 1),
-      h(
-        "span.name",
-        {},
-        h("span", {}, nameOf(place)),
-        before &&
-          rankChange(
-            index,
-            before.places.findIndex(({ id }) => id === place.id),
-          ),
-      ),
-      stackedBar(place.points_by, most),
-      h("span.points", {}, number(place.points)),
-    );
-  return h("ol.winners", {}, places.map(row));
-}
-
-function rankChange(now, was) {
-  if (was < 0) return h("span.move.new", {}, "new");
-  return was !== now && h(`span.move.${was > now ? "up" : "down"}`, {}, `${was > now ? "▲" : "▼"} was ${was + 1}`);
-}
-
-function changes(answer, before) {
-  const gone = before.places.filter(({ id }) => !answer.places.some((place) => place.id === id)).map(nameOf);
-  const against = `Compared with “${before.method}” and all voters, `;
-  return h(
-    "p.notice",
-    { role: "status" },
-    against,
-    gone.length ? `these dropped out: ${gone.join(", ")}.` : "no place dropped out.",
-  );
 }
 
 function absent({ refused, missing }) {

@@ -1,0 +1,74 @@
+// Mine: all that is stored of a user, to change or remove.
+
+import { call, endSession, get } from "../lib/api.js";
+import { button, fill, h, panel, toast } from "../lib/dom.js";
+import { savedQuestion } from "../lib/question.js";
+import { forgetChanges } from "../lib/ratings.js";
+import { empty } from "../lib/states.js";
+import { errorText } from "../lib/words.js";
+import { LatestChange } from "./latest-change.js";
+import { friendsPanel, trustPanel } from "./mine-people.js";
+import { feedbackPanel, ratingsPanel, tastesPanel, visitsPanel } from "./mine-places.js";
+
+export function mine(main, me) {
+  const { user } = savedQuestion(me);
+  const heading = h("div.heading", {}, h("h1", {}, me.user ? "Mine" : `All about ${user || "a user"}`));
+  if (!user)
+    return void main.append(
+      heading,
+      empty("Nobody is chosen", "Type a user under ", h("a", { href: "#/ask" }, "Ask"), "."),
+    );
+  const [places, people] = [h("div.column"), h("div.column")];
+  const draw = () => {
+    fill(places, ratingsPanel(user), visitsPanel(user), feedbackPanel(user, "save"), feedbackPanel(user, "dismiss"));
+    fill(people, tastesPanel(user), friendsPanel(user), trustPanel(user), dataPanel(me, user, draw));
+  };
+  const latest = new LatestChange(draw);
+  latest.show({ user });
+  draw();
+  main.append(h("div.mine", {}, heading, latest.element, places, people));
+}
+
+function dataPanel(me, user, onErased) {
+  const showError = (error) => toast(errorText(error));
+  const download = async () => {
+    const file = new Blob([JSON.stringify(await get("export", { user }), null, 2)], { type: "application/json" });
+    h("a", { href: URL.createObjectURL(file), download: "waymoot.json" }).click();
+  };
+  const erase = async () => {
+    [sure.disabled, sure.ariaBusy] = [true, "true"];
+    try {
+      await call("DELETE", `users/${encodeURIComponent(user)}`);
+      if (me.user) return endSession("Everything about you has been erased, and your account with it.");
+      forgetChanges();
+      onErased();
+    } catch (error) {
+      showError(error);
+      dialog.close();
+    }
+    [sure.disabled, sure.ariaBusy] = [false, null];
+  };
+  const sure = button(".danger", ({ detail }) => detail < 2 && erase(), "Erase everything");
+  const dialog = h(
+    "dialog.panel.confirm",
+    { "aria-labelledby": "erasing" },
+    h("h2", { id: "erasing" }, `Erase everything about ${user}?`),
+    h("p", {}, "Ratings, visits, tastes, friendships and the account all go. This cannot be undone."),
+    h(
+      "p.row",
+      {},
+      button("", () => dialog.close(), "Keep it"),
+      sure,
+    ),
+  );
+  const buttons = [
+    button("", () => download().catch(showError), "Download"),
+    button("", () => dialog.showModal(), "Erase…"),
+  ];
+  return panel(
+    "Your data",
+    h("p.muted", {}, "A file with all of the above, or an end to it."),
+    h("p.row", {}, buttons),
+    dialog,
+  );
+}

@@ -1,0 +1,58 @@
+// Lists of stored rows, as Mine shows them.
+
+import { get } from "../lib/api.js";
+import { button, h, toast } from "../lib/dom.js";
+import { written } from "../lib/ratings.js";
+import { loader } from "../lib/states.js";
+import { errorText } from "../lib/words.js";
+
+export const showError = (error) => toast(errorText(error));
+
+/** `fetch(after)` gives a page's `items` and `next`, and `line` draws one. Returns the list, and what loads it afresh. */
+export function rowList(fetch, line, none) {
+  const element = h("div.rows");
+  const load = loader(element);
+  const lines = async (after) => {
+    const { items, next } = await fetch(after);
+    const older = () => {
+      more.firstChild.disabled = true;
+      lines(next).then(
+        (found) => (more.replaceWith(...found), found[0]?.querySelector("button")?.focus()),
+        (error) => ((more.firstChild.disabled = false), showError(error)),
+      );
+    };
+    const more = h("li", {}, button("", older, "Older"));
+    return [...items.map((item) => h("li", {}, line(item))), ...(next ? [more] : [])];
+  };
+  const reload = () =>
+    load(
+      () => written().then(() => lines()),
+      (found) => (found.length ? h("ul", {}, found) : h("p.muted", {}, none)),
+    );
+  reload();
+  return [element, reload];
+}
+
+export const pageOf = (table, query) => (after) => get(table, { ...query, after, limit: 10 });
+
+/** A button that removes a row and then, if it can be, brings it back. The row keeps its place meanwhile. */
+export function removal(name, remove, restore, label = "Remove") {
+  let isRemoved = false;
+  const control = h("button.quiet", { type: "button", onclick: flip }, label, h("span.unseen", {}, ` ${name}`));
+  return control;
+
+  async function flip({ detail }) {
+    if (detail > 1 || control.ariaBusy) return;
+    control.ariaBusy = "true";
+    try {
+      await (isRemoved ? restore : remove)();
+      isRemoved = !isRemoved;
+      control.closest("li")?.classList.toggle("removed", isRemoved);
+      control.firstChild.textContent = isRemoved ? (restore ? "Undo" : "Removed") : label;
+      control.disabled = isRemoved && !restore;
+    } catch (error) {
+      showError(error);
+    }
+    control.ariaBusy = null;
+  }
+}

@@ -1,0 +1,1 @@
+"""What the page draws beneath the places: streets, water, the coast, parks and their names."""

@@ -1,6 +1,5 @@
 """A delegate negotiates for one member of a group. It knows that member's ranking, and nothing of the store."""
 
-
 from cachetools import TTLCache
 from spade.message import Message
 

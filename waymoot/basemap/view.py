@@ -54,7 +54,7 @@ def _projected(corners: np.ndarray) -> np.ndarray:
 
 
 def _paths(outline: Any) -> list[list[int]]:
-    """An area's outer rings all run one way and its holes the other, so that areas which overlap can be filled as one."""
+    """Outer rings all run one way and holes the other, so that areas which overlap can be filled as one."""
     if outline.is_empty:
         return []
     if outline.geom_type in ("LineString", "Point"):

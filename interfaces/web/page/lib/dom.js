@@ -48,7 +48,10 @@ export function toggle(selector, label, pressed, onChange, onError) {
     if (element.ariaBusy || (detail > 0 && timeStamp - tappedAt < DOUBLE_TAP_MS)) return;
     const is = element.ariaPressed !== "true";
     [tappedAt, element.ariaPressed, element.ariaBusy] = [timeStamp, String(is), "true"];
-    await onChange(is).catch((error) => ((element.ariaPressed = String(!is)), onError(error)));
+    await onChange(is).catch((error) => {
+      element.ariaPressed = String(!is);
+      onError(error);
+    });
     element.ariaBusy = null;
   };
   const element = h(`button${selector}`, { type: "button", "aria-pressed": String(pressed), onclick: flip }, label);

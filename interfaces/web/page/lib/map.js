@@ -40,8 +40,8 @@ export class PlaceMap {
     });
     const load = debounced(() => this.load(), 120);
     this.map.on("zoomstart", () => fill(this.names));
-    this.map.on("move", () => this.paint([]));
-    this.map.on("moveend", () => (this.draw(), load()));
+    this.map.on("move", () => this.paint([], []));
+    this.map.on("moveend", () => this.draw()).on("moveend", load);
     this.begin();
   }
 
@@ -90,7 +90,7 @@ export class PlaceMap {
 
   draw() {
     if (this.signal.aborted) return;
-    this.inks = Object.fromEntries([...INKS, "dot", "halo"].map((name) => [name, this.ink(name)]));
+    this.inks = Object.fromEntries([...INKS, "dot", "halo", "pin"].map((name) => [name, this.ink(name)]));
     const pins = this.pins.spread();
     const own = this.element.getBoundingClientRect();
     const controls = [...this.element.querySelectorAll(".leaflet-control")].map((each) => each.getBoundingClientRect());
@@ -108,7 +108,7 @@ export class PlaceMap {
     this.nameShapes(labels);
     const marked = this.byCluster || this.map.getZoom() < ICON_ZOOM ? [] : this.markPlaces(labels, pins);
     L.DomUtil.setPosition(fill(this.names, labels.elements), this.map.containerPointToLayerPoint([0, 0]));
-    this.paint(marked);
+    this.paint(marked, pins);
   }
 
   nameShapes(labels) {
@@ -135,7 +135,7 @@ export class PlaceMap {
     return marked;
   }
 
-  paint(marked) {
+  paint(marked, pins) {
     if (!this.inks) return;
     const [size, context] = [this.map.getSize(), this.canvas.getContext("2d")];
     Object.assign(this.canvas, { width: size.x * devicePixelRatio, height: size.y * devicePixelRatio });
@@ -149,7 +149,8 @@ export class PlaceMap {
       context.arc(x, y, radius, 0, 7);
       context.fill();
     };
-    for (const place of marked.length ? [] : this.places) {
+    const hasStreets = this.basemap.shapes.some(({ layer }) => layer === "street");
+    for (const place of marked.length || (hasStreets && !this.byCluster) ? [] : this.places) {
       const isFaint = this.cluster && place.cluster !== this.cluster;
       if (this.byCluster) disc(place, isFaint ? 3 : 5, clusterColour(place.cluster), isFaint ? 0.25 : 0.95);
       else disc(place, 2, this.inks.dot, 0.6);
@@ -162,6 +163,12 @@ export class PlaceMap {
       Object.assign(context, { strokeStyle: this.inks.dot, lineWidth: 2.2, lineJoin: "round", lineCap: "round" });
       context.stroke(new Path2D(pathOf(iconOf(place))));
       context.restore();
+    }
+    // A pin that stands aside is tied to its place.
+    for (const { place, own, spot } of pins.filter(({ own, spot }) => own && !own.equals(spot))) {
+      disc(place, 3, this.inks.pin, 1);
+      Object.assign(context, { strokeStyle: this.inks.pin, lineWidth: 1.5 });
+      context.stroke(new Path2D(`M${own.x} ${own.y}L${spot.x} ${spot.y}`));
     }
   }
 
@@ -187,7 +194,7 @@ export class PlaceMap {
     const turned = L.latLngBounds(places.map((place) => this.nearestCopy(place, 180)));
     const width = (bounds) => bounds.getEast() - bounds.getWest();
     const bounds = width(turned) < width(plain) / 2 ? turned : plain;
-    this.map.fitBounds(bounds, { padding: [44, 30], maxZoom: 17, animate: false });
+    this.map.fitBounds(bounds, { paddingTopLeft: [44, 24], paddingBottomRight: [44, 40], maxZoom: 17, animate: false });
   }
 
   middle() {

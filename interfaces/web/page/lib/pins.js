@@ -53,10 +53,13 @@ export class Pins {
         ({ spot, width, height }) =>
           2 * Math.abs(spot.x - x) >= width + PIN_WIDTH || 2 * Math.abs(spot.y - y) >= height + PIN_HEIGHT,
       );
+    const edge = L.point(PIN_WIDTH, PIN_HEIGHT).divideBy(2);
+    const inView = L.bounds(edge, this.map.getSize().subtract(edge));
     for (const { place, drawn, marker } of this.numbered) {
       const own = pointOf(marker);
-      const spot = OFFSETS.map((offset) => own.add(offset)).find(isFree) ?? own;
-      taken.push({ place, spot, width: PIN_WIDTH, height: PIN_HEIGHT });
+      const spots = OFFSETS.map((offset) => own.add(offset)).filter(isFree);
+      const spot = spots.find((each) => inView.contains(each) || !inView.contains(own)) ?? own;
+      taken.push({ place, own, spot, width: PIN_WIDTH, height: PIN_HEIGHT });
       drawn.style.translate = `${spot.x - own.x}px ${spot.y - own.y}px`;
     }
     return taken;

@@ -1,7 +1,7 @@
 // The question that Ask builds, and the requests that it leads to. It survives a reload, and Back restores an earlier one.
 
 import { call } from "./api.js";
-import { timeOf } from "./times.js";
+import { now, timeOf } from "./times.js";
 
 const KEY = "waymoot-question";
 export const QUALITIES = {
@@ -13,7 +13,12 @@ export const QUALITIES = {
 };
 export const NO_FILTERS = { radius: "", closedToo: false, revisit: false, weather: "", mood: "", qualities: [] };
 
-/** `place` says where `at` is, and `like` is a place. Each objection has a `place`, its `name`, and `because`. */
+export const qualitiesOf = ({ attributes }) =>
+  Object.keys(QUALITIES).filter((name) =>
+    Object.entries(QUALITIES[name]).every(([key, values]) => values.includes(attributes[key])),
+  );
+
+/** `place` says where `at` is, unless that is the device's position, and `like` is a place. Each objection has a `place`, its `name`, and `because`. */
 const blank = (me) => ({
   ...NO_FILTERS,
   user: me.user ?? me.example ?? "",
@@ -37,37 +42,19 @@ export function saveQuestion(me, question, isStep) {
 
 export const forgetQuestion = () => sessionStorage.removeItem(KEY);
 
-/** Without its objections. */
-export function requestOf({
-  user,
-  text,
-  at,
-  when,
-  radius,
-  closedToo,
-  revisit,
-  weather,
-  mood,
-  qualities,
-  like,
-  company,
-}) {
+/** Without its objections. With a position the society knows what time it is there, and otherwise it is told. */
+export function requestOf(question) {
+  const { user, text, at, revisit, weather, mood, qualities, like, company } = question;
   const fields = {
-    user,
-    text,
-    at,
-    when: timeOf(when),
-    radius_km: at && Number(radius),
-    revisit,
-    weather,
-    mood,
+    ...{ user, text, at, revisit, weather, mood },
+    when: timeOf(question.when) ?? (!at && now()),
+    radius_km: at && Number(question.radius),
     where: qualities.length && Object.assign({}, ...qualities.map((name) => QUALITIES[name])),
     like: like && [like.id],
     with: company.length && company,
   };
-  // A search for a name finds its place even while that is closed, unless the request insists.
-  const open = closedToo ? { open_now: false } : at || fields.when || text ? {} : { open_now: true };
-  return { ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value)), ...open };
+  const stated = Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
+  return question.closedToo ? { ...stated, open_now: false } : stated;
 }
 
 export const recommend = (body) => call("POST", "recommendations", { body });
@@ -77,7 +64,7 @@ export class Dialogue {
   async answer(question) {
     const request = requestOf(question);
     const objections = question.objections.map(({ place, because }) => ({ place, because }));
-    const said = JSON.stringify([request, ...objections]).slice(0, -1);
+    const said = JSON.stringify([{ ...request, when: question.when }, ...objections]).slice(0, -1);
     const last = objections.length && said.startsWith(this.last?.said) ? this.last.answer : null;
     const round = ({ conversation }) => recommend({ follows: conversation, objections });
     const afresh = async () => (objections.length ? round(await recommend(request)) : recommend(request));

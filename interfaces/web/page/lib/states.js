@@ -1,7 +1,15 @@
 // What a part of the page shows while it is empty, loading or failed.
 
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, toast } from "./dom.js";
 import { errorText } from "./words.js";
+
+export const showError = (error) => toast(errorText(error));
+
+/** For `catch`: put the page right, and show the error. */
+export const recovering = (recover) => (error) => {
+  recover();
+  showError(error);
+};
 
 /** Buttons among the children stand under the words. */
 export function empty(title, ...children) {

@@ -19,6 +19,13 @@ export function timeOf({ choice, date, time }) {
   return date || time ? `${date || inDays(0)}T${time || "12:00"}` : TIMES[choice]?.();
 }
 
+/** This minute by the browser's clock, with its offset from UTC. */
+export function now() {
+  const [time, ahead] = [new Date(), -new Date().getTimezoneOffset()];
+  const offset = `${ahead < 0 ? "-" : "+"}${two(Math.floor(Math.abs(ahead) / 60))}:${two(Math.abs(ahead) % 60)}`;
+  return `${dateOf(time)}T${two(time.getHours())}:${two(time.getMinutes())}${offset}`;
+}
+
 export function timeLabel({ choice, date, time }) {
   if (!(date || time)) return choice ?? "Now";
   const day = date

@@ -1,12 +1,10 @@
 // The buttons of a card. None of them changes the card's size, so no other card slides under a finger.
 
 import { get } from "../lib/api.js";
-import { button, h, toast, toggle } from "../lib/dom.js";
+import { button, h, toggle } from "../lib/dom.js";
 import { nameOf } from "../lib/format.js";
 import { erase, write } from "../lib/rows.js";
-import { errorText } from "../lib/words.js";
-
-const showError = (error) => toast(errorText(error));
+import { recovering, showError } from "../lib/states.js";
 
 /** Taps count only while `isLive`. `ask` changes the question. */
 export function actions(card, place, conversation, { question, feedback, isLive, ask }) {
@@ -63,6 +61,6 @@ export function actions(card, place, conversation, { question, feedback, isLive,
     for (const part of covered) part.inert = true;
     card.append(cover);
     undo.focus({ preventScroll: true });
-    tell("dismiss", true).catch((error) => (uncover(), showError(error)));
+    tell("dismiss", true).catch(recovering(uncover));
   }
 }

@@ -5,6 +5,7 @@ import { h } from "../lib/dom.js";
 import { capital, closing, distance, nameOf } from "../lib/format.js";
 import { kindOf } from "../lib/kinds.js";
 import { pin } from "../lib/pins.js";
+import { qualitiesOf } from "../lib/question.js";
 import { write } from "../lib/rows.js";
 import { actions } from "./actions.js";
 import { stars } from "./stars.js";
@@ -20,18 +21,24 @@ export function card(place, number, { situation, conversation }, context) {
     place.distance_km !== null && distance(place.distance_km),
     place.rating !== null && `${place.rating.toFixed(1)} stars expected`,
   ];
+  const qualities = qualitiesOf(place);
   const title = h(
     "div.title",
     {},
     h("h3", { dir: "auto" }, nameOf(place)),
     h("p.muted", {}, facts.filter(Boolean).join(" · ")),
     opening(place, situation),
+    h(
+      "p.muted.qualities",
+      {},
+      qualities.filter((each) => !(each === "Vegetarian food" && qualities.includes("Vegan food"))).join(" · "),
+    ),
   );
   const opened = () => user && write("feedback", { user, place: place.id, kind: "open", conversation }).catch(() => {});
   const given = context.ratings.find((row) => row.place === place.id)?.rating;
   const rating = user && stars(user, place, { given, isLive: context.isLive });
   const element = h("li.panel.card", { tabindex: -1 }, pin(place, number), title, reasons(place), ways(place, opened));
-  if (user) element.append(rating, actions(element, place, conversation, context));
+  if (user) element.append(h("div.doing", {}, rating, actions(element, place, conversation, context)));
   return element;
 }
 

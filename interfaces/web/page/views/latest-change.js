@@ -1,9 +1,9 @@
 // The latest change to a rating, with its Undo. It is drawn with each answer, and never between two taps.
 
-import { button, fill, h, toast } from "../lib/dom.js";
+import { button, fill, h } from "../lib/dom.js";
 import { count, nameOf } from "../lib/format.js";
 import { latestChange, undo, written } from "../lib/ratings.js";
-import { errorText } from "../lib/words.js";
+import { showError } from "../lib/states.js";
 
 export class LatestChange {
   constructor(onChanged) {
@@ -23,7 +23,7 @@ export class LatestChange {
         const [rating, name] = [await undo(change.user, change.place), nameOf(change.place)];
         fill(text, rating ? `${name} has ${count(rating, "star")} again.` : `The rating of ${name} is taken back.`);
       } catch (error) {
-        toast(errorText(error));
+        showError(error);
         this.show({ user });
       }
       this.onChanged();

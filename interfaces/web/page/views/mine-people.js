@@ -3,7 +3,8 @@
 import { get } from "../lib/api.js";
 import { button, field, fill, h, panel, tick } from "../lib/dom.js";
 import { allRows, erase, friendsOf, write } from "../lib/rows.js";
-import { removal, rowList, showError } from "./rows.js";
+import { recovering, showError } from "../lib/states.js";
+import { removal, rowList, title } from "./rows.js";
 import { trimmed } from "./user-field.js";
 
 const DEGREES = {
@@ -14,8 +15,6 @@ const DEGREES = {
   4: "Trust well",
   5: "Trust fully",
 };
-const title = (name, detail) =>
-  h("span.name", {}, h("span", { dir: "auto" }, name), detail && h("span.muted", {}, detail));
 
 export function friendsPanel(user) {
   const befriend = (friend) => write("friends", { user, friend }).then(reload, showError);
@@ -60,7 +59,7 @@ function trustChoice(user, trusts, degree, onFailed) {
     (target.value === "0"
       ? erase("trust", { user, trusts })
       : write("trust", { user, trusts, degree: Number(target.value) })
-    ).catch((error) => (showError(error), onFailed()));
+    ).catch(recovering(onFailed));
   return h("select", { "aria-label": `Your trust in ${trusts}`, onchange }, options);
 }
 
@@ -68,7 +67,11 @@ function groupsSwitch(user) {
   const element = h("div.consent");
   get("consents", { user }).then(({ items }) => {
     const box = tick("Friends may take me along", !!items[0]?.groups, (groups) =>
-      write("consents", { user, groups }).catch((error) => ((box.control.checked = !groups), showError(error))),
+      write("consents", { user, groups }).catch(
+        recovering(() => {
+          box.control.checked = !groups;
+        }),
+      ),
     );
     fill(
       element,

@@ -3,7 +3,8 @@
 import { field, h, panel } from "../lib/dom.js";
 import { capital, count, day, nameOf } from "../lib/format.js";
 import { allRows, erase, withPlaces, write } from "../lib/rows.js";
-import { pageOf, removal, rowList, showError } from "./rows.js";
+import { recovering, showError } from "../lib/states.js";
+import { pageOf, removal, rowList, title } from "./rows.js";
 import { stars } from "./stars.js";
 
 const PAGE = 10;
@@ -11,8 +12,6 @@ const named = (fetch) => async (after) => {
   const { items, next } = await fetch(after);
   return { items: await withPlaces(items), next };
 };
-const title = (text, detail) =>
-  h("span.name", {}, h("span", { dir: "auto" }, text), detail && h("span.muted", {}, detail));
 
 export function ratingsPanel(user) {
   const line = ({ about, rating }) => [title(nameOf(about)), stars(user, about, { given: rating })];
@@ -66,7 +65,7 @@ export function tastesPanel(user) {
   const state = (category, choice) => write("tastes", { user, category, likes: choice.value === "Like" });
   const line = ({ category, likes }) => {
     const [name, choice] = [capital(category.replaceAll("_", " ")), side(likes, category)];
-    choice.onchange = () => state(category, choice).catch((error) => (showError(error), reload()));
+    choice.onchange = () => state(category, choice).catch(recovering(reload));
     return [
       title(name),
       choice,

@@ -1,11 +1,10 @@
 // Mine: all that is stored of a user, to change or remove.
 
 import { call, endSession, get } from "../lib/api.js";
-import { button, fill, h, panel, toast } from "../lib/dom.js";
+import { button, fill, h, panel } from "../lib/dom.js";
 import { savedQuestion } from "../lib/question.js";
 import { forgetChanges } from "../lib/ratings.js";
-import { empty } from "../lib/states.js";
-import { errorText } from "../lib/words.js";
+import { empty, showError } from "../lib/states.js";
 import { LatestChange } from "./latest-change.js";
 import { friendsPanel, trustPanel } from "./mine-people.js";
 import { feedbackPanel, ratingsPanel, tastesPanel, visitsPanel } from "./mine-places.js";
@@ -30,7 +29,6 @@ export function mine(main, me) {
 }
 
 function dataPanel(me, user, onErased) {
-  const showError = (error) => toast(errorText(error));
   const download = async () => {
     const file = new Blob([JSON.stringify(await get("export", { user }), null, 2)], { type: "application/json" });
     h("a", { href: URL.createObjectURL(file), download: "waymoot.json" }).click();

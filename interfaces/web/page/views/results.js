@@ -2,12 +2,12 @@
 
 import { get } from "../lib/api.js";
 import { creditFor, dataCredits } from "../lib/credits.js";
-import { button, h, toast } from "../lib/dom.js";
+import { button, h } from "../lib/dom.js";
 import { count, nameOf, situation, understood } from "../lib/format.js";
 import { Dialogue, linkTo, requestOf } from "../lib/question.js";
 import { written } from "../lib/ratings.js";
-import { empty, loader } from "../lib/states.js";
-import { errorText, noteFor } from "../lib/words.js";
+import { empty, loader, showError } from "../lib/states.js";
+import { noteFor } from "../lib/words.js";
 import { card } from "./card.js";
 import { noTown } from "./no-town.js";
 import { similarUser } from "./user-field.js";
@@ -59,12 +59,14 @@ export class Results {
         if (more.ariaBusy) return;
         more.ariaBusy = "true";
         const next = places.length;
-        await this.dialogue.more(question, answer, next).then(
-          (page) =>
-            list.isConnected &&
-            add({ ...page, places: page.places.filter(({ id }) => !places.some((place) => place.id === id)) }),
-          (error) => toast(errorText(error)),
-        );
+        await this.dialogue
+          .more(question, answer, next)
+          .then(
+            (page) =>
+              list.isConnected &&
+              add({ ...page, places: page.places.filter(({ id }) => !places.some((place) => place.id === id)) }),
+            showError,
+          );
         more.ariaBusy = null;
         list.children[next]?.focus();
       },

@@ -1,12 +1,12 @@
 // Lists of stored rows, as Mine shows them.
 
 import { get } from "../lib/api.js";
-import { button, h, toast } from "../lib/dom.js";
+import { button, h } from "../lib/dom.js";
 import { written } from "../lib/ratings.js";
-import { loader } from "../lib/states.js";
-import { errorText } from "../lib/words.js";
+import { loader, showError } from "../lib/states.js";
 
-export const showError = (error) => toast(errorText(error));
+export const title = (text, detail) =>
+  h("span.name", {}, h("span", { dir: "auto" }, text), detail && h("span.muted", {}, detail));
 
 /** `fetch(after)` gives a page's `items` and `next`, and `line` draws one. Returns the list, and what loads it afresh. */
 export function rowList(fetch, line, none) {
@@ -14,12 +14,12 @@ export function rowList(fetch, line, none) {
   const load = loader(element);
   const lines = async (after) => {
     const { items, next } = await fetch(after);
-    const older = () => {
+    const older = async () => {
       more.firstChild.disabled = true;
-      lines(next).then(
-        (found) => (more.replaceWith(...found), found[0]?.querySelector("button")?.focus()),
-        (error) => ((more.firstChild.disabled = false), showError(error)),
-      );
+      const found = await lines(next).catch(showError);
+      more.firstChild.disabled = false;
+      if (found) more.replaceWith(...found);
+      found?.[0]?.querySelector("button")?.focus();
     };
     const more = h("li", {}, button("", older, "Older"));
     return [...items.map((item) => h("li", {}, line(item))), ...(next ? [more] : [])];

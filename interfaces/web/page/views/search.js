@@ -14,7 +14,13 @@ const activeFilters = (question) => Object.keys(NO_FILTERS).flatMap((name) => qu
 
 /** `label` gives a chip's words, and `isSet` says whether it narrows the question. */
 const CHIPS = [
-  { name: "Where", icon: "place", panel: wherePanel, label: ({ place }) => place ?? "Where", isSet: ({ at }) => at },
+  {
+    name: "Where",
+    icon: "place",
+    panel: wherePanel,
+    label: ({ place }) => place ?? "Where",
+    isSet: ({ place }) => place,
+  },
   {
     name: "When",
     icon: "clock",
@@ -44,7 +50,7 @@ export class Search {
     this.text = h("input", {
       type: "search",
       "aria-label": "Search",
-      placeholder: "Coffee, vegan lunch, things to see…",
+      placeholder: "Coffee, sushi, things to see…",
       maxlength: 200,
       enterkeyhint: "search",
     });
@@ -98,6 +104,7 @@ export class Search {
         !!chip.isSet(question),
       );
     });
+    this.nearMe.classList.toggle("set", !!question.at && !question.place);
     fill(this.problem);
   }
 
@@ -138,7 +145,7 @@ export class Search {
     try {
       const at = await devicePosition();
       this.open(null);
-      this.ask({ at, place: "Your position" });
+      this.ask({ at, place: undefined });
     } catch ({ message }) {
       fill(this.problem, h("p.notice.bad", {}, message));
       this.open(CHIPS[0]);

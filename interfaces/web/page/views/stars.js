@@ -1,9 +1,9 @@
 // Five stars that rate a place, and the button that takes it back. Its layout never shifts under a tap.
 
-import { button, fill, h, toast } from "../lib/dom.js";
+import { button, fill, h } from "../lib/dom.js";
 import { count, nameOf } from "../lib/format.js";
 import { changeOf, rate, undo } from "../lib/ratings.js";
-import { errorText } from "../lib/words.js";
+import { showError } from "../lib/states.js";
 
 /** A tap within this many milliseconds of the last corrects it. */
 const CORRECTION_MS = 2000;
@@ -64,7 +64,7 @@ export function stars(user, place, { given = null, isLive = () => true }) {
     try {
       confirmed = await writing;
     } catch (error) {
-      toast(errorText(error));
+      showError(error);
     }
     if (--waiting) return;
     element.removeAttribute("aria-busy");

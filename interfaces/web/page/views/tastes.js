@@ -1,10 +1,10 @@
 // A newcomer's tastes: a row of kinds to tap. It stays until they have stated some, and the page is opened again.
 
 import { get } from "../lib/api.js";
-import { fill, h, toast, toggle } from "../lib/dom.js";
+import { fill, h, toggle } from "../lib/dom.js";
 import { placesOfKind } from "../lib/kinds.js";
 import { erase, write } from "../lib/rows.js";
-import { errorText } from "../lib/words.js";
+import { showError } from "../lib/states.js";
 
 /** By kind, what to call it. Only those that the town has are offered. */
 const OFFERED = {
@@ -53,7 +53,7 @@ export class Tastes {
           this.onChanged();
           await writing;
         },
-        (error) => toast(errorText(error)),
+        showError,
       );
     const chips = Object.keys(OFFERED).filter(placesOfKind).map(chip);
     fill(this.element, h("h2", {}, "What do you like?"), h("div.chips", {}, chips)).hidden = !chips.length;

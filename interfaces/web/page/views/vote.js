@@ -92,6 +92,11 @@ export function vote(main, me) {
     ];
   }
 
+  function reset() {
+    controls.reset();
+    refresh();
+  }
+
   function drawControls({ weights, refused, missing }) {
     const select = (name, values, chosen) =>
       h(
@@ -120,7 +125,7 @@ export function vote(main, me) {
       field("Method", select("method", ["tuned", "paper"], me.method)),
       field("Rule", select("rule", Object.keys(RULES), "borda")),
       h("fieldset", {}, h("legend", {}, "Voters and their weights"), voters.map(weight)),
-      button("", () => (controls.reset(), refresh()), "Reset"),
+      button("", reset, "Reset"),
     ).hidden = false;
   }
 }

@@ -54,5 +54,6 @@ async function spotsFor(text, middle) {
   const holds = ({ name }) => !name.toLowerCase().includes(text.toLowerCase());
   const best = (one, other) =>
     holds(one) - holds(other) || one.name.length - other.name.length || away(one) - away(other);
-  return [...streets, ...places].sort(best).slice(0, MOST);
+  const others = streets.filter(({ name }) => !places.some((place) => place.name === name));
+  return [...others, ...places].sort(best).slice(0, MOST);
 }

@@ -10,8 +10,9 @@ export async function signIn(code) {
 }
 
 export async function signOut() {
-  await send("DELETE", "session", { isLeaving: true }).catch(() => {}); // if the server is down, this browser still forgets
-  endSession();
+  const leaving = send("DELETE", "session");
+  endSession(); // at once, so that no more calls are made, and also if the server is down
+  await leaving.catch(() => {});
 }
 
 /** `why` is shown on the form for signing in. */
@@ -38,7 +39,7 @@ function lost() {
   throw Object.assign(new Error("the web server does not answer"), { status: 0 });
 }
 
-async function send(method, path, { query = {}, body, headers, signal, isLeaving } = {}) {
+async function send(method, path, { query = {}, body, headers, signal } = {}) {
   const pairs = Object.entries(query).flatMap(([name, value]) => [value ?? []].flat().map((item) => [name, item]));
   const token = localStorage.getItem(KEY);
   const response = await fetch(`api/${path}?${new URLSearchParams(pairs)}`, {
@@ -48,7 +49,7 @@ async function send(method, path, { query = {}, body, headers, signal, isLeaving
     headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json", ...headers },
   }).catch(lost);
   if (response.ok) return response;
-  const hasEnded = response.status === 401 && !body?.code && !isLeaving && token && token === localStorage.getItem(KEY);
+  const hasEnded = response.status === 401 && !body?.code && token && token === localStorage.getItem(KEY);
   if (hasEnded) endSession("Your session has ended. Sign in again to go on.");
   const { error } = await response.json().catch(() => ({}));
   throw Object.assign(new Error(error ?? "the server failed"), { status: error ? response.status : 503 });

@@ -113,7 +113,7 @@ export class PlaceMap {
 
   nameShapes(labels) {
     const named = this.basemap.names(this.map);
-    for (const layer of BY_IMPORTANCE)
+    for (const layer of this.byCluster ? ["town"] : BY_IMPORTANCE)
       for (const { name, paths } of named.filter((shape) => shape.layer === layer)) {
         if (layer === "town") labels.at(name, layer, paths[0][0]);
         else if (layer === "water" || layer === "park") labels.within(name, layer, paths);

@@ -19,6 +19,7 @@ export function card(place, number, { situation, conversation }, context) {
   const facts = [
     kindOf(place),
     place.distance_km !== null && distance(place.distance_km),
+    place.open === "unknown" && "hours unknown",
     place.rating !== null && `${place.rating.toFixed(1)} stars expected`,
   ];
   const qualities = qualitiesOf(place);
@@ -44,14 +45,7 @@ export function card(place, number, { situation, conversation }, context) {
 
 function opening({ open, open_until: until }, { local_time: now }) {
   if (until) return h("p.open", {}, capital(closing(until, now)));
-  return (
-    now &&
-    h(
-      `p.${{ yes: "open", no: "closed", unknown: "muted" }[open]}`,
-      {},
-      { yes: "Open", no: "Closed", unknown: "Hours unknown" }[open],
-    )
-  );
+  return { yes: h("p.open", {}, "Open"), no: h("p.closed", {}, "Closed") }[open];
 }
 
 /** The first few that speak for it, and every one that speaks against it. */

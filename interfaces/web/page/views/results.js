@@ -126,9 +126,14 @@ export class Results {
     const words = [
       h("h2", {}, `Places for ${who}`),
       h("p.muted", {}, facts.filter(Boolean).join(" · "), creditFor(requestOf(question), answer)),
-      answer.group && h("p.muted", {}, how),
     ];
-    return h("div.summary", {}, h("div", { role: "status" }, words), isOperator && h("div.links", {}, links));
+    return h(
+      "div.summary",
+      {},
+      h("div", { role: "status" }, words),
+      isOperator && h("div.links", {}, links),
+      answer.group && h("p.muted.how", {}, how),
+    );
   }
 
   /** What the question asks to be like, and what it rules out. A tap takes one back. */

@@ -38,7 +38,7 @@ def print_minutes(minutes: Minutes) -> None:
 
 def _moves(minutes: Minutes, now: Round, number: int) -> Iterator[str]:
     for member, places in now.offers.items():
-        offered = some(places, minutes.names.__getitem__)
+        offered = some(sorted(places, key=lambda place: [place] != minutes.order[:1]), minutes.names.__getitem__)
         if number == 0:
             yield f"{member} opens with {offered}"
         else:

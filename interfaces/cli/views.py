@@ -21,7 +21,8 @@ def print_answer(request: Request, answer: Answer, demo: bool) -> None:
     from waymoot.world.geo import spoken
 
     situation = ", ".join(answer.situation.words())
-    who = " and ".join(filter(None, [request.user, ", ".join(request.with_ or ())])) or "a visitor"
+    *others, last = [*filter(None, [request.user]), *(request.with_ or ())] or ["a visitor"]
+    who = f"{', '.join(others)} and {last}" if others else last
     question = "Where else?" if request.follows else f"Where should {who} go?"
     out.print(plain(question + (f" ({situation})" if situation else ""), "bold"))
     if (said := answer.understood) and said.terms:

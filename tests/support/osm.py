@@ -3,6 +3,7 @@
 import json
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
 from threading import Thread
 from urllib.parse import parse_qsl, urlsplit
 
@@ -27,6 +28,13 @@ def building(number, name=None, north=0, east=0, **tags):
     corners = [node(at * 2**31 + number, None, north + up, east + right) for at, (up, right) in steps]
     ids = [corner["id"] for corner in corners]
     return [{"type": "way", "id": number, "nodes": [*ids, ids[0]], "tags": node(0, name, **tags)["tags"]}, *corners]
+
+
+def way(number, name, *corners, **tags):
+    """A way and its corners, each as north and east. One that ends where it began is closed."""
+    nodes = {corner: node(10**6 + 100 * number + at, None, *corner) for at, corner in enumerate(corners)}
+    ids = [nodes[corner]["id"] for corner in corners]
+    return [{"type": "way", "id": number, "nodes": ids, "tags": node(0, name, **tags)["tags"]}, *nodes.values()]
 
 
 def write_pbf(file, elements):
@@ -83,3 +91,21 @@ def osm_services():
             yield server
         finally:
             server.shutdown()
+
+
+def small_town():
+    """Forty places to eat and to see, on a grid of streets, with a park, and the sea to the south."""
+    kinds = [{"amenity": "restaurant", "cuisine": cuisine} for cuisine in ("pizza", "indian", "burger", "thai")]
+    kinds += [{"amenity": "cafe"}, {"tourism": "museum"}, {"amenity": "pub"}]
+    kinds += [{"amenity": "restaurant", "cuisine": "sushi"}]
+    trees = ["Oak", "Elm", "Ash", "Fir", "Yew"]
+    elements = [
+        node(n, f"{tree} {[*tags.values()][-1].title()}", n % 7 - 3, n // 7 - 2.5, opening_hours="09:00-22:00", **tags)
+        for n, (tree, tags) in enumerate(product(trees, kinds), 1)
+    ]
+    for number, tree in enumerate(trees, 1):
+        at = 2 * number - 6.5
+        elements += way(number, f"{tree} Street", (at, -9), (at, 9), highway="residential")
+        elements += way(10 + number, f"{tree} Avenue", (-5, at), (9, at), highway="secondary")
+    elements += way(21, "Town Green", (4, 4), (4, 8), (8, 8), (8, 4), (4, 4), leisure="park")
+    return elements + way(22, None, (-6, -12), (-7, 0), (-6, 12), natural="coastline")

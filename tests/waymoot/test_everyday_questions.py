@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from tests.support.data import explained, load, public_data, society_of
+from tests.support.data import answer_of, evidence, explained, load, public_data, society_of
 from tests.support.osm import import_town
 from waymoot.store.migrations import scratch_store
 from waymoot.store.mirror import Mirror
@@ -118,7 +118,8 @@ def test_the_ten_places_are_of_the_kinds_that_suit(town, fields, wanted, at_leas
 def test_every_place_has_what_was_asked_for(town, fields, key, values):
     places = ask(town, **fields)
     assert len(places) > 1
-    assert {place.attributes.get(key) for place in places} <= values
+    by_cuisine = [place for place in places if key == "diet:vegan" and "vegan" in place.categories]
+    assert {place.attributes.get(key) for place in places if place not in by_cuisine} <= values
 
 
 @pytest.mark.parametrize(
@@ -146,6 +147,14 @@ def test_before_dawn_the_places_that_are_known_to_be_open_come_before_those_that
 def test_one_museum_brings_another_and_names_it():
     reasons = [reason.text for place in ask("Helsinki", user="mo") for reason in place.reasons]
     assert "a museum, like Ateneum" in reasons
+
+
+def test_a_vegan_restaurant_comes_before_a_nearer_burger_place_with_a_vegan_dish():
+    burgers = {"id": "b", "lat": 60, "lon": 25, "categories": "burger", "attributes": '{"diet:vegan": "yes"}'}
+    society = society_of(evidence([burgers, ("v", None, 60.003, 25, "restaurant;vegan")]), tuned=False)
+    asked = {"at": (60, 25), "when": "2026-07-08T12:30"}
+    firsts = [answer_of(society, text=text, **asked).places[0].id for text in ("lunch", "vegan lunch")]
+    assert firsts == ["b", "v"]
 
 
 def test_a_vegan_is_offered_places_with_vegan_food():

@@ -14,13 +14,24 @@ from ontology.recommendation import Request, Situation
 from ontology.vocabulary import Season, Weather
 from waymoot.arrays import Floats, Indices, Mask
 from waymoot.evidence.catalogue import Catalogue
+from waymoot.evidence.filters import passing
 from waymoot.evidence.kind_hours import JUST_CLOSED, OPEN, curve, suitability
 from waymoot.evidence.lifts import WORDS
 from waymoot.kinds.table import Kind
 from waymoot.world.clock import in_zone
 
-COMMON_SENSE = ("suits the hour", "known to be open", "probably closed", "suits the mood", "in season", "shelter")
+COMMON_SENSE = (
+    "suits the hour",
+    "known to be open",
+    "probably closed",
+    "suits the mood",
+    "in season",
+    "shelter",
+    "diet",
+)
 KNOWN_OPEN, PROBABLY_CLOSED, MOOD, OUT_OF_SEASON = 0.5, -4, 1.2, -1.5
+DIET = 3
+"""For a place that is made for the diet which the text asks for, beside one that only has some such food."""
 STORM, WET = -4, -1.2
 """For an outdoor place, beyond its context lift."""
 TRUSTED_FOR = 150
@@ -109,6 +120,10 @@ class CommonSense:
         if situation.weather in (Weather.RAINY, Weather.SNOWY, Weather.STORMY):
             exposed = STORM if situation.weather == Weather.STORMY else WET * self._trust("weather")
             values["shelter"] = np.where(self.places.outdoor[places] == 1, exposed, 0.0)
+        for wanted in self.request.understood.filters if self.request.understood else ():
+            if not wanted.excludes and (diets := [key for key in wanted.attributes if key.startswith("diet:")]):
+                made_for = wanted.model_copy(update={"attributes": {key: ["only"] for key in diets}})
+                values["diet"] = values.get("diet", 0) + DIET * passing(self.places, made_for)[places].astype(float)
         return values
 
     def _trust(self, column: str) -> float:

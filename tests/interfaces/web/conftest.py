@@ -1,9 +1,7 @@
-import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium, opened
-from tests.support.waiting import HTTP_OPTIONS
+from tests.support.browser import launched, link_of, opened, operators_client
 
 PLACES = """
     id,name,lat,lon,categories,private_to
@@ -30,22 +28,19 @@ async def ana(stage, operator):
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as browser:
+    with launched() as browser:
         yield browser
 
 
 @pytest.fixture(scope="module")
 def http(demo):
-    web = demo.json("status")["web"]
-    headers = {"Authorization": f"Bearer {web['token']}"}
-    with httpx.Client(base_url=web["url"], headers=headers, **HTTP_OPTIONS) as client:
+    with operators_client(demo) as client:
         yield client
 
 
 @pytest.fixture
 def link(http):
-    """A link that signs the operator in. It is made by the API, since `waymoot link` takes a second."""
-    return f"{str(http.base_url).rstrip('/')}/#code={http.headers['authorization'].split()[1]}"
+    return link_of(http)
 
 
 @pytest.fixture

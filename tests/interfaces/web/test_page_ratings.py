@@ -5,10 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import check_look, go, opened
+from tests.support.browser import PHONE, check_look, excuse, go, opened, tap
 from tests.support.waiting import until
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 EARLIER = {"rating": 2, "time": "2024-03-05T13:10", "weather": "snowy", "mood": "happy", "temperature": -3.5}
 
 
@@ -35,7 +34,8 @@ def ask_as(page, typed, user="wren"):
     page.get_by_label("User").fill(typed)
     with page.expect_response(lambda response: user in (response.request.post_data or "")) as answered:
         page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", name=f"10 places for {user}")).to_be_visible()
+    expect(page.get_by_role("heading", name=f"Places for {user}")).to_be_visible()
+    expect(page.locator(".results[aria-busy]")).to_have_count(0)
     return answered.value.json()["places"][0]
 
 
@@ -86,10 +86,11 @@ def test_a_slow_first_write_does_not_overtake_the_second_and_one_undo_takes_back
     assert rows() == []
 
 
-def test_the_list_is_asked_for_again_when_the_mouse_leaves_it(page, rows):
+def test_a_rated_place_stays_until_the_next_question(page, rows):
     name = ask_as(page, "wren")["name"]
     give(page.locator(".card").first, 4)
-    page.get_by_role("heading", name="Where should I go?").hover()
+    expect(page.locator(".card h3").first).to_have_text(name)
+    tap(page, "Ask")
     expect(page.get_by_role("heading", name=name, exact=True)).to_have_count(0)
     expect(page.locator(".notice.done")).to_contain_text(f"You gave {name} 4 stars.")
 
@@ -99,6 +100,7 @@ def test_undo_restores_the_earlier_rating_whole_after_another_mood_view_and_a_re
     http.post("/api/ratings", json={"user": "wren", "place": place["id"]} | EARLIER).raise_for_status()
     before = rows()
     give(page.locator(".card").first, 5)
+    tap(page, "Filters")
     page.get_by_label("Mood").select_option("tired")
     go(page, "Vote")
     go(page, "Ask")
@@ -106,6 +108,23 @@ def test_undo_restores_the_earlier_rating_whole_after_another_mood_view_and_a_re
     expect(page.locator(".notice.done")).to_contain_text("5 stars, in place of 2")
     undo(page)
     assert rows() == before
+
+
+def test_a_rating_shows_that_it_is_busy_and_counts_once_though_its_reply_is_lost(page, rows):
+    ask_as(page, "wren")
+    card, held = page.locator(".card").first, []
+    page.route("**/api/ratings?", lambda route: held.append(route), times=1)
+    star(card, 4).click()
+    expect(card.get_by_role("status")).to_have_text("Saving…")
+    call = until(lambda: page.title() and held)[0]
+    call.fetch()
+    call.abort()
+    expect(star(card, 4)).to_have_attribute("aria-pressed", "true")
+    excuse(page, "ERR_FAILED")
+    assert [row["rating"] for row in rows()] == [4]
+    tap(card, "Undo")
+    expect(card.locator("[aria-pressed=true]")).to_have_count(0)
+    assert rows() == []
 
 
 def test_undo_goes_back_one_change_at_a_time(page, rows):
@@ -130,8 +149,8 @@ def test_an_undo_that_fails_halfway_can_be_tried_again(page, http, rows):
     page.reload()
     away = {"status": 503, "json": {"error": "no ContextAg"}}
     page.route("**/api/ratings?", lambda route: route.fulfill(**away), times=1)
-    page.get_by_role("button", name="Undo").click()
-    expect(page.locator(".toast")).to_contain_text("No ContextAg")
+    tap(page.locator(".latest"), "Undo")
+    expect(page.locator(".toast")).to_contain_text("cannot answer just now")
     assert "503" in page.problems.pop()
     page.reload()
     undo(page)
@@ -166,21 +185,24 @@ def test_a_rating_from_another_day_can_be_found_removed_and_brought_back(phone, 
         http.post("/api/ratings", json={"user": "wren", "place": place["id"]} | EARLIER).raise_for_status()
     *_, before = rows()
     ask_as(phone, "wren")
-    phone.get_by_text("Ratings by wren").tap()
+    go(phone, "Mine")
     phone.get_by_role("button", name="Older").tap()
-    expect(phone.locator(".given .stars")).to_have_count(11)
-    row = phone.locator(".given li").last
+    expect(phone.locator(".rows .stars")).to_have_count(11)
+    row = phone.locator(".rows li:has(.stars)").last
     expect(row).to_contain_text(oldest["name"])
     check_look(phone)
     row.get_by_role("button", name="Remove").tap()
-    expect(phone.locator(".notice.done")).to_contain_text("You removed")
+    expect(row.get_by_role("button", name="Undo")).to_be_visible()
     assert len(rows()) == 10
-    undo(phone)
+    row.get_by_role("button", name="Undo").press("Enter")  # a tap so soon would be the second of a double tap
+    expect(star(row, 2)).to_have_attribute("aria-pressed", "true")
     assert rows()[0] == before
 
 
 def test_a_what_if_is_not_stored_with_a_rating(page, rows):
-    page.get_by_label("Local time").fill("2026-07-04T09:30")
+    tap(page, "When")
+    page.get_by_label("Time", exact=True).fill("09:30")
+    tap(page, "Filters")
     page.get_by_label("Weather").select_option("rainy")
     page.get_by_label("Mood").select_option("tired")
     ask_as(page, "wren")
@@ -214,5 +236,5 @@ def test_a_tap_after_typing_another_user_does_not_rate_for_the_one_before(page, 
     ask_as(page, "wren")
     page.get_by_label("User").fill("noor")
     star(page.locator(".card").first, 1).click()
-    expect(page.get_by_role("heading", name="10 places for noor")).to_be_visible()
+    expect(page.get_by_role("heading", name="Places for noor")).to_be_visible()
     assert rows() == rows("noor") == []

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 
-const [HEIGHT, WIDEST, GAP, MOST] = [16, 150, 3, 70];
+const [HEIGHT, WIDEST, GAP, STEP, MOST] = [16, 150, 3, 30, 70];
 const ruler = document.createElement("canvas").getContext("2d");
 
 export class Labels {
@@ -38,13 +38,13 @@ export class Labels {
 
   /** Along one of the longest stretches of a street that are in view. */
   along(text, kind, paths) {
-    const stretches = paths
-      .flatMap((path) => path.slice(1).map(([x, y], at) => stretch(path[at], [x, y])))
+    const spots = paths
+      .flatMap((path) => path.slice(1).flatMap((corner, at) => spotsBetween(path[at], corner)))
       .filter(({ x, y }) => x > 0 && y > 0 && x < this.size.x && y < this.size.y)
       .sort((one, other) => other.length - one.length);
-    const length = stretches.reduce((sum, each) => sum + each.length, 0);
+    const inView = spots.reduce((sum, { step }) => sum + step, 0);
     this.add(text, kind, (width) =>
-      length < width ? [] : stretches.slice(0, 6).filter((each) => each.length > width / 4),
+      inView < width ? [] : spots.slice(0, 30).filter(({ length }) => length > width / 4),
     );
   }
 
@@ -71,7 +71,11 @@ export class Labels {
   }
 }
 
-function stretch([x1, y1], [x2, y2]) {
-  const angle = Math.atan((y2 - y1) / (x2 - x1 || 1e-9));
-  return { x: (x1 + x2) / 2, y: (y1 + y2) / 2, length: Math.hypot(x2 - x1, y2 - y1), angle };
+/** Spots along a straight stretch, from its middle outwards. */
+function spotsBetween([x1, y1], [x2, y2]) {
+  const [length, angle] = [Math.hypot(x2 - x1, y2 - y1), Math.atan((y2 - y1) / (x2 - x1 || 1e-9))];
+  const count = Math.min(Math.ceil(length / STEP), 100);
+  return Array.from({ length: count }, (_, index) => (index + 0.5) / count)
+    .sort((one, other) => Math.abs(one - 0.5) - Math.abs(other - 0.5))
+    .map((part) => ({ x: x1 + part * (x2 - x1), y: y1 + part * (y2 - y1), angle, length, step: length / count }));
 }

@@ -12,7 +12,7 @@ import { Labels } from "./labels.js";
 import { PIN_HEIGHT, PIN_WIDTH, Pins } from "./pins.js";
 
 const COLOURS = "3b82f6 f59e0b 10b981 ef4444 a855f7 06b6d4 ec4899 84a80c b4774a 6366f1 f97316 64748b".split(" ");
-const [MARGIN, RETRY_MS, ICON_ZOOM, ICON_RADIUS] = [0.2, 3000, 15, 8];
+const [MARGIN, RETRY_MS, ICON_ZOOM, ICON_RADIUS, SMALL] = [0.2, 3000, 15, 8, 300];
 const BY_IMPORTANCE = ["town", "highway", "road", "water", "park", "river", "street", "path"];
 
 export const clusterColour = (cluster) => (cluster ? `#${COLOURS[(cluster - 1) % COLOURS.length]}` : "#8a94a3");
@@ -91,21 +91,21 @@ export class PlaceMap {
   draw() {
     if (this.signal.aborted) return;
     this.inks = Object.fromEntries([...INKS, "dot", "halo", "pin"].map((name) => [name, this.ink(name)]));
-    const pins = this.pins.spread();
     const own = this.element.getBoundingClientRect();
-    const controls = [...this.element.querySelectorAll(".leaflet-control")].map((each) => each.getBoundingClientRect());
-    const labels = new Labels(this.map.getSize(), getComputedStyle(this.element).fontFamily, [
-      ...controls.map((box) => [box.left - own.x, box.top - own.y, box.right - own.x, box.bottom - own.y]),
-      ...pins.map(({ spot: { x, y }, width, height }) => [
-        x - width / 2,
-        y - height / 2,
-        x + width / 2,
-        y + height / 2,
-      ]),
-    ]);
-    for (const { place, spot } of pins.filter(({ place }) => place))
+    const controls = [...this.element.querySelectorAll(".leaflet-control")].map((control) => {
+      const { x, y, width, height } = control.getBoundingClientRect();
+      return { spot: L.point(x - own.x + width / 2, y - own.y + height / 2), width, height };
+    });
+    const pins = this.pins.spread(controls);
+    const box = ({ spot: { x, y }, width, height }) => [x - width / 2, y - height / 2, x + width / 2, y + height / 2];
+    const labels = new Labels(this.map.getSize(), getComputedStyle(this.element).fontFamily, pins.map(box));
+    // A small map names only the first few places before the streets, or it would have no room for those.
+    const [offered, first] = [pins.filter(({ place }) => place), this.map.getSize().y < SMALL ? 2 : pins.length];
+    const name = ({ place, spot }) =>
       labels.beside(nameOf(place), "offered", [spot.x, spot.y], PIN_HEIGHT / 2, (PIN_WIDTH - PIN_HEIGHT) / 2);
+    offered.slice(0, first).forEach(name);
     this.nameShapes(labels);
+    offered.slice(first).forEach(name);
     const marked = this.byCluster || this.map.getZoom() < ICON_ZOOM ? [] : this.markPlaces(labels, pins);
     L.DomUtil.setPosition(fill(this.names, labels.elements), this.map.containerPointToLayerPoint([0, 0]));
     this.paint(marked, pins);

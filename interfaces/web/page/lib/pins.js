@@ -44,10 +44,10 @@ export class Pins {
     for (const each of this.numbered) each.drawn.classList.toggle("pointed", each.index === index);
   }
 
-  /** Move pins that would cover each other, so that they stand side by side. Returns each with where it stands. */
-  spread() {
+  /** Move pins aside that would cover each other or a control. Returns all that then takes room, with where it stands. */
+  spread(controls) {
     const pointOf = (marker) => this.map.latLngToContainerPoint(marker.getLatLng());
-    const taken = this.here ? [{ spot: pointOf(this.here), width: 14, height: 14 }] : [];
+    const taken = this.here ? [...controls, { spot: pointOf(this.here), width: 14, height: 14 }] : [...controls];
     const isFree = ({ x, y }) =>
       taken.every(
         ({ spot, width, height }) =>

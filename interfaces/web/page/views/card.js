@@ -64,7 +64,7 @@ function who(users) {
 }
 
 /** Its address and links. Directions leave out where the asker is, which the other site can ask for itself. */
-function ways({ attributes, lat, lon }, onOpen) {
+export function ways({ attributes, lat, lon }, onOpen) {
   const street = [attributes["addr:street"], attributes["addr:housenumber"]].filter(Boolean).join(" ");
   const address = street || attributes["addr:full"] || attributes.address;
   const site = (attributes.website ?? attributes["contact:website"] ?? "").split(";")[0].trim();
@@ -73,5 +73,5 @@ function ways({ attributes, lat, lon }, onOpen) {
     webLink(/^[\w-]+(\.[\w-]+)+(\/|$)/.test(site) ? `https://${site}` : site, "Website"),
   ].filter(Boolean);
   for (const link of links) link.addEventListener("click", onOpen);
-  return h("p.ways", {}, address && h("span.muted", { dir: "auto" }, address), links);
+  return h("span.ways", {}, address && h("span.muted", { dir: "auto" }, address), links);
 }

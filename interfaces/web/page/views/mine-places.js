@@ -4,6 +4,7 @@ import { field, h, panel } from "../lib/dom.js";
 import { capital, count, day, nameOf } from "../lib/format.js";
 import { allRows, erase, withPlaces, write } from "../lib/rows.js";
 import { recovering, showError } from "../lib/states.js";
+import { ways } from "./card.js";
 import { pageOf, removal, rowList, title } from "./rows.js";
 import { stars } from "./stars.js";
 
@@ -44,7 +45,7 @@ export function feedbackPanel(user, kind) {
     return { items: rows.slice(after, after + PAGE), next: after + PAGE < rows.length && after + PAGE };
   };
   const line = ({ about, ...row }) => [
-    title(nameOf(about)),
+    title(nameOf(about), kind === "save" && about.attributes && ways(about)),
     removal(
       nameOf(about),
       () => erase("feedback", { user, place: row.place, kind }),

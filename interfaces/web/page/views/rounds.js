@@ -9,7 +9,11 @@ export function rounds({ delegates, vetoes, rounds: held, result, order, utiliti
   const members = Object.keys(vetoes);
   const nameOf = (id) => names[id].replace(` (${id})`, "");
   const some = (ids) =>
-    ids.slice(0, NAMED).map(nameOf).join(", ") + (ids.length > NAMED ? ` and ${ids.length - NAMED} more` : "");
+    ids
+      .toSorted((one, other) => (other === order[0]) - (one === order[0]))
+      .slice(0, NAMED)
+      .map(nameOf)
+      .join(", ") + (ids.length > NAMED ? ` and ${ids.length - NAMED} more` : "");
   const cell = (round, number, member) => {
     const [offer, risk, next] = [round.offers[member], round.risks[member], held[number + 1]];
     const move =

@@ -94,6 +94,7 @@ export class Search {
 
   show(question) {
     if (question.text !== this.question?.text || document.activeElement !== this.text) this.text.value = question.text;
+    if (this.opened && !this.isAsking) this.open(null); // its controls would show the question before
     this.question = question;
     this.userField?.show(question.user);
     CHIPS.forEach((chip, index) => {
@@ -136,7 +137,9 @@ export class Search {
   /** Words that were typed and not yet sent are part of the question too. */
   ask(changes) {
     const text = this.text.value.trim();
+    this.isAsking = true;
     this.change(text === this.question.text ? changes : { text, like: undefined, ...changes });
+    this.isAsking = false;
   }
 
   async locate() {

@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Iterator, Mapping
 from math import log2
 from tempfile import TemporaryFile
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 import shapely
@@ -13,6 +13,9 @@ from shapely import Geometry
 from ontology.fields import CONTROL
 from waymoot.basemap.sea import sea_of
 from waymoot.kinds.words import words_of
+
+if TYPE_CHECKING:
+    from osmium.osm import TagList
 
 Layer = Literal["sea", "park", "water", "river", "rail", "path", "street", "road", "highway", "town", "coast"]
 AREAS = ("sea", "park", "water")
@@ -70,7 +73,7 @@ class Shape(NamedTuple):
     coarse: bytes | None
 
 
-def drawn_as(tags: Mapping[str, str]) -> tuple[Layer, int] | None:
+def drawn_as(tags: "Mapping[str, str] | TagList") -> tuple[Layer, int] | None:
     """None for what is not drawn, such as a pavement beside a street, or anything under ground."""
     is_clutter = tags.get("footway") in ("sidewalk", "crossing") or tags.get("service") or tags.get("indoor")
     found = next(filter(None, (DRAWN.get((key, tags.get(key) or "")) for key in KEYS)), None)

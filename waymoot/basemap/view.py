@@ -60,7 +60,7 @@ def _paths(outline: Any) -> list[list[int]]:
     if outline.geom_type in ("LineString", "Point"):
         parts = [outline]
     else:
-        parts = shapely.get_parts(shapely.orient_polygons(outline))
-        parts = [ring for part in parts for ring in (shapely.get_rings(part) if part.area else [part])]
+        oriented = shapely.get_parts(shapely.orient_polygons(outline))
+        parts = [ring for part in oriented for ring in (shapely.get_rings(part) if part.area else [part])]
     corners = (shapely.get_coordinates(part).round().astype(np.int64) for part in parts)
     return [np.vstack([each[:1], each[1:] - each[:-1]]).ravel().tolist() for each in corners if len(each)]

@@ -14,7 +14,7 @@ BLOCK = 0.0016
 
 def draw_town(places: pd.DataFrame) -> Shapes:
     shapes, random = Shapes(), np.random.default_rng(0)
-    spots = shapely.points(places[["lon", "lat"]].to_numpy(dtype=float))
+    spots = [shapely.Point(lon, lat) for lon, lat in places[["lon", "lat"]].to_numpy(dtype=float)]
     west, south, east, north = shapely.total_bounds(spots)
     along = np.linspace(west - 0.4, east + 0.4, 2000)
     shore = (

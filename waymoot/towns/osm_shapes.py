@@ -8,6 +8,7 @@ from typing import Any
 
 import osmium
 import shapely
+from osmium.osm import Area, Node, Way
 
 from waymoot.basemap.shapes import AREAS, DRAWN, Shapes, drawn_as
 
@@ -21,16 +22,16 @@ def read_shapes(file: osmium.io.File, shapes: Shapes) -> None:
     with TemporaryDirectory() as folder:
         objects = osmium.FileProcessor(file).with_locations(f"sparse_file_array,{Path(folder, 'nodes')}")
         for found in objects.with_areas(AREA_TAGS).with_filter(TAGS):
-            if found.is_relation() or not (drawn := drawn_as(found.tags)):
+            if not (isinstance(found, Node | Way | Area) and (drawn := drawn_as(found.tags))):
                 continue
             layer, name = drawn[0], found.tags.get("name")
             with suppress(RuntimeError, osmium.InvalidLocationError):  # it is broken, or lies beyond the file's border
-                if found.is_area() and layer in AREAS:
+                if isinstance(found, Area) and layer in AREAS:
                     id_ = f"{'way' if found.from_way() else 'relation'}/{found.orig_id()}"
                     shapes.add(id_, *drawn, name, shapely.from_wkb(wkb.create_multipolygon(found)))
-                elif found.is_way() and layer not in (*AREAS, "town"):
+                elif isinstance(found, Way) and layer not in (*AREAS, "town"):
                     shapes.add(f"way/{found.id}", *drawn, name, _line(wkb, found))
-                elif found.is_node() and layer == "town" and name:
+                elif isinstance(found, Node) and layer == "town" and name:
                     shapes.add(f"node/{found.id}", *drawn, name, shapely.Point(found.lon, found.lat))
 
 
@@ -52,7 +53,7 @@ def add_element(shapes: Shapes, element: Mapping[str, Any]) -> None:
         shapes.add(id_, *drawn, name, lines[0])
 
 
-def _line(wkb: osmium.geom.WKBFactory, way: Any) -> shapely.Geometry:
+def _line(wkb: osmium.geom.WKBFactory, way: Way) -> shapely.Geometry:
     """Of a way that crosses the file's border, the corners that the file has."""
     with suppress(osmium.InvalidLocationError):
         return shapely.from_wkb(wkb.create_linestring(way))

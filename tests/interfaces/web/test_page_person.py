@@ -82,7 +82,7 @@ def double_tap(page, element):
 
 
 def test_a_refused_position_says_what_to_do_and_a_street_a_place_or_a_tap_serves(page):
-    tap(page, "Near me")
+    search(page, "pizza near me")
     expect(page.get_by_role("alert")).to_contain_text("may not use your position")
     page.get_by_label("Street or place").fill("harbour")
     expect(page.locator(".found")).to_contain_text("No street or place here is called “harbour”")
@@ -129,9 +129,12 @@ def test_back_takes_back_a_search_or_an_objection_and_a_reload_keeps_them(page):
     expect(page.locator(".card h3")).to_have_text([place["name"] for place in nearer["places"]])
     page.go_back()
     expect(page.locator(".card h3")).to_have_text([place["name"] for place in pubs["places"]])
+    stand_at(page, "Elm Street")
     page.go_back()
     expect(page.get_by_role("searchbox", name="Search")).to_have_value("")
     expect(page.locator(".card")).to_have_count(10)
+    expect(page.get_by_role("button", name="Where: Elm Street")).to_be_visible()
+    assert [*page.evaluate("history.state")] == ["step"]
 
 
 def test_more_like_this_and_more_places(page):
@@ -152,6 +155,8 @@ def test_double_taps_save_visit_and_dismiss_once_and_mine_takes_each_back(page, 
     assert ([row["kind"] for row in rows("feedback")], len(rows("checkins"))) == (["dismiss", "save"], 1)
     assert rows("ratings") == []
     expect(second).to_contain_text("will not be offered again")
+    search(page, names[0])
+    expect(first.locator("[aria-pressed=true]")).to_have_text(["Save", "I was here"])
     go(page, "Mine")
     tap(page.locator(".panel", has_text="Saved"), f"Remove {names[0]}")
     tap(page, f"Offer again {names[1]}")
@@ -206,7 +211,7 @@ def test_tastes_friends_and_trust_are_changed_in_mine_and_a_friend_can_be_taken_
     tap(page, "With friends")
     page.get_by_label("bo").check()
     tap(page, "Ask for us")
-    expect(page.get_by_role("alert")).to_contain_text("only friends who have turned groups on, so not bo")
+    expect(page.get_by_role("alert")).to_contain_text("You cannot take bo along")
     check_words(page)
     excuse(page, "403")
     http.post("/api/consents", json={"user": "bo", "groups": True}).raise_for_status()
@@ -215,7 +220,12 @@ def test_tastes_friends_and_trust_are_changed_in_mine_and_a_friend_can_be_taken_
     expect(page.locator(".cards")).not_to_contain_text("Museum")
     go(page, "Mine")
     tap(page, "Remove bo")
+    tap(page, "End it")
     until(lambda: rows("trust") == [])
+    go(page, "Ask")
+    tap(page, "Just me")
+    expect(page.get_by_role("heading", name="Places for you")).to_be_visible()
+    excuse(page, "403")
 
 
 def test_a_person_downloads_their_data_and_erases_it(page, http, user, rows):

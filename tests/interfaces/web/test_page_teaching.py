@@ -34,11 +34,12 @@ def test_another_voter_rule_weight_or_method_is_shown_beside_the_societys_own(pa
     expect(other).to_have_text(names(http, rule="plurality"))
     expect(page.locator(".steps")).to_contain_text("put it first")
     tap(page, "Reset")
-    for voter in ("RatAg", "TrAg", "FrAg", "ClusterAg", "ContextAg"):
-        page.get_by_label(f"Weight of {voter}").fill("1")
     page.locator("[name=method]").select_option("paper")
-    equal = dict.fromkeys(("RatAg", "TrAg", "FrAg", "ClusterAg", "ContextAg"), 1)
-    expect(other).to_have_text(names(http, method="paper", weights=equal))
+    expect(page.get_by_label("Weight of RatAg")).to_have_value("1")
+    page.get_by_label("Weight of FrAg").fill("5")
+    page.keyboard.press("Tab")
+    weights = dict.fromkeys(("RatAg", "TrAg", "ClusterAg", "ContextAg"), 1) | {"FrAg": 5}
+    expect(other).to_have_text(names(http, method="paper", weights=weights))
     expect(page.locator(".steps")).to_contain_text("Rank r of k earns")
     check_look(page)
 
@@ -46,7 +47,7 @@ def test_another_voter_rule_weight_or_method_is_shown_beside_the_societys_own(pa
 def test_the_rule_on_screen_gives_the_points_on_the_ballot(page):
     go(page, "Vote")
     expect(page.locator(".steps")).to_contain_text("Equal points go to")
-    said = re.search(r"So (\w+)'s rank 8 earns 1000 . (\S+) . \S+: (\d+)", page.locator(".steps").inner_text())
+    said = re.search(r"So (\w+)'s rank 8 earns about 1000 . (\S+) . \S+: (\d+)", page.locator(".steps").inner_text())
     assert abs(ceil(1000 * float(said[2]) * log(101 / 8) / log(101)) - int(said[3])) <= 1
     expect(page.locator(f".ballot[data-voter={said[1]}] .points").nth(7)).to_have_text(f"+{said[3]}")
 

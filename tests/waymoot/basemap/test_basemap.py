@@ -7,6 +7,8 @@ from tests.support.osm import LAT, LON, import_town, node, overpass_json, small_
 from waymoot.basemap.sea import sea_of
 from waymoot.basemap.view import BUDGET_BYTES, view_of
 from waymoot.store import backups, shapes
+from waymoot.store.database import Store
+from waymoot.store.migrations import migrate
 
 AROUND = LAT - 0.02, LON - 0.02, LAT + 0.02, LON + 0.02
 FRAME = shapely.box(0, 0, 10, 10)
@@ -82,7 +84,10 @@ def test_overpass_gives_the_same_shapes_as_a_file(town, tmp_path):
     assert layers(other) == layers(town)
 
 
-def test_a_street_is_found_by_the_start_or_a_part_of_its_name(town):
+def test_a_street_is_found_by_the_start_or_a_part_of_its_name(any_home, tmp_path):
+    migrate(town := Store(any_home))
+    import_town(town, write_pbf(tmp_path / "town.osm.pbf", small_town()))
+    assert ("park", "Town Green") in layers(town)
     with town.reading() as connection:
         found = {text: {row.name for row in shapes.named(connection, text)} for text in ("ÉLM s", "green", "%", "zz")}
     assert found == {"ÉLM s": {"Elm Street"}, "green": {"Town Green"}, "%": set(), "zz": set()}

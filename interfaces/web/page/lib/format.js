@@ -40,6 +40,9 @@ export function closing(until, now) {
 
 /** What was made of a request's text. */
 export function understood({ name, filters, preferences }) {
-  const terms = [name, ...filters, ...preferences].filter(Boolean).map(({ means }) => means);
+  const terms = [name, ...filters, ...preferences]
+    .filter(Boolean)
+    .map(({ means }) => means)
+    .filter((means) => !/^at \d/.test(means)); // the situation gives the time
   return terms.length > 0 && capital(terms.join(", "));
 }

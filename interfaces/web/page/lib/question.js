@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { now, timeOf } from "./times.js";
 
-const KEY = "waymoot-question";
+const [KEY, MOST_STEPS] = ["waymoot-question", 50];
 export const QUALITIES = {
   "Wheelchair access": { wheelchair: ["yes", "designated"] },
   "Vegan food": { "diet:vegan": ["yes", "only"] },
@@ -28,16 +28,30 @@ const blank = (me) => ({
   objections: [],
 });
 
-export function savedQuestion(me) {
-  const saved = [history.state, JSON.parse(sessionStorage.getItem(KEY))].find((each) => each?.account === me.name);
-  return { ...blank(me), ...saved?.question, ...(me.user && { user: me.user }) };
+function kept(me) {
+  const saved = JSON.parse(sessionStorage.getItem(KEY));
+  return saved?.account === me.name ? saved : { account: me.name, steps: [] };
 }
 
-/** With `isStep`, Back leads to the question before. */
-export function saveQuestion(me, question, isStep) {
-  const saved = { account: me.name, question };
-  sessionStorage.setItem(KEY, JSON.stringify(saved));
-  history[isStep ? "pushState" : "replaceState"](saved, "");
+export function savedQuestion(me) {
+  const { question, steps } = kept(me);
+  const step = steps.find(({ id }) => id === history.state?.step)?.fields;
+  const whole = { ...blank(me), ...question, ...step, ...(me.user && { user: me.user }) };
+  return { ...whole, objections: whole.objections.filter(({ because }) => whole.at || because !== "far") };
+}
+
+/** Back takes back a change to its words, `like` or objections. The history holds only a number, as it outlasts a session. */
+export function saveQuestion(me, question) {
+  const [{ steps }, fields] = [
+    kept(me),
+    { text: question.text, like: question.like ?? null, objections: question.objections },
+  ];
+  const last = steps.find(({ id }) => id === history.state?.step);
+  const isNew = last && JSON.stringify(last.fields) !== JSON.stringify(fields);
+  const step = { id: last && !isNew ? last.id : Math.random(), fields };
+  const all = [...steps.filter(({ id }) => id !== step.id), step].slice(-MOST_STEPS);
+  sessionStorage.setItem(KEY, JSON.stringify({ account: me.name, question, steps: all }));
+  history[isNew ? "pushState" : "replaceState"]({ step: step.id }, "");
 }
 
 export const forgetQuestion = () => sessionStorage.removeItem(KEY);

@@ -20,6 +20,19 @@ export async function withPlaces(rows) {
   return rows.map((row) => ({ ...row, about: items.find((place) => place.id === row.place) ?? { id: row.place } }));
 }
 
+/** The answer, each of whose places has as `own` the user's `ratings`, `checkins` and `feedback` there, the latest first. */
+export async function withOwnRows(answer, user) {
+  const rowsIn = async (table) => {
+    const { items, next } = user ? await get(table, { user, limit: MOST }) : { items: [] };
+    const at = async ({ id }) =>
+      next ? (await get(table, { user, place: id })).items : items.filter(({ place }) => place === id);
+    return Promise.all(answer.places.map(at));
+  };
+  const [ratings, checkins, feedback] = await Promise.all(["ratings", "checkins", "feedback"].map(rowsIn));
+  const own = (index) => ({ ratings: ratings[index], checkins: checkins[index], feedback: feedback[index] });
+  return { ...answer, places: answer.places.map((place, index) => ({ ...place, own: own(index) })) };
+}
+
 /** Writes are made in the order of the taps. The key makes one count once, though its reply was lost and it is sent again. */
 export const write = (table, body) => enqueue(() => call("POST", table, { body: { ...body, key: newKey() } }));
 export const erase = (table, query) => enqueue(() => call("DELETE", table, { query: { ...query, key: newKey() } }));

@@ -11,7 +11,10 @@ export const TIMES = {
   "Tomorrow morning": () => `${inDays(1)}T09:30`,
   "Tomorrow at lunch": () => `${inDays(1)}T12:30`,
   "Tomorrow evening": () => `${inDays(1)}T19:30`,
-  "Saturday afternoon": () => `${inDays(6 - new Date().getDay())}T15:00`,
+  "Saturday afternoon": () => {
+    const days = 6 - new Date().getDay();
+    return `${inDays(days || (new Date().getHours() < 18 ? 0 : 7))}T15:00`;
+  },
 };
 
 /** A time without a date is today's, and a date without a time is at noon. */

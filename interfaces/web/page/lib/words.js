@@ -18,8 +18,14 @@ const withoutFields = (text) =>
     .filter((clause) => !/`|\w_\w+ /.test(clause))
     .join("; ");
 
-export const errorText = ({ status, message }) =>
-  sentence(BY_STATUS[status] ?? (status === undefined ? message : withoutFields(message) || "That cannot be done"));
+export function errorText({ status, message }) {
+  const [, unwilling] = /turned groups on, so not (.+)/.exec(message) ?? [];
+  if (unwilling)
+    return `You cannot take ${unwilling} along. A friend must first tick “Friends may take me along” under Mine.`;
+  return sentence(
+    BY_STATUS[status] ?? (status === undefined ? message : withoutFields(message) || "That cannot be done"),
+  );
+}
 
 /** For a note: its words, and perhaps a button's label with the change to the question that it makes. */
 const NOTES = [

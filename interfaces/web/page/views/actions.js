@@ -6,16 +6,18 @@ import { nameOf } from "../lib/format.js";
 import { erase, write } from "../lib/rows.js";
 import { recovering, showError } from "../lib/states.js";
 
+const SAME_VISIT_MS = 6 * 3_600_000;
+
 /** Taps count only while `isLive`. `ask` changes the question. */
-export function actions(card, place, conversation, { question, feedback, isLive, ask }) {
+export function actions(card, place, conversation, { question, isLive, ask }) {
   const row = { user: question.user, place: place.id };
   const tell = (kind, is) =>
     is ? write("feedback", { ...row, kind, conversation }) : erase("feedback", { ...row, kind });
   const object = (because) => () =>
     ask({ objections: [...question.objections, { place: place.id, name: nameOf(place), because }] });
-  const isSaved = feedback.some((each) => each.place === place.id && each.kind === "save");
+  const isSaved = place.own.feedback.some(({ kind }) => kind === "save");
   const save = toggle(".chip", "Save", isSaved, (is) => tell("save", is), showError);
-  let visit;
+  let visit = place.own.checkins.find(({ time }) => Date.now() - Date.parse(time) < SAME_VISIT_MS);
   const checkIn = async (is) => {
     await (is ? write("checkins", row) : erase("checkins", { ...row, time: visit.time }));
     if (is) [visit] = (await get("checkins", { ...row, limit: 1 })).items;
@@ -23,7 +25,7 @@ export function actions(card, place, conversation, { question, feedback, isLive,
   const notForMe = button(".chip", dismiss, "Not for me");
   const buttons = [
     save,
-    toggle(".chip", "I was here", false, checkIn, showError),
+    toggle(".chip", "I was here", !!visit, checkIn, showError),
     button(".chip", () => ask({ like: { id: place.id, name: place.name }, text: "" }), "More like this"),
     place.distance_km !== null && button(".chip", object("far"), "Too far"),
     notForMe,
@@ -55,7 +57,11 @@ export function actions(card, place, conversation, { question, feedback, isLive,
     const cover = h(
       "div.cover",
       { role: "status" },
-      h("p", {}, `${nameOf(place)} will not be offered again.`),
+      h(
+        "p",
+        {},
+        `${nameOf(place)} will not be offered again${save.ariaPressed === "true" ? ", and is no longer saved" : ""}.`,
+      ),
       choices,
     );
     for (const part of covered) part.inert = true;

@@ -10,8 +10,6 @@ import { Tastes } from "./tastes.js";
 
 /** A change to these keeps what was ruled out. */
 const KEEPS_OBJECTIONS = ["objections", "company", "weather", "mood", "closedToo"];
-/** Back takes back a change to these. */
-const STEPS = ["text", "like", "objections"];
 
 export function ask(main, me, signal) {
   let question = savedQuestion(me);
@@ -28,21 +26,18 @@ export function ask(main, me, signal) {
   const results = new Results(me, map, signal, { change, isCurrent: ({ user }) => search.user() === user });
   column.append(results.element);
   map.onPosition((at) => change({ at, place: "On the map" }));
-  addEventListener("popstate", ({ state }) => state?.question && show(savedQuestion(me)), { signal });
-  saveQuestion(me, question, false);
+  addEventListener("popstate", ({ state }) => state?.step && show(savedQuestion(me)), { signal });
   show(question);
 
   function change(changes) {
     if (signal.aborted) return;
     const keeps = Object.keys(changes).every((name) => KEEPS_OBJECTIONS.includes(name));
-    const next = { ...question, ...(keeps ? {} : { objections: [] }), ...changes };
-    const differs = (name) => JSON.stringify(next[name]) !== JSON.stringify(question[name]);
-    saveQuestion(me, next, STEPS.some(differs));
-    show(next);
+    show({ ...question, ...(keeps ? {} : { objections: [] }), ...changes });
   }
 
   function show(next) {
     question = next;
+    saveQuestion(me, question);
     for (const part of [search, tastes, latest, results]) part.show(question);
   }
 }

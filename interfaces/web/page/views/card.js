@@ -13,7 +13,7 @@ import { stars } from "./stars.js";
 const [MOST_NAMED, MOST_PRAISE] = [3, 3];
 const SHOWN_ELSEWHERE = ["distance", "fair"];
 
-/** `context` has the `question`, the user's `ratings` and `feedback`, and `isLive` and `ask` as `actions` takes them. */
+/** `context` has the `question`, and `isLive` and `ask` as `actions` takes them. */
 export function card(place, number, { situation, conversation }, context) {
   const { user } = context.question;
   const facts = [
@@ -36,7 +36,7 @@ export function card(place, number, { situation, conversation }, context) {
     ),
   );
   const opened = () => user && write("feedback", { user, place: place.id, kind: "open", conversation }).catch(() => {});
-  const given = context.ratings.find((row) => row.place === place.id)?.rating;
+  const given = place.own.ratings[0]?.rating;
   const rating = user && stars(user, place, { given, isLive: context.isLive });
   const element = h("li.panel.card", { tabindex: -1 }, pin(place, number), title, reasons(place), ways(place, opened));
   if (user) element.append(h("div.doing", {}, rating, actions(element, place, conversation, context)));

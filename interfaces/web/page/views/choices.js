@@ -66,8 +66,9 @@ export function companyPanel({ question, done }) {
   loader(element)(
     async () => (question.user ? (await friendsOf(question.user)).filter(({ pending }) => !pending) : []),
     (friends) => {
-      if (!friends.length)
-        return h("p", {}, "You have no friends here yet. Add one under ", h("a", { href: "#/mine" }, "Mine"), ".");
+      const alone = button("", () => done({ company: [] }), "Just me");
+      const none = h("p", {}, "You have no friends here yet. Add one under ", h("a", { href: "#/mine" }, "Mine"), ".");
+      if (!friends.length) return [none, question.company.length > 0 && h("p.row", {}, alone)];
       const limit = () => {
         for (const { control } of boxes) control.disabled = !control.checked && ticked(boxes).length >= MOST_OTHERS;
       };
@@ -81,7 +82,7 @@ export function companyPanel({ question, done }) {
         h(
           "p.row",
           {},
-          button("", () => done({ company: [] }), "Just me"),
+          alone,
           button(".primary", () => done({ company: ticked(boxes) }), "Ask for us"),
         ),
       ];

@@ -1,6 +1,7 @@
 // In Mine: friends and their requests, groups, and trust.
 
 import { get } from "../lib/api.js";
+import { confirmed } from "../lib/confirm.js";
 import { button, field, fill, h, panel, tick } from "../lib/dom.js";
 import { allRows, erase, friendsOf, write } from "../lib/rows.js";
 import { recovering, showError } from "../lib/states.js";
@@ -32,7 +33,10 @@ export function friendsPanel(user) {
     if (isStranger)
       return [title(name, "trusted, but no friend"), removal(name, () => erase("trust", { user, trusts: name }))];
     const end = (label) => removal(name, () => erase("friends", { user, friend: name }), null, label);
-    if (!pending) return [title(name), trustChoice(user, name, degree, reload), end("Remove")];
+    const unfriend = async () =>
+      (await confirmed(`End your friendship with ${name}?`, "Any trust between you ends too.", "End it")) &&
+      erase("friends", { user, friend: name });
+    if (!pending) return [title(name), trustChoice(user, name, degree, reload), removal(name, unfriend)];
     if (asker === user) return [title(name, "has not answered yet"), end("Withdraw")];
     return [title(name, "wants to be your friend"), button(".primary", () => befriend(name), "Accept"), end("Decline")];
   };

@@ -1,6 +1,6 @@
 // In Mine: ratings, visits, saved and hidden places, and tastes.
 
-import { field, h, panel } from "../lib/dom.js";
+import { field, h, panel, toast } from "../lib/dom.js";
 import { capital, count, day, nameOf } from "../lib/format.js";
 import { allRows, erase, withPlaces, write } from "../lib/rows.js";
 import { recovering, showError } from "../lib/states.js";
@@ -84,7 +84,11 @@ export function tastesPanel(user) {
   ];
   const onsubmit = (event) => {
     event.preventDefault();
-    state(input.value, choice).then(reload, showError);
+    const said = input.value;
+    state(said, choice).then(({ note }) => {
+      if (note) toast(`“${said}” is not a kind that Waymoot knows, so it counts only for places labelled just so.`);
+      reload();
+    }, showError);
     input.value = "";
   };
   return panel(

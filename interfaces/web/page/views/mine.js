@@ -1,6 +1,7 @@
 // Mine: all that is stored of a user, to change or remove.
 
 import { call, endSession, get } from "../lib/api.js";
+import { confirmed } from "../lib/confirm.js";
 import { button, fill, h, panel } from "../lib/dom.js";
 import { savedQuestion } from "../lib/question.js";
 import { forgetChanges } from "../lib/ratings.js";
@@ -33,8 +34,10 @@ function dataPanel(me, user, onErased) {
     const file = new Blob([JSON.stringify(await get("export", { user }), null, 2)], { type: "application/json" });
     h("a", { href: URL.createObjectURL(file), download: "waymoot.json" }).click();
   };
-  const erase = async () => {
-    [sure.disabled, sure.ariaBusy] = [true, "true"];
+  const erase = async ({ currentTarget: own }) => {
+    const consequence = "Ratings, visits, tastes, friendships and the account all go. This cannot be undone.";
+    if (own.ariaBusy || !(await confirmed(`Erase everything about ${user}?`, consequence, "Erase everything"))) return;
+    own.ariaBusy = "true";
     try {
       await call("DELETE", `users/${encodeURIComponent(user)}`);
       if (me.user) return endSession("Everything about you has been erased, and your account with it.");
@@ -42,31 +45,13 @@ function dataPanel(me, user, onErased) {
       onErased();
     } catch (error) {
       showError(error);
-      dialog.close();
     }
-    [sure.disabled, sure.ariaBusy] = [false, null];
+    own.ariaBusy = null;
   };
-  const sure = button(".danger", ({ detail }) => detail < 2 && erase(), "Erase everything");
-  const dialog = h(
-    "dialog.panel.confirm",
-    { "aria-labelledby": "erasing" },
-    h("h2", { id: "erasing" }, `Erase everything about ${user}?`),
-    h("p", {}, "Ratings, visits, tastes, friendships and the account all go. This cannot be undone."),
-    h(
-      "p.row",
-      {},
-      button("", () => dialog.close(), "Keep it"),
-      sure,
-    ),
-  );
-  const buttons = [
-    button("", () => download().catch(showError), "Download"),
-    button("", () => dialog.showModal(), "Erase…"),
-  ];
+  const buttons = [button("", () => download().catch(showError), "Download"), button("", erase, "Erase…")];
   return panel(
     "Your data",
     h("p.muted", {}, "A file with all of the above, or an end to it."),
     h("p.row", {}, buttons),
-    dialog,
   );
 }

@@ -1,11 +1,11 @@
 // An answer: what was understood, its notes and its cards. The cards move only when the question changes.
 
-import { get } from "../lib/api.js";
 import { creditFor, dataCredits } from "../lib/credits.js";
 import { button, h } from "../lib/dom.js";
 import { count, nameOf, situation, understood } from "../lib/format.js";
 import { Dialogue, linkTo, requestOf } from "../lib/question.js";
 import { written } from "../lib/ratings.js";
+import { withOwnRows } from "../lib/rows.js";
 import { empty, loader, showError } from "../lib/states.js";
 import { noteFor } from "../lib/words.js";
 import { card } from "./card.js";
@@ -27,26 +27,24 @@ export class Results {
 
   show(question) {
     const { user } = question;
-    const stored = (table) => (user ? get(table, { user, limit: 200 }).then(({ items }) => items) : []);
     const answered = async () => {
       await written();
       const known = user && this.me.role === "operator" && similarUser(user);
-      return Promise.all([this.dialogue.answer(question), known, stored("ratings"), stored("feedback")]);
+      return Promise.all([this.dialogue.answer(question).then((answer) => withOwnRows(answer, user)), known]);
     };
-    const draw = ([answer, known, ratings, feedback]) =>
-      !this.signal.aborted && this.draw(question, answer, known, { ratings, feedback });
-    this.load(answered, draw, () => this.ruledOut(question));
+    const draw = ([answer, known]) => !this.signal.aborted && this.draw(question, answer, known);
+    const alone = question.company.length > 0 && button(".more", () => this.askAgain({ company: [] }), "Just me");
+    this.load(answered, draw, () => [this.ruledOut(question), alone]);
   }
 
-  draw(question, answer, known, own) {
+  draw(question, answer, known) {
     const places = [];
     const list = h("ol.cards");
     const context = {
-      ...own,
       question,
       isLive: () =>
         !this.element.ariaBusy && this.isCurrent(question) && performance.now() - this.tappedAt > SETTLING_MS,
-      ask: (changes) => this.askFromCard(changes),
+      ask: (changes) => this.askAgain(changes),
     };
     const add = (page) => {
       for (const place of page.places) list.append(this.card(place, places.push(place), page, context));
@@ -61,6 +59,7 @@ export class Results {
         const next = places.length;
         await this.dialogue
           .more(question, answer, next)
+          .then((page) => withOwnRows(page, question.user))
           .then(
             (page) =>
               list.isConnected &&
@@ -74,7 +73,7 @@ export class Results {
     );
     add(answer);
     const notes = answer.notes.map(noteFor).filter(Boolean);
-    const remedy = ({ action, change }) => action && button("", () => this.change(change), action);
+    const remedy = ({ action, change }) => action && button("", () => this.askAgain(change), action);
     const head = [known && this.didYouMean(question.user, known), this.ruledOut(question), this.missing(answer)];
     if (answer.notes.some((note) => note.includes("no places yet")) && this.me.role === "operator") return noTown();
     if (!places.length)
@@ -104,7 +103,8 @@ export class Results {
     return element;
   }
 
-  askFromCard(changes) {
+  /** For a control that the new answer will replace. */
+  askAgain(changes) {
     this.tappedAt = performance.now();
     this.element.focus({ preventScroll: true });
     scrollTo(0, 0);
@@ -139,7 +139,7 @@ export class Results {
   /** What the question asks to be like, and what it rules out. A tap takes one back. */
   ruledOut({ like, objections }) {
     const chip = (text, changes) =>
-      button(".chip.set.undo", () => this.change(changes), h("span.unseen", {}, "Take back: "), h("span", {}, text));
+      button(".chip.set.undo", () => this.askAgain(changes), h("span.unseen", {}, "Take back: "), h("span", {}, text));
     const without = (objection) => ({ objections: objections.filter((other) => other !== objection) });
     const chips = [
       like && chip(`Like ${nameOf(like)}`, { like: undefined }),

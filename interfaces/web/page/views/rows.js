@@ -35,21 +35,20 @@ export function rowList(fetch, line, none) {
 
 export const pageOf = (table, query) => (after) => get(table, { ...query, after, limit: 10 });
 
-/** A button that removes a row and then, if it can be, brings it back. The row keeps its place meanwhile. */
+/** A button that removes a row and then, if it can be, brings it back. The row keeps its place meanwhile. `remove` may decline, by false. */
 export function removal(name, remove, restore, label = "Remove") {
   let isRemoved = false;
   const control = h("button.quiet", { type: "button", onclick: flip }, label, h("span.unseen", {}, ` ${name}`));
   return control;
 
   async function flip({ detail }) {
-    if (detail > 1 || control.ariaBusy) return;
+    if (detail > 1 || control.ariaBusy || control.ariaDisabled) return;
     control.ariaBusy = "true";
     try {
-      await (isRemoved ? restore : remove)();
-      isRemoved = !isRemoved;
+      if ((await (isRemoved ? restore : remove)()) !== false) isRemoved = !isRemoved;
       control.closest("li")?.classList.toggle("removed", isRemoved);
       control.firstChild.textContent = isRemoved ? (restore ? "Undo" : "Removed") : label;
-      control.disabled = isRemoved && !restore;
+      control.ariaDisabled = isRemoved && !restore ? "true" : null;
     } catch (error) {
       showError(error);
     }

@@ -14,15 +14,15 @@ export const RULES = {
 const SHOWN = 5;
 
 /** The formula, with one rank of one ballot worked out. */
-export function ruleInWords({ method }, { request, scales, weights, steepness }) {
+export function ruleInWords({ method, weights }, { request, scales, steepness }) {
   const [voter] = sortVoters(Object.keys(scales)).sort((one, other) => weights[other] - weights[one]);
   const rank = Math.min(8, scales[voter]?.length ?? 0);
-  const share = weights[voter] / Object.values(weights).reduce((sum, weight) => sum + weight, 0);
+  const share = (scales[voter]?.[0] ?? 0) / 1000;
   const [formula, sum] =
     method === "tuned"
       ? [
           "Rank r earns 1000 × its voter's share of the weights × ln(101 / r) / ln(101), rounded up.",
-          `1000 × ${share.toFixed(3)} × ${(Math.log(101 / rank) / Math.log(101)).toFixed(3)}`,
+          `about 1000 × ${share.toFixed(3)} × ${(Math.log(101 / rank) / Math.log(101)).toFixed(3)}`,
         ]
       : [
           `Rank r of k earns k − r points, times its voter's weight. Here k is ${request.k}.`,

@@ -59,6 +59,7 @@ export class Search {
       event.preventDefault();
       if (matchMedia("(hover: none)").matches) this.text.blur(); // or the keyboard would cover the answer
       change({ text: this.text.value.trim(), like: undefined, ...(this.userField && { user: this.user() }) });
+      if (!this.question.at && /\b(near (me|here)|nearby)\b/i.test(this.text.value)) this.locate();
     };
     this.nearMe = button(".chip", () => this.locate(), icon("locate"), "Near me");
     this.chips = CHIPS.map((chip) =>

@@ -70,6 +70,7 @@ export function vote(main, me) {
     ];
     fill(about, facts.filter(Boolean).join(" · "), creditFor(request, usual));
     if (!other && !controls.contains(document.activeElement)) drawControls(usual);
+    else showWeights(answer);
     const outcome = (title, each, poll, before) =>
       panel(title, winners(each, poll, before), before && changes(each, before));
     return [
@@ -90,6 +91,16 @@ export function vote(main, me) {
         panel("The same ballots, under every rule", everyRule(votes.at(-1), names)),
       ],
     ];
+  }
+
+  /** Until one is edited, the boxes hold the weights that were used. */
+  function showWeights({ weights }) {
+    const boxes = [...controls.querySelectorAll(".weight [type=number]")];
+    if (boxes.some((box) => box.value !== box.defaultValue)) return;
+    for (const box of boxes) {
+      box.defaultValue = weights[box.parentElement.dataset.voter] ?? 0;
+      box.value = box.defaultValue;
+    }
   }
 
   function reset() {

@@ -3,7 +3,7 @@
 import { h } from "../lib/dom.js";
 import { nameOf, number, sentence } from "../lib/format.js";
 import { empty } from "../lib/states.js";
-import { stackedBar } from "../lib/voters.js";
+import { sortVoters, stackedBar } from "../lib/voters.js";
 
 /** `poll` is the vote in the trace. `before` is another answer, to compare with. */
 export function winners({ places, notes }, poll, before) {
@@ -36,12 +36,13 @@ function remarks({ id, points, ranks, score }, index, { tally, stars, variety })
   if (score !== undefined) return [`Its score is ${Number(score.toFixed(3))}.`];
   const counted = tally.findIndex((row) => row.id === id);
   if (counted < 0) return ["No ballot names it; it fills the list."];
+  const [best] = sortVoters(Object.keys(ranks)).sort((one, other) => ranks[one] - ranks[other]);
   const isTied = tally.some((row) => row.id !== id && row.points === points);
   const why = variety[id]
     ? `it gave way, as ${variety[id]}`
     : id in stars && `${stars[id].toFixed(1)} stars are expected`;
   return [
-    isTied && `Tied on points; its best rank is ${Math.min(...Object.values(ranks))}.`,
+    isTied && `Tied on points; its best rank is ${ranks[best]}, from ${best}.`,
     counted !== index && `Number ${counted + 1} by points${why ? `; ${why}` : ""}.`,
   ].filter(Boolean);
 }

@@ -13,7 +13,7 @@ def upgrade() -> None:
         Column("id", Text, primary_key=True),
         Column("layer", Text, nullable=False),
         Column("name", Text),
-        Column("key", Text, index=True),
+        Column("key", Text().with_variant(Text(collation="C"), "postgresql"), index=True),
         Column("zoom", Integer, nullable=False),
         *(Column(side, Double, nullable=False) for side in ("south", "west", "north", "east")),
         Column("fine", LargeBinary, nullable=False),

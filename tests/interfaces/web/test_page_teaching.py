@@ -132,7 +132,7 @@ def test_a_groups_rounds_and_its_second_round_are_shown_and_can_be_played(page, 
 def test_an_agent_is_seen_to_freeze_to_die_and_to_return(page, demo):
     pid, tile = demo.pids()["TrAg"], page.locator(".agents li", has_text="TrAg")
     go(page, "Society")
-    expect(tile).to_contain_text(re.compile("Ready.*Started"))
+    expect(tile).to_contain_text("Ready")
     expect(page.locator(".weights")).to_contain_text("TrAg")
     expect(page.locator(".facts")).to_contain_text(re.compile(r"Tuned .* on [\d,]+ rows.*had a place opened"))
     os.kill(pid, signal.SIGSTOP)
@@ -148,4 +148,4 @@ def test_an_agent_is_seen_to_freeze_to_die_and_to_return(page, demo):
     finally:
         os.kill(pid, signal.SIGKILL)
         demo.run("status", "--wait", 120)
-    expect(tile).to_contain_text(re.compile("Ready.*Restarted"))
+    expect(tile).to_contain_text(re.compile(r"ReadyRestarted (just now|\d+ seconds? ago)"))

@@ -54,7 +54,7 @@ export class Search {
       maxlength: 200,
       enterkeyhint: "search",
     });
-    this.userField = me.role === "operator" ? new UserField((user) => change({ user, company: [] })) : null;
+    this.userField = me.role === "operator" ? new UserField((user) => this.askAs(user)) : null;
     const onsubmit = (event) => {
       event.preventDefault();
       if (matchMedia("(hover: none)").matches) this.text.blur(); // or the keyboard would cover the answer
@@ -141,6 +141,11 @@ export class Search {
     this.isAsking = true;
     this.change(text === this.question.text ? changes : { text, like: undefined, ...changes });
     this.isAsking = false;
+  }
+
+  askAs(user) {
+    this.ask({ user, company: [] });
+    if (this.opened?.panel === companyPanel) this.open(this.opened);
   }
 
   async locate() {

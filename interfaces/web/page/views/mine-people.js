@@ -11,7 +11,7 @@ import { trimmed } from "./user-field.js";
 const DEGREES = {
   0: "No trust",
   1: "Trust a little",
-  2: "Trust somewhat",
+  2: "Trust partly",
   3: "Trust fairly",
   4: "Trust well",
   5: "Trust fully",
